@@ -1,0 +1,302 @@
+/* anygpu: one API for CUDA and OpenCL.
+ *
+ * Errors    A call that can fail returns a status, and ag_error_message() says why. Only
+ *           AG_ERROR_DEVICE_LOST leaves a context unusable.
+ * Handles   Small values, free to copy. A stale, zero or other-context handle is AG_ERROR_HANDLE,
+ *           except that destroying a zero handle does nothing. A context owns its children.
+ * Threads   Any call may come from any thread, and leaves its current CUDA context as it was.
+ * Order     A queue runs its work in order. Only events order one queue against another.
+ * Destroy   Safe with work in flight, which may make the call wait.
+ * Structs   Descriptors carry their size and only grow; a zero member means the default. The
+ *           library owns the *_info structs, which only grow too.
+ */
+#ifndef ANYGPU_ANYGPU_H
+#define ANYGPU_ANYGPU_H
+
+#include "status.h"
+#include "types.h"
+
+#include <stdbool.h>
+
+#define AG_VERSION "0.1.0"
+
+/* The loaded library's AG_VERSION. */
+AG_API const char *ag_version(void);
+
+/* clang-format off */
+typedef struct ag_context { uint64_t id; } ag_context;
+typedef struct ag_queue   { uint64_t id; } ag_queue;
+typedef struct ag_event   { uint64_t id; } ag_event;
+typedef struct ag_buffer  { uint64_t id; } ag_buffer;
+typedef struct ag_program { uint64_t id; } ag_program;
+typedef struct ag_kernel  { uint64_t id; } ag_kernel;
+/* clang-format on */
+
+/* ---- Devices -------------------------------------------------------------------------------- */
+
+typedef enum ag_device_type { AG_DEVICE_GPU = 1, AG_DEVICE_CPU = 2 } ag_device_type;
+
+typedef struct ag_device_info {
+    size_t struct_size;
+    const char *backend;
+    const char *name;
+    const char *vendor;
+    const char *driver;      /* its version, as text */
+    const char *pci_address; /* "0000:01:00.0", or "" where the driver doesn't tell */
+    uint32_t index;          /* within the backend; GPUs come first */
+    ag_device_type type;
+    uint32_t compute_units;
+    uint32_t sub_group_width;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;    /* as the driver states it; larger requests are still tried */
+    uint64_t max_local_bytes;     /* local (shared) memory per group */
+    uint64_t max_parameter_bytes; /* all of a kernel's arguments together */
+    uint64_t max_group_items;
+    uint64_t max_group[3];
+    uint64_t max_groups[3];
+    bool has_fp64;
+} ag_device_info;
+
+/* The name of an installed backend, best first, or null past the last. Starts no driver. */
+AG_API const char *ag_backend_name(size_t index);
+
+/* Starts a backend's driver and lists its devices. The list lasts as long as the process.
+ * AG_ERROR_BACKEND lists the real names; AG_ERROR_NO_DEVICE gives the reason. */
+AG_API ag_status ag_backend_devices(const char *backend, const ag_device_info *const **devices,
+                                    size_t *count);
+
+/* ---- Contexts ------------------------------------------------------------------------------- */
+
+typedef struct ag_context_desc {
+    size_t struct_size;
+    const char *backend; /* as ANYGPU_BACKEND, which it overrides */
+    const char *device;  /* as ANYGPU_DEVICE, which it overrides */
+    const char *target;  /* such as "sm_90": a context that needs no device and only builds */
+} ag_context_desc;
+
+/* Opens a device. With a null descriptor the environment chooses, else the best device is taken.
+ * AG_ERROR_NO_DEVICE gives each backend's reason. */
+AG_API ag_status ag_context_create(const ag_context_desc *desc, ag_context *context);
+
+/* Waits for the context's work, then destroys it with all its children and pinned memory. */
+AG_API ag_status ag_context_destroy(ag_context context);
+
+/* The info lasts as long as the context. */
+AG_API ag_status ag_context_device(ag_context context, const ag_device_info **device);
+
+/* The default queue, which the context owns. */
+AG_API ag_status ag_context_queue(ag_context context, ag_queue *queue);
+
+/* Blocks until every queue has finished the work it has now. */
+AG_API ag_status ag_context_wait(ag_context context);
+
+/* Pinned host memory, which copies at full speed and without blocking. */
+AG_API ag_status ag_pinned_alloc(ag_context context, size_t bytes, void **memory);
+
+/* Waits for the context's work first. Null does nothing. */
+AG_API ag_status ag_pinned_free(ag_context context, void *memory);
+
+/* ---- Buffers -------------------------------------------------------------------------------- */
+/* Positions and counts are in elements. A count of zero works and does nothing. */
+
+/* Copies `data` before it returns. With null data the contents are undefined. */
+AG_API ag_status ag_buffer_create(ag_context context, ag_type type, uint64_t count,
+                                  const void *data, ag_buffer *buffer);
+
+/* A view of `count` elements of `type` (null keeps the parent's) that starts at the parent's
+ * element `first`. It shares the parent's memory and keeps that alive. */
+AG_API ag_status ag_buffer_slice(ag_buffer parent, uint64_t first, uint64_t count, ag_type type,
+                                 ag_buffer *slice);
+
+AG_API ag_status ag_buffer_destroy(ag_buffer buffer);
+AG_API ag_status ag_buffer_count(ag_buffer buffer, uint64_t *count);
+AG_API ag_status ag_buffer_type(ag_buffer buffer, ag_type *type);
+
+/* These two block until the default queue has done the copy. */
+AG_API ag_status ag_buffer_read(ag_buffer buffer, uint64_t first, uint64_t count, void *host);
+AG_API ag_status ag_buffer_write(ag_buffer buffer, uint64_t first, uint64_t count,
+                                 const void *host);
+
+/* ag_queue_copy and ag_queue_fill on the default queue. */
+AG_API ag_status ag_buffer_copy(ag_buffer to, uint64_t to_first, ag_buffer from,
+                                uint64_t from_first, uint64_t count);
+AG_API ag_status ag_buffer_fill(ag_buffer buffer, uint64_t first, uint64_t count,
+                                const void *element);
+
+/* ---- Queues and events ---------------------------------------------------------------------- */
+
+AG_API ag_status ag_queue_create(ag_context context, ag_queue *queue);
+AG_API ag_status ag_queue_destroy(ag_queue queue);
+
+/* Blocks until the queue is empty. */
+AG_API ag_status ag_queue_wait(ag_queue queue);
+
+/* These two don't wait, and borrow `host` until a later event or wait on the queue completes. */
+AG_API ag_status ag_queue_read(ag_queue queue, ag_buffer buffer, uint64_t first, uint64_t count,
+                               void *host);
+AG_API ag_status ag_queue_write(ag_queue queue, ag_buffer buffer, uint64_t first, uint64_t count,
+                                const void *host);
+
+/* Copies between buffers of one type. It doesn't wait, unless the ranges overlap, as they may. */
+AG_API ag_status ag_queue_copy(ag_queue queue, ag_buffer to, uint64_t to_first, ag_buffer from,
+                               uint64_t from_first, uint64_t count);
+
+/* Repeats one element, which is copied at the call. Doesn't wait. */
+AG_API ag_status ag_queue_fill(ag_queue queue, ag_buffer buffer, uint64_t first, uint64_t count,
+                               const void *element);
+
+/* Holds back the queue's later work until the event completes. Doesn't wait. */
+AG_API ag_status ag_queue_await(ag_queue queue, ag_event event);
+
+/* A new event that completes once the queue's present work has. */
+AG_API ag_status ag_event_record(ag_queue queue, ag_event *event);
+AG_API ag_status ag_event_destroy(ag_event event);
+AG_API ag_status ag_event_wait(ag_event event);
+AG_API ag_status ag_event_poll(ag_event event, bool *complete);
+
+/* Waits for both events, and gives the time between them by the device's clock. */
+AG_API ag_status ag_event_elapsed(ag_event start, ag_event end, double *seconds);
+
+/* ---- Programs and kernels ------------------------------------------------------------------- */
+
+typedef enum ag_language {
+    AG_LANGUAGE_DETECT = 0, /* from the file's extension, else from the text */
+    AG_LANGUAGE_OPENCL_C = 1,
+    AG_LANGUAGE_CUDA_C = 2
+} ag_language;
+
+typedef enum ag_math {
+    AG_MATH_DEFAULT = 0, /* correctly rounded division and square root, denormals kept */
+    AG_MATH_STRICT = 1,  /* the same, and a * b + c is never fused */
+    AG_MATH_FAST = 2
+} ag_math;
+
+typedef struct ag_header {
+    const char *name; /* as #include spells it */
+    const char *text;
+} ag_header;
+
+typedef struct ag_option {
+    const char *backend; /* other backends ignore the option */
+    const char *text;    /* one option of that backend's compiler */
+} ag_option;
+
+/* Each list may be null, and ends with a null or zeroed entry. */
+typedef struct ag_program_desc {
+    size_t struct_size;
+    const char *path;   /* the file to read or, beside `source`, its name in messages */
+    const char *source; /* the text itself */
+    ag_language language;
+    ag_math math;
+    const ag_type *types;        /* structs to declare for the kernel, or to compare with its own */
+    const char *const *defines;  /* "NAME" or "NAME=VALUE" */
+    const char *const *includes; /* folders to search */
+    const ag_header *headers;    /* found before any file */
+    const char *const *instances; /* of CUDA C template kernels, such as "scale<float>" */
+    const ag_option *options;
+} ag_program_desc;
+
+/* Compiles, and blocks meanwhile. Nothing in `desc` is used after the call. AG_ERROR_BUILD and
+ * AG_ERROR_LAYOUT point at the source's file and line. */
+AG_API ag_status ag_program_build(ag_context context, const ag_program_desc *desc,
+                                  ag_program *program);
+
+/* Destroys its kernels too. */
+AG_API ag_status ag_program_destroy(ag_program program);
+
+typedef struct ag_program_info {
+    size_t struct_size;
+    ag_language language;
+    const char *source; /* as the device's compiler received it */
+    const char *log;    /* that compiler's warnings */
+    size_t kernel_count;
+    const char *const *kernel_names;
+} ag_program_info;
+
+/* The info lasts as long as the program. */
+AG_API ag_status ag_program_inspect(ag_program program, const ag_program_info **info);
+
+/* The program owns the kernel. AG_ERROR_NO_KERNEL lists the real names. */
+AG_API ag_status ag_kernel_get(ag_program program, const char *name, ag_kernel *kernel);
+
+typedef enum ag_param_kind {
+    AG_PARAM_VALUE = 1,
+    AG_PARAM_BUFFER = 2,
+    AG_PARAM_LOCAL = 3 /* a `local` pointer */
+} ag_param_kind;
+
+typedef struct ag_param_info {
+    const char *name;
+    ag_param_kind kind;
+    bool is_const; /* the kernel can't write through the pointer */
+    ag_type type;  /* of the value or an element. AG_BYTES for void; no fields if they're unknown */
+    size_t size;   /* of `type` in this kernel: CUDA C doesn't pad its 3-vectors */
+    size_t alignment;
+} ag_param_info;
+
+typedef struct ag_kernel_info {
+    size_t struct_size;
+    const char *name;
+    size_t param_count;
+    const ag_param_info *const *params;
+    uint64_t max_group_items;
+    uint64_t required_group[3]; /* from reqd_work_group_size, else zeros */
+    uint64_t local_bytes;       /* fixed-size local (shared) memory */
+    uint64_t scratch_bytes;     /* private memory outside registers, per work-item */
+    uint32_t registers;         /* 0 where the driver doesn't tell */
+} ag_kernel_info;
+
+/* The info lasts as long as the program. */
+AG_API ag_status ag_kernel_inspect(ag_kernel kernel, const ag_kernel_info **info);
+
+/* ---- Launches ------------------------------------------------------------------------------- */
+
+/* Up to three lengths. Those past `dims` are ignored, and dims = 0 means "not given". */
+typedef struct ag_size {
+    uint32_t dims;
+    uint64_t length[3];
+} ag_size;
+
+/* What runs where. Give either `items` or `groups`. */
+typedef struct ag_grid {
+    size_t struct_size;
+    ag_size items;         /* exactly this many work-items */
+    ag_size groups;        /* this many groups, as in CUDA */
+    ag_size group;         /* work-items per group; with `items` the library can choose */
+    ag_size offset;        /* added to OpenCL C's global ids */
+    uint64_t shared_bytes; /* for CUDA C's extern __shared__ */
+    ag_queue queue;
+} ag_grid;
+
+typedef enum ag_arg_kind {
+    AG_ARG_BUFFER = 1, /* as.buffer */
+    AG_ARG_NULL = 2,   /* a null pointer */
+    AG_ARG_INT = 3,    /* as.i */
+    AG_ARG_UINT = 4,   /* as.u */
+    AG_ARG_FLOAT = 5,  /* as.f */
+    AG_ARG_VALUE = 6,  /* one `type` at `data` */
+    AG_ARG_BYTES = 7,  /* as.bytes at `data`, of which only the size is checked */
+    AG_ARG_LOCAL = 8   /* as.bytes of local memory */
+} ag_arg_kind;
+
+typedef struct ag_arg {
+    ag_arg_kind kind;
+    ag_type type;
+    const void *data;
+    union {
+        ag_buffer buffer;
+        int64_t i;
+        uint64_t u;
+        double f;
+        uint64_t bytes;
+    } as;
+} ag_arg;
+
+/* Checks the arguments against the kernel's signature, copies them and queues the kernel. Doesn't
+ * wait. Numbers convert as in a C call, but one that doesn't fit, or a floating one for an integer
+ * parameter, is AG_ERROR_ARGUMENT. */
+AG_API ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, size_t count);
+
+#include "sugar.h"
+
+#endif

@@ -1,0 +1,140 @@
+/* The interface between the core and a backend.
+ *
+ * A plugin is a shared library named anygpu-NAME.so that exports anygpu_plugin(). The core has
+ * validated every range, size and argument before it calls in, and never passes a size of zero.
+ *
+ * Calls may come from several threads at once, but one context's launches come one at a time.
+ * The destroy functions must be safe while queued work still uses the object. A function that
+ * fails returns what host->fail returned; AG_ERROR_DEVICE_LOST ends the context.
+ */
+#ifndef ANYGPU_PLUGIN_H
+#define ANYGPU_PLUGIN_H
+
+#include "anygpu.h"
+
+#define AG_PLUGIN_VERSION 1
+
+/* Each plugin defines these for itself. */
+typedef struct ag_plugin_context ag_plugin_context;
+typedef struct ag_plugin_queue ag_plugin_queue;
+typedef struct ag_plugin_event ag_plugin_event;
+typedef struct ag_plugin_memory ag_plugin_memory;
+typedef struct ag_plugin_program ag_plugin_program;
+typedef struct ag_plugin_kernel ag_plugin_kernel;
+
+/* What the core offers a plugin. It lasts as long as the process. */
+typedef struct ag_plugin_host {
+    size_t struct_size;
+    /* Sets the calling thread's message and returns `status`. */
+    ag_status (*fail)(ag_status status, const char *format, ...)
+        __attribute__((format(printf, 2, 3)));
+} ag_plugin_host;
+
+/* A position in device memory. */
+typedef struct ag_plugin_place {
+    ag_plugin_memory *memory;
+    uint64_t offset;
+} ag_plugin_place;
+
+typedef struct ag_plugin_build {
+    size_t struct_size;
+    const char *source; /* complete, and in the plugin's language */
+    ag_math math;
+    size_t option_count;
+    const char *const *options;
+    size_t expression_count;
+    const char *const *expressions; /* C++ names that program_symbol will be asked for */
+} ag_plugin_build;
+
+typedef enum ag_plugin_arg_kind {
+    AG_PLUGIN_ARG_VALUE = 1,  /* `size` bytes at `data` */
+    AG_PLUGIN_ARG_BUFFER = 2, /* `place`; null memory is a null pointer. In OpenCL C the core adds
+                                 offsets to the kernel's own arguments, and this one is 0. */
+    AG_PLUGIN_ARG_LOCAL = 3   /* `size` bytes of local memory; OpenCL C only */
+} ag_plugin_arg_kind;
+
+typedef struct ag_plugin_arg {
+    ag_plugin_arg_kind kind;
+    size_t size;
+    const void *data;
+    ag_plugin_place place;
+} ag_plugin_arg;
+
+typedef struct ag_plugin_launch {
+    size_t struct_size;
+    uint32_t dims;
+    uint64_t groups[3];
+    uint64_t group[3];
+    uint64_t offset[3];    /* OpenCL C only */
+    uint64_t shared_bytes; /* CUDA C only */
+    size_t arg_count;
+    const ag_plugin_arg *args;
+} ag_plugin_launch;
+
+typedef struct ag_plugin {
+    size_t struct_size;
+    uint32_t version; /* AG_PLUGIN_VERSION */
+    int32_t priority; /* the highest backend that has a GPU is the default */
+    const char *name;
+    ag_language language;
+
+    /* Called at most once, and the first call that may load a driver. GPUs come first, and the
+     * list lasts as long as the process. With no device, fail and give the reason. */
+    ag_status (*devices)(const ag_device_info *const **devices, size_t *count);
+
+    ag_status (*context_create)(uint32_t device, ag_plugin_context **context);
+    void (*context_destroy)(ag_plugin_context *context);
+
+    ag_status (*queue_create)(ag_plugin_context *context, ag_plugin_queue **queue);
+    void (*queue_destroy)(ag_plugin_queue *queue); /* lets its work finish */
+    ag_status (*queue_wait)(ag_plugin_queue *queue);
+    ag_status (*queue_await)(ag_plugin_queue *queue, ag_plugin_event *event);
+
+    ag_status (*event_record)(ag_plugin_queue *queue, ag_plugin_event **event);
+    void (*event_destroy)(ag_plugin_event *event);
+    /* Blocks if `complete` is null, else only asks. */
+    ag_status (*event_wait)(ag_plugin_event *event, bool *complete);
+    /* Both events are complete. */
+    ag_status (*event_elapsed)(ag_plugin_event *start, ag_plugin_event *end, double *seconds);
+
+    /* Device memory aligned to 128 bytes or, where `pinned` isn't null, pinned host memory. */
+    ag_status (*memory_create)(ag_plugin_context *context, uint64_t bytes, void **pinned,
+                               ag_plugin_memory **memory);
+    void (*memory_destroy)(ag_plugin_memory *memory);
+
+    /* These four queue their work. A copy's ranges don't overlap. A fill repeats the first 1 or 4
+     * bytes of `pattern`, and its place and size are multiples of that. */
+    ag_status (*read)(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *host);
+    ag_status (*write)(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
+                       const void *host);
+    ag_status (*copy)(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
+                      uint64_t bytes);
+    ag_status (*fill)(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
+                      const void *pattern, size_t pattern_bytes);
+
+    /* With AG_ERROR_BUILD it still gives a program, for its log. A compiler that ignores #line
+     * must call the source "<kernel>" there, as in "<kernel>:12:3: error". */
+    ag_status (*program_build)(ag_plugin_context *context, const ag_plugin_build *build,
+                               ag_plugin_program **program);
+    void (*program_destroy)(ag_plugin_program *program);
+    const char *(*program_log)(ag_plugin_program *program);
+    /* CUDA C only: the mangled name of one of the build's expressions. */
+    const char *(*program_symbol)(ag_plugin_program *program, const char *expression);
+
+    /* Sets the info's max_group_items, local_bytes, scratch_bytes and registers. */
+    ag_status (*kernel_create)(ag_plugin_program *program, const char *symbol, size_t arg_count,
+                               ag_kernel_info *info, ag_plugin_kernel **kernel);
+    void (*kernel_destroy)(ag_plugin_kernel *kernel);
+    ag_status (*launch)(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
+                        const ag_plugin_launch *launch);
+
+    /* Optional: a context with no device, used for programs and kernel infos only. It owns the
+     * device info. AG_ERROR_NO_DEVICE means that the target is not one of this backend's. */
+    ag_status (*target_create)(const char *target, const ag_device_info **device,
+                               ag_plugin_context **context);
+} ag_plugin;
+
+/* The one symbol that a plugin exports. It must not load a driver. */
+AG_API const ag_plugin *anygpu_plugin(const ag_plugin_host *host);
+
+#endif
