@@ -1,0 +1,62 @@
+/* Every call into the operating system that the library, its plugins and the command make. */
+#ifndef BASE_OS_H
+#define BASE_OS_H
+
+#include "base/text.h"
+
+#include <pthread.h>
+#include <stdint.h>
+
+typedef pthread_mutex_t Mutex;
+#define MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+
+static inline void mutex_init(Mutex *mutex) {
+    pthread_mutex_init(mutex, NULL);
+}
+
+static inline void mutex_lock(Mutex *mutex) {
+    pthread_mutex_lock(mutex);
+}
+
+static inline void mutex_unlock(Mutex *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+void os_on_fork_in_child(void (*handler)(void));
+
+/* Null if the variable is unset or empty. */
+const char *os_env(const char *name);
+
+/* Loads a library for good. On failure it adds the linker's message to `why`, which may be null. */
+void *os_library_open(const char *path, Text *why);
+
+/* Stores a symbol's address in the function pointer at `slot`. */
+bool os_library_bind(void *library, const char *symbol, void *slot);
+
+/* Adds the absolute folder of the loaded file that holds `address`. */
+bool os_library_folder(const void *address, Text *folder);
+
+/* Adds a file's bytes to `contents`. Returns 0, or an errno: EFBIG past `limit` bytes. */
+int os_read_file(const char *path, size_t limit, Text *contents);
+
+/* Writes head and body so that the file appears whole or not at all. Returns 0 or an errno. */
+int os_write_file(const char *path, const Text *head, const void *body, size_t body_bytes);
+
+/* Makes a folder and its parents, and checks that it can be written. Returns 0 or an errno. */
+int os_make_folder(const char *path);
+
+/* Equal for two paths to one file. False if there is no such file, or it is a folder. */
+bool os_file_identity(const char *path, uint64_t identity[2]);
+
+/* Visits the paths that match `pattern` under `folder`, whose name is taken literally, from last
+ * to first in version order. Stops and returns true once `visit` does. */
+bool os_find(const char *folder, const char *pattern, bool (*visit)(const char *path, void *user),
+             void *user);
+
+/* "NVIDIA" or "AMD" if /sys or /dev under `root` shows such a GPU, else null. */
+const char *os_gpu_vendor(const char *root);
+
+/* A monotonic clock. */
+double os_seconds(void);
+
+#endif

@@ -1,0 +1,47 @@
+#include "base/ptxas.h"
+
+#include <stdlib.h>
+
+static const char entry_mark[] = "Compiling entry function '";
+
+/* The number just before the first `label` between `from` and `to`, else 0. */
+static uint64_t number_before(const char *from, const char *to, const char *label) {
+    const char *at = strstr(from, label);
+    if (!at || (to && at > to))
+        return 0;
+    while (at > from && is_digit(at[-1]))
+        at--;
+    return strtoull(at, NULL, 10);
+}
+
+bool ptxas_report(const char *log, const char *symbol, PtxasReport *report) {
+    for (const char *at = log; (at = strstr(at, entry_mark));) {
+        at += strlen(entry_mark);
+        if (!starts_with(at, symbol) || at[strlen(symbol)] != '\'')
+            continue;
+        const char *end = strstr(at, entry_mark);
+        report->registers = (uint32_t)number_before(at, end, " registers");
+        report->shared_bytes = number_before(at, end, " bytes smem");
+        report->stack_bytes = number_before(at, end, " bytes stack frame");
+        return report->registers != 0;
+    }
+    return false;
+}
+
+uint64_t ptxas_max_threads(uint32_t registers) {
+    /* Four schedulers have 16384 registers each, and hand them to warps in units of 256. */
+    uint64_t per_warp = ((uint64_t)registers * 32 + 255) / 256 * 256;
+    uint64_t threads = per_warp ? 16384 / per_warp * 4 * 32 : 1024;
+    return threads < 1024 ? threads : 1024;
+}
+
+void ptxas_strip(const char *log, Text *out) {
+    for (size_t length; *log; log += length) {
+        length = strcspn(log, "\n");
+        bool noise = !length || starts_with(log, "ptxas info") || starts_with(log, "ptxas      ") ||
+                     starts_with(log, "(): Warning: Function ");
+        length += log[length] == '\n';
+        if (!noise)
+            text_append(out, log, length);
+    }
+}

@@ -1,0 +1,24 @@
+/* Reads the resource report of NVIDIA's assembler, which both NVRTC and NVIDIA's OpenCL can log. */
+#ifndef BASE_PTXAS_H
+#define BASE_PTXAS_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+typedef struct PtxasReport {
+    uint32_t registers;
+    uint64_t shared_bytes;
+    uint64_t stack_bytes;
+} PtxasReport;
+
+/* False if the log has no report on that kernel. */
+bool ptxas_report(const char *log, const char *symbol, PtxasReport *report);
+
+/* The most threads that a block can have with that many registers each. */
+uint64_t ptxas_max_threads(uint32_t registers);
+
+/* Adds the log without the report. */
+void ptxas_strip(const char *log, Text *out);
+
+#endif

@@ -1,0 +1,126 @@
+/* Writes a description as kernel source: its declaration, and assertions of its layout. */
+#include "types/type.h"
+
+/* LAYOUT_MARK in two literals, so that a log's echo of the source line doesn't have it. */
+#define SPLIT_MARK "\"anygpu\" \" layout: "
+
+static void add_element_type(Text *out, ag_type type, ag_language language) {
+    size_t lanes = ag_type_lanes(type);
+    if (ag_type_struct(type))
+        text_add(out, ag_type_name(type));
+    else if (lanes == 1)
+        text_add(out, scalar_spelling(type_scalar(type), language));
+    else /* CUDA C names its vectors as OpenCL C does. */
+        text_printf(out, "%s%zu", scalar_spelling(type_scalar(type), AG_LANGUAGE_OPENCL_C), lanes);
+}
+
+static void add_shape(Text *out, const ag_field *field) {
+    for (size_t i = 0; i < field->rank; i++)
+        text_printf(out, "[%zu]", field->shape[i]);
+}
+
+/* Whether the fields at their natural alignment could give this layout. */
+static bool needs_packing(const ag_struct *type) {
+    for (size_t i = 0; i < type->field_count; i++) {
+        size_t alignment = type_alignment(type->fields[i].type);
+        if (type->fields[i].offset % alignment || type->size % alignment)
+            return true;
+    }
+    return false;
+}
+
+static void pad(Text *out, size_t *end, size_t alignment, size_t offset) {
+    if (round_up(*end, alignment) != offset)
+        text_printf(out, " char " PADDING_PREFIX "%zu[%zu];", *end, offset - *end);
+    *end = offset;
+}
+
+bool declare_struct(const ag_struct *type, ag_language language, Text *out) {
+    for (size_t i = 0; i < type->field_count && language == AG_LANGUAGE_CUDA_C; i++) {
+        if (ag_type_lanes(type->fields[i].type) > 4) {
+            text_clear(out);
+            text_printf(out, "%s.%s is %s, and CUDA C has no vector that long", type->name,
+                        type->fields[i].name, ag_type_name(type->fields[i].type));
+            return false;
+        }
+    }
+    bool packed = needs_packing(type);
+    text_printf(out, "typedef struct __attribute__((%saligned(%zu))) %s {",
+                packed ? "packed, " : "", type->alignment, type->name);
+    size_t end = 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const ag_field *field = &type->fields[i];
+        pad(out, &end, packed ? 1 : type_alignment(field->type), field->offset);
+        text_add(out, " ");
+        add_element_type(out, field->type, language);
+        text_printf(out, " %s", field->name);
+        add_shape(out, field);
+        text_add(out, ";");
+        end += field_bytes(field);
+        if (language == AG_LANGUAGE_CUDA_C && ag_type_lanes(field->type) == 3 && !field->rank) {
+            end -= ag_type_size(ag_type_scalar(field->type));
+            pad(out, &end, 1, field->offset + field_bytes(field));
+        }
+    }
+    pad(out, &end, type->alignment, type->size);
+    text_printf(out, " } %s;\n", type->name);
+    return true;
+}
+
+typedef struct Assertions {
+    const ag_struct *top;
+    const char *spelling;
+    ag_language language;
+    Text path; /* from the top struct to the present field, as in "a[0].b" */
+    Text *out;
+} Assertions;
+
+/* The conditions are joined by & since clang warns of && between constants. */
+static void assert_field(const Assertions *a, const ag_field *field, size_t offset) {
+    const char *path = text_string(&a->path);
+    if (a->language == AG_LANGUAGE_CUDA_C) {
+        /* NVRTC has no offsetof. kernels/cuda/probe.cu has __ag_holds. */
+        text_printf(a->out, "static_assert((__INTADDR__(&((%s *)0)->%s) == %zu)", a->spelling, path,
+                    offset);
+        if (!ag_type_struct(field->type) && field->type != AG_BYTES)
+            text_printf(a->out, " & __ag_holds<decltype(((%s *)0)->%s), %zu>", a->spelling, path,
+                        (size_t)(uintptr_t)field->type);
+    } else {
+        text_printf(a->out, "_Static_assert((__builtin_offsetof(%s, %s) == %zu)", a->spelling, path,
+                    offset);
+    }
+    /* CUDA C's lone 3-vector is shorter than the host's, and padding follows it. */
+    if (ag_type_lanes(field->type) != 3 || field->rank)
+        text_printf(a->out, " & (sizeof(((%s%s *)0)->%s) == %zu)",
+                    a->language == AG_LANGUAGE_CUDA_C ? "" : "__global ", a->spelling, path,
+                    field_bytes(field));
+    text_printf(a->out, ", " SPLIT_MARK "the kernel's %s.%s is not %s", a->top->name, path,
+                ag_type_name(field->type));
+    add_shape(a->out, field);
+    text_printf(a->out, " at offset %zu\");\n", offset);
+}
+
+static void assert_fields(Assertions *a, const ag_struct *type, size_t base) {
+    size_t prefix = a->path.length;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const ag_field *field = &type->fields[i];
+        a->path.length = prefix;
+        text_join(&a->path, ".", field->name);
+        assert_field(a, field, base + field->offset);
+        if (!ag_type_struct(field->type))
+            continue;
+        for (size_t axis = 0; axis < field->rank; axis++)
+            text_add(&a->path, "[0]");
+        assert_fields(a, ag_type_struct(field->type), base + field->offset);
+    }
+}
+
+void assert_layout(const ag_struct *type, const char *spelling, ag_language language, Text *out) {
+    Assertions assertions = {type, spelling, language, {.arena = out->arena}, out};
+    assert_fields(&assertions, type, 0);
+    text_printf(out, "%s(sizeof(%s) == %zu, " SPLIT_MARK "the kernel's %s is not %zu bytes\");\n",
+                language == AG_LANGUAGE_CUDA_C ? "static_assert" : "_Static_assert", spelling,
+                type->size, type->name, type->size);
+    out->failed |= assertions.path.failed;
+    text_free(&assertions.path);
+}
