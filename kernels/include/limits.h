@@ -1,0 +1,7 @@
+#ifdef __CUDACC__
+#include <anygpu/integer_limits.h>
+#endif
+
+#define LLONG_MAX 0x7fffffffffffffffLL
+#define LLONG_MIN (-0x7fffffffffffffffLL - 1)
+#define ULLONG_MAX 0xffffffffffffffffULL

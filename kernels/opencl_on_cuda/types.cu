@@ -1,0 +1,60 @@
+// The types of translated OpenCL C. src/lang/emit/prelude.c says how these files are cut up.
+
+#define __CL_INLINE static __device__ __forceinline__
+
+// Unused variables, jumps past an initialisation and the like are all fine in C.
+#pragma nv_diag_suppress 39, 68, 174, 177, 186, 546, 550
+
+template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) __cl_vec {
+    T s[N == 3 ? 4 : N];
+};
+
+struct __cl_half {
+    unsigned short bits;
+};
+
+template <class T, size_t N> using __cl_array = T[N];
+
+template <class T> using __cl_unbounded = T[];
+
+template <class T> __CL_INLINE constexpr T __cl_same(T value) {
+    return value;
+}
+
+// A union whose first bytes are `part`.
+template <class Union, class Part> __CL_INLINE Union __cl_overlay(const Part &part) {
+    Union whole = {};
+    memcpy(&whole, &part, sizeof part);
+    return whole;
+}
+
+template <class To, class From> __CL_INLINE To __cl_as(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+template <int Bytes> struct __cl_sized;
+template <> struct __cl_sized<1> {
+    using type = unsigned char;
+};
+template <> struct __cl_sized<2> {
+    using type = unsigned short;
+};
+template <> struct __cl_sized<4> {
+    using type = unsigned;
+};
+template <> struct __cl_sized<8> {
+    using type = unsigned long long;
+};
+
+// The unsigned integer as wide as T.
+template <class T> using __cl_bits = typename __cl_sized<sizeof(T)>::type;
+
+template <class T> constexpr bool __cl_is_float = T(0.5) != T(0);
+
+template <class T> constexpr bool __cl_is_signed = T(-1) < T(0);
+
+template <class T> constexpr T __cl_highest = T(~0ull >> (64 - 8 * sizeof(T) + __cl_is_signed<T>));
+
+template <class T> constexpr T __cl_lowest = T(~__cl_highest<T>);

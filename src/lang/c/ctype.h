@@ -1,0 +1,132 @@
+/* The types of a kernel language, with their layout. */
+#ifndef LANG_C_CTYPE_H
+#define LANG_C_CTYPE_H
+
+#include "lang/unit.h"
+#include "types/type.h"
+
+typedef enum TypeKind {
+    TYPE_VOID,
+    TYPE_SCALAR,
+    TYPE_VECTOR,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_RECORD,
+    TYPE_FUNCTION,
+    TYPE_OPAQUE, /* event_t, an image, a sampler */
+} TypeKind;
+
+typedef enum Space {
+    SPACE_NONE,
+    SPACE_PRIVATE,
+    SPACE_GLOBAL,
+    SPACE_LOCAL,
+    SPACE_CONSTANT,
+    SPACE_GENERIC
+} Space;
+
+typedef struct Qualifiers {
+    Space space;
+    bool is_const, is_volatile, is_restrict;
+} Qualifiers;
+
+/* Immutable once made. An array has its element's qualifiers. */
+typedef struct Type {
+    TypeKind kind;
+    Scalar scalar; /* of a scalar, or of a vector's lanes */
+    Qualifiers qualifiers;
+    bool is_size;            /* size_t or a relative, which OpenCL C bars from kernel parameters */
+    bool is_unbounded;       /* an array without a length */
+    uint64_t length;         /* of an array or a vector */
+    uint64_t alignment;      /* from a typedef's attribute, else 0 */
+    const struct Type *base; /* what is pointed to, an array's element or a function's result */
+    struct Record *record;
+    const struct Parameters *parameters;
+    const char *name; /* of an opaque type */
+} Type;
+
+typedef struct Member {
+    const Token *name; /* null for an anonymous struct or union */
+    const Type *type;
+    uint64_t offset;
+    uint64_t alignment; /* at first what its attribute asks for, else 0 */
+    bool is_packed;
+} Member;
+
+typedef struct Record {
+    const Token *at;
+    size_t number;
+    const char *name;     /* its first typedef, else its tag, else null */
+    const char *spelling; /* how file scope can name it, or null */
+    bool has_typedef;
+    bool is_union;
+    bool is_complete;
+    bool has_pointer;
+    LIST(Member) members;
+    uint64_t size, alignment;
+    unsigned depth;      /* of the records inside it */
+    ag_type description; /* once it has been asked for */
+} Record;
+
+extern const Type void_type;
+
+/* A scalar for one lane. */
+const Type *number_type(Scalar scalar, uint64_t lanes);
+
+const Type *pointer_to(Unit *unit, const Type *base);
+const Type *array_of(Unit *unit, const Token *at, const Type *element, uint64_t length,
+                     bool is_unbounded);
+const Type *qualified(Unit *unit, const Type *type, Qualifiers added);
+Type *copy_type(Unit *unit, const Type *type);
+
+/* The type of a value read from an object: no qualifiers, and an array is a pointer. */
+const Type *value_type(Unit *unit, const Type *type);
+
+/* Qualifiers below the top count if `exact`. */
+bool same_type(const Type *a, const Type *b, bool exact);
+
+bool is_complete(const Type *type);
+uint64_t size_of(const Type *type);
+uint64_t alignment_of(const Type *type);
+
+/* Places the members. `pack` and `alignment` are 0 unless a pragma or an attribute gives them. */
+void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t alignment);
+
+/* As the source might spell it, for messages. */
+const char *type_name(Unit *unit, const Type *type);
+
+static inline uint64_t lanes_of(const Type *type) {
+    return type->kind == TYPE_VECTOR ? type->length : 1;
+}
+
+/* An array's innermost element, else the type itself. */
+static inline const Type *element_of(const Type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->base;
+    return type;
+}
+
+static inline bool holds_pointer(const Type *type) {
+    type = element_of(type);
+    return type->kind == TYPE_POINTER || (type->kind == TYPE_RECORD && type->record->has_pointer);
+}
+
+static inline bool is_number(const Type *type) {
+    return type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR;
+}
+
+static inline bool is_integer(const Type *type) {
+    return type->kind == TYPE_SCALAR && !scalar_is_float(type->scalar);
+}
+
+static inline uint64_t scalar_size(Scalar scalar) {
+    return ag_type_size(type_of(scalar, 1));
+}
+
+Scalar integer_of_size(uint64_t bytes, bool is_signed);
+Scalar promoted(Scalar scalar);
+
+/* C's usual arithmetic conversions. */
+Scalar common_scalar(Scalar a, Scalar b);
+
+#endif

@@ -1,0 +1,279 @@
+/* The grammar of expressions. typing.c, access.c and call.c give them their meaning. */
+#include "lang/c/parser.h"
+
+#include "lang/pp/preprocessor.h"
+
+static Expr *parse_cast(Parser *p);
+
+static Expr *parse_number(Parser *p) {
+    const Token *token = p->next++;
+    if (is_floating_literal(token)) {
+        char suffix = (char)(spelling(token)[token->symbol->length - 1] | 32);
+        if (suffix == 'l')
+            fail_at(p->unit, token, "OpenCL C has no long double");
+        Scalar scalar = suffix == 'f' ? SCALAR_F32 : suffix == 'h' ? SCALAR_F16 : SCALAR_F64;
+        return new_expr(p->unit, EXPR_FLOAT, token, number_type(scalar, 1), NULL, NULL);
+    }
+    IntegerLiteral literal = read_integer(p->unit, token);
+    bool may_be_unsigned = literal.is_unsigned || !literal.is_decimal;
+    bool is_long = literal.is_long || literal.value > (may_be_unsigned ? UINT32_MAX : INT32_MAX);
+    bool is_unsigned = literal.is_unsigned || literal.value > (is_long ? INT64_MAX : INT32_MAX);
+    return make_integer(p->unit, token, integer_of_size(is_long ? 8 : 4, !is_unsigned),
+                        literal.value);
+}
+
+static Expr *make_string(Parser *p, const Token *token, const char *bytes, size_t length) {
+    const Type *character =
+        qualified(p->unit, number_type(SCALAR_I8, 1), (Qualifiers){.space = SPACE_CONSTANT});
+    Expr *string = new_expr(p->unit, EXPR_STRING, token,
+                            array_of(p->unit, token, character, length + 1, false), NULL, NULL);
+    string->bytes = bytes;
+    return string;
+}
+
+static Expr *parse_strings(Parser *p) {
+    const Token *first = p->next;
+    Text bytes = NEW_TEXT(p->unit);
+    while (p->next->kind == TOKEN_STRING)
+        read_string(p->unit, p->next++, &bytes);
+    return make_string(p, first, text_string(&bytes), bytes.length);
+}
+
+static Exprs parse_arguments(Parser *p) {
+    Exprs arguments = {0};
+    expect(p, "(");
+    for (bool more = !is(p->next, ")"); more; more = accept(p, ",")) {
+        Expr *argument = parse_assignment(p);
+        PUSH(p->unit, arguments, argument);
+    }
+    expect(p, ")");
+    return arguments;
+}
+
+static Expr *parse_offsetof(Parser *p, const Token *keyword) {
+    expect(p, "(");
+    const Type *type = parse_type_name(p);
+    uint64_t offset = 0;
+    expect(p, ",");
+    do {
+        const Token *name = expect_name(p);
+        for (const Member *member = NULL; !member || !member->name; type = member->type) {
+            member = member_toward(p->unit, type, name);
+            offset += member->offset;
+        }
+        for (; type->kind == TYPE_ARRAY && accept(p, "["); expect(p, "]")) {
+            type = type->base;
+            offset += size_of(type) * parse_constant(p);
+        }
+    } while (accept(p, "."));
+    expect(p, ")");
+    return make_integer(p->unit, keyword, SCALAR_U64, offset);
+}
+
+static Expr *parse_undeclared(Parser *p, const Token *name) {
+    if (is(name, "__builtin_offsetof"))
+        return parse_offsetof(p, name);
+    if (is(name, "__func__") && p->function)
+        return make_string(p, name, spelling(p->function->name), p->function->name->symbol->length);
+    bool is_call = is(p->next, "(");
+    Expr *call = is_call ? make_builtin_call(p->unit, name, parse_arguments(p)) : NULL;
+    if (call)
+        return call;
+    /* A native compiler has macros and functions of its own. In a body, any type will do. */
+    if (unit_is_native(p->unit) && p->function)
+        return new_expr(p->unit, EXPR_FLOAT, name, number_type(SCALAR_I32, 1), NULL, NULL);
+    assume_undefined(p->unit, name->symbol);
+    fail_at(p->unit, name,
+            is_call ? "'%s' is not declared, and is no built-in function of OpenCL C 1.2"
+                    : "use of undeclared identifier '%s'",
+            spelling(name));
+}
+
+static Expr *parse_name(Parser *p) {
+    const Token *name = p->next++;
+    const Binding *binding = name->symbol->binding;
+    if (!binding)
+        return parse_undeclared(p, name);
+    if (binding->kind == BINDING_ENUMERATOR)
+        return make_integer(p->unit, name, binding->type->scalar, binding->value);
+    if (binding->kind == BINDING_FUNCTION)
+        return make_call(p->unit, name, binding->function, parse_arguments(p));
+    if (binding->kind == BINDING_TYPE)
+        fail_at(p->unit, name, "expected an expression, and '%s' is a type", spelling(name));
+    const Variable *variable = binding->variable;
+    Expr *expr = new_expr(p->unit, EXPR_VARIABLE, name, variable->type, NULL, NULL);
+    expr->variable = variable;
+    expr->is_lvalue = true;
+    /* Compilers take a constant variable as an array's length, though C doesn't. */
+    const Qualifiers *q = &variable->type->qualifiers;
+    const Expr *value = variable->init ? variable->init->value : NULL;
+    expr->is_constant = value && value->is_constant && !q->is_volatile &&
+                        (q->is_const || q->space == SPACE_CONSTANT);
+    expr->value = expr->is_constant ? value->value : 0;
+    return expr;
+}
+
+static Expr *parse_parens(Parser *p) {
+    const Token *open = p->next++;
+    if (is(p->next, "{"))
+        fail_at(p->unit, open,
+                "statement expressions are a GNU extension that can't be translated");
+    Expr *inner = parse_expression(p);
+    expect(p, ")");
+    if (inner->kind == EXPR_SWIZZLE || inner->kind == EXPR_STRING || inner->kind == EXPR_COMPOUND)
+        return inner;
+    Expr *parens = new_expr(p->unit, EXPR_PARENS, open, inner->type, inner, NULL);
+    parens->is_lvalue = inner->is_lvalue;
+    parens->is_constant = inner->is_constant;
+    parens->value = inner->value;
+    return parens;
+}
+
+static Expr *parse_primary(Parser *p) {
+    const Token *token = p->next;
+    if (token->kind == TOKEN_NUMBER)
+        return parse_number(p);
+    if (token->kind == TOKEN_STRING)
+        return parse_strings(p);
+    if (token->kind == TOKEN_CHARACTER)
+        return make_integer(p->unit, token, SCALAR_I32,
+                            (uint64_t)read_character(p->unit, p->next++));
+    if (is_name(token))
+        return parse_name(p);
+    if (is(token, "("))
+        return parse_parens(p);
+    if (is(token, "true") || is(token, "false"))
+        return make_integer(p->unit, p->next++, SCALAR_BOOL, is(token, "true"));
+    if (is(token, "_Generic"))
+        fail_at(p->unit, token, "_Generic is not OpenCL C 1.2, and can't be translated");
+    fail_at(p->unit, token, "expected an expression before '%s'",
+            token->kind == TOKEN_END ? "the end" : spelling(token));
+}
+
+static Expr *parse_suffixes(Parser *p, Expr *expr) {
+    for (;;) {
+        const Token *op = p->next;
+        if (accept(p, "[")) {
+            expr = make_index(p->unit, op, expr, parse_expression(p));
+            expect(p, "]");
+        } else if (accept(p, ".")) {
+            expr = make_member(p->unit, expr, expect_name(p));
+        } else if (accept(p, "->")) {
+            expr = make_index(p->unit, op, expr, make_integer(p->unit, op, SCALAR_I32, 0));
+            expr = make_member(p->unit, expr, expect_name(p));
+        } else if (accept(p, "++") || accept(p, "--")) {
+            expr = make_postfix(p->unit, op, expr);
+        } else {
+            return expr;
+        }
+    }
+}
+
+static bool at_parenthesised_type(Parser *p) {
+    return is(p->next, "(") && starts_declaration(p, p->next + 1);
+}
+
+static Expr *parse_measure(Parser *p) {
+    const Token *keyword = p->next++;
+    const Type *type;
+    if (at_parenthesised_type(p) && !is(skip_group(p->next), "{")) {
+        p->next++;
+        type = parse_type_name(p);
+        expect(p, ")");
+    } else {
+        type = parse_cast(p)->type;
+    }
+    if (!is_complete(type) && type->kind != TYPE_VOID)
+        fail_at(p->unit, keyword, "the size of %s is unknown", type_name(p->unit, type));
+    if (is(keyword, "vec_step"))
+        return make_integer(p->unit, keyword, SCALAR_I32, lanes_of(type) == 3 ? 4 : lanes_of(type));
+    return make_integer(p->unit, keyword, SCALAR_U64,
+                        is(keyword, "sizeof") ? size_of(type) : alignment_of(type));
+}
+
+/* What follows "(type)": a compound literal, a vector literal or a cast's operand. */
+static Expr *parse_typed(Parser *p) {
+    const Token *open = p->next++;
+    const Type *type = parse_type_name(p);
+    expect(p, ")");
+    if (is(p->next, "{")) {
+        const Init *init = parse_initializer(p, type);
+        Expr *literal = new_expr(p->unit, EXPR_COMPOUND, open, init->type, NULL, NULL);
+        literal->init = init;
+        return parse_suffixes(p, literal);
+    }
+    if (type->kind == TYPE_VECTOR && is(p->next, "(") && !at_parenthesised_type(p))
+        return parse_suffixes(p, make_vector(p->unit, open, type, parse_arguments(p)));
+    return make_cast(p->unit, open, parse_cast(p), type);
+}
+
+static Expr *parse_cast(Parser *p) {
+    const Token *token = p->next;
+    Expr *expr;
+    descend(p);
+    if (at_parenthesised_type(p)) {
+        expr = parse_typed(p);
+    } else if (token->kind == TOKEN_PUNCTUATOR && is_one_of(spelling(token), "+ - ! ~ * & ++ --")) {
+        p->next++;
+        expr = make_prefix(p->unit, token, parse_cast(p));
+    } else if (token->symbol->keyword &&
+               is_one_of(spelling(token), "sizeof vec_step _Alignof __alignof __alignof__")) {
+        expr = parse_measure(p);
+    } else {
+        expr = parse_suffixes(p, parse_primary(p));
+    }
+    p->nesting--;
+    return expr;
+}
+
+static Expr *parse_binary(Parser *p, int weakest) {
+    Expr *left = parse_cast(p);
+    for (int precedence; (precedence = binary_precedence(p->next)) >= weakest;) {
+        const Token *op = p->next++;
+        left = make_binary(p->unit, op, left, parse_binary(p, precedence + 1));
+    }
+    return left;
+}
+
+static Expr *parse_conditional(Parser *p) {
+    Expr *test = parse_binary(p, 1);
+    const Token *op = p->next;
+    if (!accept(p, "?"))
+        return test;
+    descend(p);
+    Expr *yes = parse_expression(p);
+    expect(p, ":");
+    Expr *no = parse_conditional(p);
+    p->nesting--;
+    return make_conditional(p->unit, op, test, yes, no);
+}
+
+Expr *parse_assignment(Parser *p) {
+    Expr *left = parse_conditional(p);
+    const Token *op = p->next;
+    if (op->kind != TOKEN_PUNCTUATOR || spelling(op)[op->symbol->length - 1] != '=')
+        return left;
+    p->next++;
+    descend(p);
+    Expr *right = parse_assignment(p);
+    p->nesting--;
+    return make_assignment(p->unit, op, left, right);
+}
+
+Expr *parse_expression(Parser *p) {
+    Expr *expr = parse_assignment(p);
+    while (is(p->next, ",")) {
+        const Token *op = p->next++;
+        Expr *right = parse_assignment(p);
+        expr = new_expr(p->unit, EXPR_BINARY, op, value_type(p->unit, right->type), expr, right);
+    }
+    return expr;
+}
+
+uint64_t parse_constant(Parser *p) {
+    const Token *start = p->next;
+    const Expr *expr = parse_conditional(p);
+    if (!expr->is_constant)
+        fail_at(p->unit, start, "expected an integer constant");
+    return expr->value;
+}

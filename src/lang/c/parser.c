@@ -1,0 +1,136 @@
+/* The parser's entry, its scopes and its recovery. */
+#include "lang/c/parser.h"
+
+#include "lang/pp/preprocessor.h"
+
+static const char *const keywords[] = {
+    [KEYWORD_OTHER] =
+        "break case continue default do else for goto if return sizeof switch while true false vec_step _Alignof __alignof __alignof__ _Static_assert _Generic asm __asm __asm__",
+    [KEYWORD_BASIC] =
+        "void bool _Bool char short int long float double half signed __signed__ unsigned",
+    [KEYWORD_TAGGED] = "struct union enum",
+    [KEYWORD_TYPEOF] = "__typeof __typeof__",
+    [KEYWORD_QUALIFIER] =
+        "const __const volatile __volatile__ restrict __restrict __restrict__ global __global local __local constant __constant private __private __generic read_only __read_only write_only __write_only read_write __read_write",
+    [KEYWORD_STORAGE] =
+        "typedef static extern auto register inline __inline __inline__ __extension__ kernel __kernel",
+    [KEYWORD_ATTRIBUTE] = "__attribute__ __attribute _Alignas",
+};
+
+static void mark_keywords(Unit *unit) {
+    for (Keyword kind = KEYWORD_OTHER; kind <= KEYWORD_ATTRIBUTE; kind++) {
+        for (const char *word = keywords[kind]; *word; word += *word == ' ') {
+            size_t length = strcspn(word, " ");
+            intern(unit, word, length)->keyword = kind;
+            word += length;
+        }
+    }
+}
+
+static noreturn void fail_expecting(Parser *p, const char *what, const Token *at) {
+    if (p->next->kind == TOKEN_END)
+        fail_at(p->unit, p->next, "expected %s, but the source ends", what);
+    fail_at(p->unit, at, "expected %s before '%s'", what, spelling(p->next));
+}
+
+const Token *expect(Parser *p, const char *text) {
+    /* A missing semicolon belongs to the line that it should have ended. */
+    if (!is(p->next, text))
+        fail_expecting(p, unit_format(p->unit, "'%s'", text),
+                       equal(text, ";") ? p->next - 1 : p->next);
+    return p->next++;
+}
+
+const Token *expect_name(Parser *p) {
+    if (!is_name(p->next))
+        fail_expecting(p, "a name", p->next);
+    return p->next++;
+}
+
+void descend(Parser *p) {
+    if (++p->nesting > MAX_NESTING)
+        fail_at(p->unit, p->next, "the source nests more than %d deep", MAX_NESTING);
+}
+
+void open_scope(Parser *p) {
+    p->scope++;
+}
+
+void close_scope(Parser *p) {
+    p->scope--;
+    while (p->bindings.count && p->bindings.items[p->bindings.count - 1]->scope > p->scope) {
+        const Binding *binding = p->bindings.items[--p->bindings.count];
+        *binding->slot = binding->shadowed;
+    }
+}
+
+Binding *bind(Parser *p, Binding **slot, BindingKind kind) {
+    Binding *binding = NEW(p->unit, Binding);
+    *binding = (Binding){.kind = kind, .scope = p->scope, .slot = slot, .shadowed = *slot};
+    PUSH(p->unit, p->bindings, binding);
+    return *slot = binding;
+}
+
+Record *find_record(Unit *unit, const char *name) {
+    const Symbol *symbol = intern_string(unit, name);
+    const Binding *binding =
+        symbol->binding && symbol->binding->kind == BINDING_TYPE ? symbol->binding : symbol->tag;
+    return binding && binding->type->kind == TYPE_RECORD ? binding->type->record : NULL;
+}
+
+static void parse_one(void *parser) {
+    parse_declaration(parser);
+}
+
+/* Finds where a file-scope declaration ends, and whether it says `kernel`. */
+static const Token *survey(const Token *token, bool *is_kernel) {
+    bool after_parameters = false;
+    while (token->kind != TOKEN_END && !is(token, ";")) {
+        *is_kernel |= is(token, "kernel") || is(token, "__kernel");
+        if (is(token, "{") && after_parameters)
+            return skip_group(token);
+        if (token->symbol->keyword == KEYWORD_ATTRIBUTE && is(token + 1, "(")) {
+            token = skip_group(token + 1);
+            continue;
+        }
+        after_parameters = is(token, "(");
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    }
+    return token + (token->kind != TOKEN_END);
+}
+
+/* What doesn't parse is left to the native compiler, unless it is a kernel's signature. */
+static void parse_leniently(Parser *p, Text *first_skipped) {
+    const Token *start = p->next;
+    if (unit_try(p->unit, parse_one, p))
+        return;
+    bool is_kernel = false;
+    const Token *failed = p->next;
+    const Token *end = survey(start, &is_kernel);
+    if (!p->function && is_name(failed) && !failed->symbol->binding)
+        assume_undefined(p->unit, failed->symbol);
+    if (is_kernel && !p->function)
+        fail_as(p->unit, p->unit->status, NULL,
+                unit_format(p->unit, "%s%s", text_string(first_skipped),
+                            text_string(&p->unit->message)));
+    if (!p->function && !first_skipped->length)
+        text_printf(first_skipped, "%s\n", text_string(&p->unit->message));
+    while (p->scope)
+        close_scope(p);
+    p->nesting = 0;
+    p->function = NULL;
+    p->next = end;
+}
+
+Tree parse(Unit *unit, const Token *tokens) {
+    Parser parser = {.unit = unit, .next = tokens, .pack_read = tokens};
+    Text first_skipped = NEW_TEXT(unit);
+    mark_keywords(unit);
+    while (parser.next->kind != TOKEN_END) {
+        if (unit_is_native(unit))
+            parse_leniently(&parser, &first_skipped);
+        else
+            parse_declaration(&parser);
+    }
+    return parser.tree;
+}

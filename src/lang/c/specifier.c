@@ -1,0 +1,231 @@
+/* Declaration specifiers: type names, qualifiers, storage classes and attributes. */
+#include "lang/c/parser.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+const Type *read_number_type(const char **text) {
+    for (Scalar scalar = SCALAR_I8; scalar <= SCALAR_F64; scalar++) {
+        const char *name = scalar_spelling(scalar, AG_LANGUAGE_OPENCL_C);
+        if (**text != *name || !starts_with(*text, name))
+            continue;
+        char *end = (char *)*text + strlen(name);
+        bool is_vector = is_digit(*end) && *end != '0';
+        unsigned long lanes = is_vector ? strtoul(end, &end, 10) : 1;
+        if (is_vector && (lanes < 2 || lanes > 16 || !type_scalar(type_of(scalar, lanes))))
+            return NULL;
+        *text = end;
+        return number_type(scalar, lanes);
+    }
+    return NULL;
+}
+
+static const Type *predeclared_type(Unit *unit, const Token *token) {
+    static const Type size = {.kind = TYPE_SCALAR, .scalar = SCALAR_U64, .is_size = true};
+    static const Type difference = {.kind = TYPE_SCALAR, .scalar = SCALAR_I64, .is_size = true};
+    static const Type event = {.kind = TYPE_OPAQUE, .name = "event_t"};
+    const char *name = spelling(token);
+    const char *rest = name;
+    const Type *number = read_number_type(&rest);
+    if (number && !*rest)
+        return number;
+    if (is_one_of(name, "size_t uintptr_t"))
+        return &size;
+    if (is_one_of(name, "ptrdiff_t intptr_t"))
+        return &difference;
+    if (equal(name, "cl_mem_fence_flags"))
+        return number_type(SCALAR_U32, 1);
+    if (equal(name, "event_t"))
+        return &event;
+    if (is_one_of(
+            name,
+            "image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image2d_depth_t image2d_array_depth_t image3d_t sampler_t queue_t")) {
+        if (!unit_is_native(unit))
+            fail_at(unit, token,
+                    "%s can't be translated to CUDA: images and samplers are not supported", name);
+        return copy_type(unit, &(Type){.kind = TYPE_OPAQUE, .name = name});
+    }
+    /* OpenCL C 2's atomic types, so that a native kernel's signature may have them. */
+    rest = starts_with(name, "atomic_") && unit_is_native(unit) ? name + strlen("atomic_") : "";
+    number = read_number_type(&rest);
+    return *rest ? NULL : number;
+}
+
+static const Type *named_type(Parser *p, const Token *token) {
+    const Binding *binding = token->symbol->binding;
+    if (binding)
+        return binding->kind == BINDING_TYPE ? binding->type : NULL;
+    return is_name(token) ? predeclared_type(p->unit, token) : NULL;
+}
+
+bool starts_declaration(Parser *p, const Token *token) {
+    return token->symbol->keyword > KEYWORD_OTHER || named_type(p, token);
+}
+
+/* Without the underscores of spellings such as __global and __packed__. */
+static bool is_spelled(const Token *token, const char *word) {
+    const char *text = spelling(token) + (starts_with(spelling(token), "__") ? 2 : 0);
+    return starts_with(text, word) && (!text[strlen(word)] || equal(text + strlen(word), "__"));
+}
+
+bool parse_qualifier(Parser *p, Qualifiers *qualifiers) {
+    static const char *const spaces[] = {[SPACE_PRIVATE] = "private",
+                                         [SPACE_GLOBAL] = "global",
+                                         [SPACE_LOCAL] = "local",
+                                         [SPACE_CONSTANT] = "constant",
+                                         [SPACE_GENERIC] = "generic"};
+    if (p->next->symbol->keyword != KEYWORD_QUALIFIER)
+        return false;
+    const Token *token = p->next++;
+    qualifiers->is_const |= is_spelled(token, "const");
+    qualifiers->is_volatile |= is_spelled(token, "volatile");
+    qualifiers->is_restrict |= is_spelled(token, "restrict");
+    for (Space space = SPACE_PRIVATE; space <= SPACE_GENERIC; space++)
+        if (is_spelled(token, spaces[space]))
+            qualifiers->space = space;
+    return true;
+}
+
+static void parse_alignment(Parser *p, Attributes *attributes) {
+    const Token *at = p->next;
+    uint64_t alignment = 16; /* the compilers' choice when the attribute has no argument */
+    if (accept(p, "(")) {
+        alignment =
+            starts_declaration(p, p->next) ? alignment_of(parse_type_name(p)) : parse_constant(p);
+        expect(p, ")");
+    }
+    if (!alignment || alignment & (alignment - 1) || alignment > 1 << 28)
+        fail_at(p->unit, at, "the alignment %" PRIu64 " is no small power of two", alignment);
+    if (alignment > attributes->alignment)
+        attributes->alignment = alignment;
+}
+
+static void parse_numbers(Parser *p, uint64_t *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const Token *before = expect(p, i ? "," : "(");
+        numbers[i] = parse_constant(p);
+        if (!numbers[i] || numbers[i] > INT32_MAX)
+            fail_at(p->unit, before, "the attribute's numbers must be positive");
+    }
+    expect(p, ")");
+}
+
+static void parse_attribute(Parser *p, Attributes *attributes) {
+    const Token *name = p->next++;
+    attributes->is_packed |= is_spelled(name, "packed");
+    attributes->is_overloadable |= is_spelled(name, "overloadable");
+    if (is_spelled(name, "aligned")) {
+        parse_alignment(p, attributes);
+    } else if (is_spelled(name, "reqd_work_group_size")) {
+        parse_numbers(p, attributes->required_group, 3);
+    } else if (is_spelled(name, "ext_vector_type")) {
+        parse_numbers(p, &attributes->vector_lanes, 1);
+    } else if (is_spelled(name, "opencl_unroll_hint")) {
+        uint64_t count = 0;
+        if (is(p->next, "("))
+            parse_numbers(p, &count, 1);
+        attributes->unroll =
+            count ? unit_format(p->unit, "#pragma unroll %" PRIu64, count) : "#pragma unroll";
+    } else if (is_spelled(name, "vector_size") || is_spelled(name, "mode") ||
+               is_spelled(name, "address_space") || is_spelled(name, "cleanup")) {
+        fail_at(p->unit, name, "the attribute %s is not supported", spelling(name));
+    } else if (is(p->next, "(")) {
+        p->next = skip_group(p->next);
+    }
+}
+
+void parse_attributes(Parser *p, Attributes *attributes) {
+    while (p->next->symbol->keyword == KEYWORD_ATTRIBUTE) {
+        if (is(p->next++, "_Alignas")) {
+            parse_alignment(p, attributes);
+            continue;
+        }
+        expect(p, "(");
+        expect(p, "(");
+        do {
+            if (p->next->kind == TOKEN_WORD)
+                parse_attribute(p, attributes);
+        } while (accept(p, ","));
+        expect(p, ")");
+        expect(p, ")");
+    }
+}
+
+/* The words of a type such as "unsigned long int". */
+typedef struct Basic {
+    const Token *main; /* the last that isn't signed, unsigned or int */
+    bool seen;
+    bool is_unsigned;
+} Basic;
+
+static void add_basic(Parser *p, Basic *basic) {
+    const Token *token = p->next++;
+    basic->seen = true;
+    basic->is_unsigned |= is(token, "unsigned");
+    if (is_one_of(spelling(token), "signed __signed__ unsigned int"))
+        return;
+    if (basic->main)
+        fail_at(p->unit, token, "'%s %s' is no type of OpenCL C", spelling(basic->main),
+                spelling(token));
+    basic->main = token;
+}
+
+static const Type *basic_type(const Basic *basic) {
+    const char *name = basic->main ? spelling(basic->main) : "int";
+    if (equal(name, "void"))
+        return &void_type;
+    const Type *type = read_number_type(&name);
+    if (!type)
+        return number_type(SCALAR_BOOL, 1);
+    return basic->is_unsigned && is_integer(type) ? number_type(type->scalar + 1, 1) : type;
+}
+
+static const Type *parse_typeof(Parser *p) {
+    p->next++;
+    expect(p, "(");
+    const Type *type =
+        starts_declaration(p, p->next) ? parse_type_name(p) : parse_expression(p)->type;
+    expect(p, ")");
+    return type;
+}
+
+static void parse_storage(Parser *p, Specifiers *specifiers) {
+    const Token *token = p->next++;
+    specifiers->is_typedef |= is(token, "typedef");
+    specifiers->is_static |= is(token, "static");
+    specifiers->is_extern |= is(token, "extern");
+    specifiers->is_kernel |= is_spelled(token, "kernel");
+}
+
+Specifiers parse_specifiers(Parser *p) {
+    Specifiers specifiers = {0};
+    Qualifiers qualifiers = {0};
+    Basic basic = {0};
+    descend(p);
+    for (;;) {
+        Keyword keyword = (Keyword)p->next->symbol->keyword;
+        bool wants_type = !specifiers.type && !basic.seen;
+        if (keyword == KEYWORD_STORAGE)
+            parse_storage(p, &specifiers);
+        else if (keyword == KEYWORD_ATTRIBUTE)
+            parse_attributes(p, &specifiers.attributes);
+        else if (keyword == KEYWORD_BASIC && !specifiers.type)
+            add_basic(p, &basic);
+        else if (keyword == KEYWORD_TAGGED && wants_type)
+            specifiers.type = parse_tagged(p);
+        else if (keyword == KEYWORD_TYPEOF && wants_type)
+            specifiers.type = parse_typeof(p);
+        else if (wants_type && (specifiers.type = named_type(p, p->next)))
+            p->next++;
+        else if (!parse_qualifier(p, &qualifiers))
+            break;
+    }
+    p->nesting--;
+    if (!specifiers.type && !basic.seen)
+        fail_at(p->unit, p->next,
+                is_name(p->next) ? "unknown type name '%s'" : "expected a type before '%s'",
+                spelling(p->next));
+    specifiers.type =
+        qualified(p->unit, specifiers.type ? specifiers.type : basic_type(&basic), qualifiers);
+    return specifiers;
+}

@@ -1,0 +1,159 @@
+/* A parsed and typed OpenCL C program. Conversions that matter are explicit in it. */
+#ifndef LANG_C_TREE_H
+#define LANG_C_TREE_H
+
+#include "lang/c/ctype.h"
+
+typedef struct Expr Expr;
+typedef LIST(Expr *) Exprs;
+
+/* A normalised initialiser: designators and elided braces are resolved. */
+typedef struct Init {
+    const Type *type;
+    Expr *value;                  /* or else: */
+    LIST(struct Init *) children; /* by member or element; null or missing ones are zero */
+} Init;
+
+typedef struct Variable {
+    const Token *name; /* null for an unnamed parameter */
+    const Type *type;
+    uint64_t alignment; /* from an attribute, else 0 */
+    bool at_file_scope;
+    Init *init;
+    const Token *first, *end; /* a parameter's tokens */
+} Variable;
+
+typedef struct Parameters {
+    LIST(Variable *) list;
+    bool is_variadic;
+    const Token *open, *close;
+} Parameters;
+
+typedef struct Function {
+    const Token *name;
+    const Type *type;
+    struct Function *next_overload;
+    size_t overload_number;
+    bool is_kernel;
+    bool is_defined;
+    const Token *first_call; /* or null */
+    LocalUse local_use;
+    uint64_t required_group[3];
+} Function;
+
+typedef enum BuiltinForm {
+    BUILTIN_LANEWISE,  /* a scalar function, applied to each lane */
+    BUILTIN_PREDICATE, /* the same, but a vector's lanes are -1 for true */
+    BUILTIN_CONVERT,   /* lanewise, by `saturates` and `rounding` */
+    BUILTIN_WHOLE,     /* takes its vectors whole */
+    BUILTIN_TYPED,     /* the same, and the result's type doesn't follow from the arguments */
+    BUILTIN_ROUNDED,   /* the same, by `rounding` */
+    BUILTIN_WORK_ITEM,
+    BUILTIN_PRINTF,
+} BuiltinForm;
+
+typedef struct Builtin {
+    const char *name; /* without the types and modes that the source's spelling has */
+    BuiltinForm form;
+    bool saturates;
+    char rounding; /* the last letter of _rte, _rtz, _rtp or _rtn */
+} Builtin;
+
+typedef enum ExprKind {
+    EXPR_INTEGER,
+    EXPR_FLOAT,
+    EXPR_STRING,
+    EXPR_VARIABLE,
+    EXPR_PARENS,
+    EXPR_PREFIX,
+    EXPR_POSTFIX,
+    EXPR_BINARY, /* the comma too */
+    EXPR_ASSIGN, /* compound ones too */
+    EXPR_CONDITIONAL,
+    EXPR_CAST,
+    EXPR_INDEX,
+    EXPR_MEMBER,
+    EXPR_SWIZZLE, /* its operand is never a swizzle */
+    EXPR_VECTOR,  /* a literal, from `parts` */
+    EXPR_COMPOUND,
+    EXPR_CALL,
+    EXPR_BUILTIN,
+} ExprKind;
+
+struct Expr {
+    ExprKind kind;
+    bool is_constant; /* an integer whose `value` is known */
+    bool is_lvalue;
+    uint16_t height;
+    const Token *token; /* the operator, name or literal */
+    const Type *type;
+    uint64_t value; /* extended to 64 bits as its type's sign says */
+    union {
+        struct {
+            Expr *first, *second, *third;
+        };
+        Exprs parts; /* of a vector literal or a call */
+    };
+    union {
+        const Variable *variable;
+        const Function *function;
+        const Member *member;
+        const Builtin *builtin;
+        const Init *init;
+        const uint8_t *lanes; /* of a swizzle */
+        const char *bytes;    /* of a string, whose type has the length */
+    };
+};
+
+typedef enum StmtKind {
+    STMT_BLOCK,
+    STMT_GROUP, /* statements with no scope of their own; none make an empty statement */
+    STMT_VARIABLE,
+    STMT_EXPRESSION,
+    STMT_IF,
+    STMT_WHILE,
+    STMT_DO,
+    STMT_FOR,
+    STMT_SWITCH,
+    STMT_CASE, /* default has no expression */
+    STMT_LABEL,
+    STMT_GOTO,
+    STMT_JUMP, /* break, continue or return, as its token says */
+} StmtKind;
+
+typedef struct Stmt {
+    StmtKind kind;
+    const Token *token;
+    struct Stmt *next;  /* in its block or group */
+    struct Stmt *body;  /* a block's or a group's first statement, too */
+    struct Stmt *other; /* an else branch, or what starts a for loop */
+    Expr *expr;
+    Expr *step;
+    const Variable *variable;
+    const char *unroll; /* a loop's pragma, or null */
+} Stmt;
+
+/* One file-scope declarator. */
+typedef struct Declaration {
+    const Variable *variable; /* or else: */
+    Function *function;
+    const Token *name;
+    const Parameters *parameters;
+    const Token *body_start; /* null for a prototype */
+    const Stmt *body;        /* null too where a native program's wasn't understood */
+} Declaration;
+
+typedef struct Tree {
+    LIST(Declaration) declarations;
+    LIST(Record *) records;     /* inner ones first */
+    LIST(Record *) all_records; /* incomplete ones too */
+} Tree;
+
+/* For a native compiler only the kernels' signatures must parse, and the rest may use any
+ * extension. For translation everything must. */
+Tree parse(Unit *unit, const Token *tokens);
+
+/* The file-scope struct with that typedef name or tag, or null. */
+Record *find_record(Unit *unit, const char *name);
+
+#endif

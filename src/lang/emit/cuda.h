@@ -1,0 +1,56 @@
+/* Writes a typed OpenCL C tree as CUDA C++.
+ *
+ * Scalar code keeps its shape. A vector is a struct around an array `s`, and each operation on
+ * vectors becomes a small generated function that spells out every lane. Built-in functions come
+ * from the prelude in kernels/opencl_on_cuda/, of which only the parts in use are included. */
+#ifndef LANG_EMIT_CUDA_H
+#define LANG_EMIT_CUDA_H
+
+#include "lang/c/tree.h"
+#include "lang/emit/writer.h"
+
+typedef struct Emitter {
+    Unit *unit;
+    Writer body;
+    Text helpers;
+    size_t helper_count;
+    bool in_function;
+} Emitter;
+
+static inline void put(Emitter *e, const char *text) {
+    text_add(&e->body.text, text);
+}
+
+/* cuda_type.c */
+const char *cuda_name(Unit *unit, const Token *name);
+const char *cuda_member_name(Unit *unit, const Member *member);
+const char *cuda_function_name(Unit *unit, const Function *function);
+/* Every type is spelled wholly before the name that it declares. */
+const char *cuda_type(Unit *unit, const Type *type);
+const char *cuda_value_type(Unit *unit, const Type *type);
+void declare_records(Unit *unit, const Tree *tree, Writer *writer);
+
+/* cuda_helper.c: each returns the name of a generated function. Parameters are a0, a1 and so on. */
+const char *helper(Emitter *e, const char *stem, const Type *result, const char *parameters,
+                   const char *body);
+const char *helper_parameters(Emitter *e, Expr *const *arguments, size_t count);
+/* In `pattern`, $0 is the first argument's lane, or its address if the argument is a pointer. */
+const char *lanewise_helper(Emitter *e, const char *stem, const Type *result,
+                            Expr *const *arguments, size_t count, const char *pattern);
+const char *gather_helper(Emitter *e, const Type *result, const Type *source, const uint8_t *lanes);
+const char *concatenate_helper(Emitter *e, const Expr *literal);
+/* Sets the `lanes` of a0 to `pattern`, in which $0 is the old lane and $1 that of `operand`. */
+const char *update_helper(Emitter *e, const Expr *update, const Type *whole, const uint8_t *lanes,
+                          const char *pattern);
+
+/* cuda_printf.c */
+const char *printf_helper(Emitter *e, const Expr *call);
+
+/* cuda_expression.c */
+void emit_value(Emitter *e, const Expr *expr);
+void emit_initializer(Emitter *e, const Init *init);
+
+/* prelude.c: adds the parts that `source` needs. */
+void add_prelude(Unit *unit, const char *source, Text *out);
+
+#endif

@@ -1,0 +1,345 @@
+/* Expressions and initialisers in CUDA C++. */
+#include "lang/emit/cuda.h"
+
+#include <inttypes.h>
+
+static void emit(Emitter *e, const Expr *expr);
+
+static bool is_vector(const Expr *expr) {
+    return expr->type->kind == TYPE_VECTOR;
+}
+
+static void emit_parenthesised(Emitter *e, const Expr *expr) {
+    put(e, "(");
+    emit_value(e, expr);
+    put(e, ")");
+}
+
+static void emit_cast_to(Emitter *e, const Type *type, const Expr *expr) {
+    text_printf(&e->body.text, "((%s)", cuda_value_type(e->unit, type));
+    emit_parenthesised(e, expr);
+    put(e, ")");
+}
+
+/* C++ gives some scalars another type than C does, such as bool for a comparison. */
+static void emit_exactly(Emitter *e, const Expr *expr) {
+    if (expr->type->kind == TYPE_SCALAR && expr->kind != EXPR_CAST && expr->kind != EXPR_VARIABLE &&
+        !expr->is_constant)
+        emit_cast_to(e, expr->type, expr);
+    else if (is(expr->token, ","))
+        emit_parenthesised(e, expr);
+    else
+        emit_value(e, expr);
+}
+
+static void emit_call(Emitter *e, const char *callee, bool takes_grid, Expr *const *arguments,
+                      size_t count) {
+    text_printf(&e->body.text, "%s(%s", callee, takes_grid ? "__grid" : "");
+    for (size_t i = 0; i < count; i++) {
+        put(e, i || takes_grid ? ", " : "");
+        emit_exactly(e, arguments[i]);
+    }
+    put(e, ")");
+}
+
+static void emit_lanewise(Emitter *e, const char *stem, const Expr *expr, Expr *const *arguments,
+                          size_t count, const char *pattern) {
+    emit_call(e, lanewise_helper(e, stem, expr->type, arguments, count, pattern), false, arguments,
+              count);
+}
+
+static void emit_integer(Emitter *e, Scalar scalar, uint64_t value) {
+    if (scalar == SCALAR_I32 && value <= INT32_MAX)
+        text_printf(&e->body.text, "%" PRIu64, value);
+    else if (scalar == SCALAR_U32)
+        text_printf(&e->body.text, "%" PRIu64 "u", value);
+    else if (value == (uint64_t)INT64_MIN)
+        text_printf(&e->body.text, "((%s)0x8000000000000000)",
+                    scalar_spelling(scalar, AG_LANGUAGE_CUDA_C));
+    else
+        text_printf(&e->body.text, "((%s)%" PRId64 ")", scalar_spelling(scalar, AG_LANGUAGE_CUDA_C),
+                    (int64_t)value);
+}
+
+/* ---- Operators ------------------------------------------------------------------------------ */
+
+static bool is_shift(const char *op) {
+    return starts_with(op, "<<") || starts_with(op, ">>");
+}
+
+/* OpenCL takes a shift count modulo the width. CUDA clamps it. */
+static unsigned shift_mask(const Type *shifted) {
+    return 8 * (unsigned)scalar_size(shifted->kind == TYPE_VECTOR ? shifted->scalar
+                                                                  : promoted(shifted->scalar)) -
+           1;
+}
+
+static const char *lane_pattern(Emitter *e, const char *op, const Type *left) {
+    if (is_shift(op))
+        return unit_format(e->unit, "$0 %s ($1 & %u)", op, shift_mask(left));
+    return unit_format(e->unit, is_one_of(op, "== != < > <= >= && ||") ? "-($0 %s $1)" : "$0 %s $1",
+                       op);
+}
+
+static void emit_scalar_operation(Emitter *e, const Expr *expr) {
+    const char *op = spelling(expr->token);
+    if (expr->kind == EXPR_ASSIGN)
+        emit(e, expr->first);
+    else
+        emit_value(e, expr->first);
+    text_printf(&e->body.text, " %s ", op);
+    if (!is_shift(op)) {
+        emit_value(e, expr->second);
+    } else if (expr->second->is_constant) {
+        emit_integer(e, SCALAR_I32, expr->second->value & shift_mask(expr->first->type));
+    } else {
+        put(e, "(");
+        emit_parenthesised(e, expr->second);
+        text_printf(&e->body.text, " & %u)", shift_mask(expr->first->type));
+    }
+}
+
+/* An assignment, ++ or -- whose target is a vector or several of its lanes. */
+static void emit_vector_update(Emitter *e, const Expr *expr) {
+    const char *op = spelling(expr->token);
+    const Expr *target = expr->first;
+    const Expr *whole = target->kind == EXPR_SWIZZLE ? target->first : target;
+    const char *pattern =
+        equal(op, "=") ? "$1"
+        : expr->kind != EXPR_ASSIGN
+            ? unit_format(e->unit, "$0 %c 1", op[0])
+            : lane_pattern(e, unit_format(e->unit, "%.*s", (int)strlen(op) - 1, op), target->type);
+    text_printf(
+        &e->body.text, "%s(",
+        update_helper(e, expr, whole->type, whole == target ? NULL : target->lanes, pattern));
+    emit(e, whole);
+    if (expr->kind == EXPR_ASSIGN) {
+        put(e, ", ");
+        emit_value(e, expr->second);
+    }
+    put(e, ")");
+}
+
+static void emit_assignment(Emitter *e, const Expr *expr) {
+    const Expr *target = expr->first;
+    if (is_vector(expr) && (!is(expr->token, "=") || target->kind == EXPR_SWIZZLE ||
+                            target->type->qualifiers.is_volatile))
+        emit_vector_update(e, expr);
+    else
+        emit_scalar_operation(e, expr);
+}
+
+static void emit_unary(Emitter *e, const Expr *expr) {
+    const char *op = spelling(expr->token);
+    bool updates = op[1] != '\0';
+    if (updates && is_vector(expr)) {
+        emit_vector_update(e, expr);
+    } else if (is_vector(expr->first) && op[0] != '&') {
+        emit_lanewise(e, "unary", expr, &expr->first, 1,
+                      op[0] == '!' ? "-!$0" : unit_format(e->unit, "%s$0", op));
+    } else if (expr->kind == EXPR_POSTFIX) {
+        emit(e, expr->first);
+        put(e, op);
+    } else {
+        text_printf(&e->body.text, "%s%s", op, expr->first->kind == EXPR_PREFIX ? " " : "");
+        emit(e, expr->first);
+    }
+}
+
+static void emit_conditional(Emitter *e, const Expr *expr) {
+    if (is_vector(expr->first)) {
+        const char *as_signed = scalar_spelling(
+            integer_of_size(scalar_size(expr->first->type->scalar), true), AG_LANGUAGE_CUDA_C);
+        emit_lanewise(e, "select", expr, (Expr *[]){expr->first, expr->second, expr->third}, 3,
+                      unit_format(e->unit, "(%s)$0 < 0 ? $1 : $2", as_signed));
+        return;
+    }
+    emit_value(e, expr->first);
+    put(e, " ? ");
+    emit_value(e, expr->second);
+    put(e, " : ");
+    emit_value(e, expr->third);
+}
+
+static void emit_cast(Emitter *e, const Expr *expr) {
+    const Type *from = expr->first->type;
+    if (is_vector(expr) && from->kind == TYPE_SCALAR) {
+        bool sets_all_bits = from->scalar == SCALAR_BOOL && !scalar_is_float(expr->type->scalar);
+        emit_lanewise(e, "splat", expr, &expr->first, 1, sets_all_bits ? "-$0" : "$0");
+    } else if (is_vector(expr) || expr->type->kind == TYPE_RECORD) {
+        emit_parenthesised(e, expr->first);
+    } else if (from->kind != TYPE_SCALAR && is_integer(expr->type) &&
+               expr->type->scalar != SCALAR_BOOL) {
+        /* C++ lets a pointer become only an integer that is wide enough. */
+        text_printf(&e->body.text, "((%s)", cuda_value_type(e->unit, expr->type));
+        emit_cast_to(e, number_type(SCALAR_U64, 1), expr->first);
+        put(e, ")");
+    } else {
+        emit_cast_to(e, expr->type, expr->first);
+    }
+}
+
+static void emit_swizzle(Emitter *e, const Expr *expr) {
+    if (is_vector(expr)) {
+        text_printf(&e->body.text, "%s(",
+                    gather_helper(e, expr->type, expr->first->type, expr->lanes));
+        emit(e, expr->first);
+        put(e, ")");
+    } else {
+        emit(e, expr->first);
+        text_printf(&e->body.text, ".s[%u]", expr->lanes[0]);
+    }
+}
+
+static void emit_builtin(Emitter *e, const Expr *expr) {
+    Unit *unit = e->unit;
+    const Builtin *builtin = expr->builtin;
+    Exprs arguments = expr->parts;
+    if (builtin->form == BUILTIN_PRINTF) {
+        emit_call(e, printf_helper(e, expr), false, arguments.items + 1, arguments.count - 1);
+        return;
+    }
+    const char *callee = unit_format(unit, "__cl_%s", builtin->name);
+    if (builtin->form == BUILTIN_CONVERT)
+        callee = unit_format(unit, "%s<%s, %d, '%c'>", callee,
+                             cuda_value_type(unit, number_type(expr->type->scalar, 1)),
+                             builtin->saturates, builtin->rounding);
+    else if (builtin->form == BUILTIN_TYPED)
+        callee = unit_format(unit, "%s<%s>", callee, cuda_value_type(unit, expr->type));
+    else if (builtin->form == BUILTIN_ROUNDED)
+        callee = unit_format(unit, "%s<'%c'>", callee, builtin->rounding);
+    if (is_vector(expr) && builtin->form <= BUILTIN_CONVERT)
+        emit_lanewise(e, builtin->name, expr, arguments.items, arguments.count,
+                      unit_format(unit, "%s%s(%.*s)", builtin->form == BUILTIN_PREDICATE ? "-" : "",
+                                  callee, 4 * (int)arguments.count - 2, "$0, $1, $2"));
+    else
+        emit_call(e, callee, builtin->form == BUILTIN_WORK_ITEM, arguments.items, arguments.count);
+}
+
+/* ---- Initialisers --------------------------------------------------------------------------- */
+
+/* C++17 can brace-initialise only a union's first member. */
+static void emit_union_initializer(Emitter *e, const Init *init) {
+    const Record *record = init->type->record;
+    size_t chosen = init->children.count - 1;
+    if (!e->in_function)
+        fail_at(e->unit, record->at,
+                "at file scope, only this union's first member can be initialised");
+    text_printf(&e->body.text, "[&] { struct { %s value; } part = {",
+                cuda_type(e->unit, record->members.items[chosen].type));
+    emit_initializer(e, init->children.items[chosen]);
+    text_printf(&e->body.text, "}; return __cl_overlay<%s>(part); }()",
+                cuda_value_type(e->unit, init->type));
+}
+
+void emit_initializer(Emitter *e, const Init *init) {
+    if (init && init->value) {
+        emit_value(e, init->value);
+    } else if (init && init->type->kind == TYPE_RECORD && init->type->record->is_union &&
+               init->children.count > 1) {
+        emit_union_initializer(e, init);
+    } else {
+        put(e, "{");
+        for (size_t i = 0; init && i < init->children.count; i++) {
+            put(e, i ? ", " : "");
+            emit_initializer(e, init->children.items[i]);
+        }
+        put(e, "}");
+    }
+}
+
+static void emit_compound(Emitter *e, const Expr *expr) {
+    if (expr->type->kind == TYPE_ARRAY)
+        fail_at(e->unit, expr->token, "an array literal can't be translated; name a variable");
+    text_printf(&e->body.text, "__cl_same<%s>(", cuda_value_type(e->unit, expr->type));
+    emit_initializer(e, expr->init);
+    put(e, ")");
+}
+
+/* ---- Expressions ---------------------------------------------------------------------------- */
+
+static bool is_half(const Expr *expr) {
+    return expr && expr->type->scalar == SCALAR_F16;
+}
+
+static void refuse_half_arithmetic(Emitter *e, const Expr *expr) {
+    bool moves_only = is(expr->token, "=") || is(expr->token, "&") || is(expr->token, "*");
+    bool computes = expr->kind == EXPR_FLOAT || expr->kind == EXPR_CAST ||
+                    expr->kind == EXPR_BINARY || expr->kind == EXPR_POSTFIX ||
+                    ((expr->kind == EXPR_PREFIX || expr->kind == EXPR_ASSIGN) && !moves_only);
+    if ((computes && (is_half(expr) || is_half(expr->first) || is_half(expr->second))) ||
+        (expr->kind == EXPR_BUILTIN && is_half(expr)))
+        fail_at(
+            e->unit, expr->token,
+            "arithmetic on half (cl_khr_fp16) can't be translated; use vload_half and vstore_half");
+}
+
+/* An lvalue stays one. */
+static void emit(Emitter *e, const Expr *expr) {
+    if (expr->is_constant && !expr->is_lvalue) {
+        emit_integer(e, expr->type->scalar, expr->value);
+        return;
+    }
+    refuse_half_arithmetic(e, expr);
+    switch (expr->kind) {
+    case EXPR_INTEGER: break; /* always constant */
+    case EXPR_FLOAT: put(e, spelling(expr->token)); break;
+    case EXPR_STRING:
+        put(e, "((signed char const *)");
+        add_quoted(&e->body.text, expr->bytes, expr->type->length - 1);
+        put(e, ")");
+        break;
+    case EXPR_VARIABLE: put(e, cuda_name(e->unit, expr->variable->name)); break;
+    case EXPR_PARENS:
+        put(e, "(");
+        emit(e, expr->first);
+        put(e, ")");
+        break;
+    case EXPR_PREFIX:
+    case EXPR_POSTFIX: emit_unary(e, expr); break;
+    case EXPR_BINARY:
+        if (is_vector(expr) && !is(expr->token, ","))
+            emit_lanewise(e, "binary", expr, (Expr *[]){expr->first, expr->second}, 2,
+                          lane_pattern(e, spelling(expr->token), expr->first->type));
+        else
+            emit_scalar_operation(e, expr);
+        break;
+    case EXPR_ASSIGN: emit_assignment(e, expr); break;
+    case EXPR_CONDITIONAL: emit_conditional(e, expr); break;
+    case EXPR_CAST: emit_cast(e, expr); break;
+    case EXPR_INDEX:
+        emit(e, expr->first);
+        put(e, is_vector(expr->first) ? ".s[" : "[");
+        emit_value(e, expr->second);
+        put(e, "]");
+        break;
+    case EXPR_MEMBER:
+        emit(e, expr->first);
+        text_printf(&e->body.text, ".%s", cuda_member_name(e->unit, expr->member));
+        break;
+    case EXPR_SWIZZLE: emit_swizzle(e, expr); break;
+    case EXPR_VECTOR:
+        emit_call(e, concatenate_helper(e, expr), false, expr->parts.items, expr->parts.count);
+        break;
+    case EXPR_COMPOUND: emit_compound(e, expr); break;
+    case EXPR_CALL:
+        emit_call(e, cuda_function_name(e->unit, expr->function), true, expr->parts.items,
+                  expr->parts.count);
+        break;
+    case EXPR_BUILTIN: emit_builtin(e, expr); break;
+    }
+}
+
+void emit_value(Emitter *e, const Expr *expr) {
+    if (expr->is_constant) {
+        emit_integer(e, expr->type->scalar, expr->value);
+    } else if (is_vector(expr) && expr->type->qualifiers.is_volatile &&
+               expr->kind != EXPR_SWIZZLE) {
+        /* C++ can't copy a volatile struct. */
+        text_printf(&e->body.text, "%s(", gather_helper(e, expr->type, expr->type, NULL));
+        emit(e, expr);
+        put(e, ")");
+    } else {
+        emit(e, expr);
+    }
+}

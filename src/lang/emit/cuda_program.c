@@ -1,0 +1,243 @@
+/* Statements, functions and the whole translated program. */
+#include "lang/emit/cuda.h"
+#include "lang/stages.h"
+
+#include <inttypes.h>
+
+static void emit_statement(Emitter *e, const Stmt *statement);
+
+static void move_to(Emitter *e, const Token *token) {
+    if (!writer_move(&e->body, token))
+        put(e, " ");
+}
+
+static void emit_variable(Emitter *e, const Variable *variable) {
+    const Type *type = variable->type;
+    Space space = type->qualifiers.space;
+    bool is_constant =
+        space == SPACE_CONSTANT || (variable->at_file_scope && type->qualifiers.is_const);
+    uint64_t alignment =
+        variable->alignment > alignment_of(type) ? variable->alignment : alignment_of(type);
+    /* Code that casts a local or constant array to vectors relies on the alignment that drivers
+     * give it. */
+    if (type->kind == TYPE_ARRAY && (space == SPACE_LOCAL || is_constant) && alignment < 16)
+        alignment = 16;
+    if (variable->alignment || type->alignment || element_of(type)->alignment ||
+        alignment != alignment_of(type))
+        text_printf(&e->body.text, "alignas(%" PRIu64 ") ", alignment);
+    put(e, is_constant               ? "static __constant__ "
+           : variable->at_file_scope ? "static __device__ "
+           : space == SPACE_LOCAL    ? "__shared__ "
+                                     : "");
+    text_printf(&e->body.text, "%s %s", cuda_type(e->unit, type),
+                cuda_name(e->unit, variable->name));
+    if (variable->init || is_constant || (type->qualifiers.is_const && space != SPACE_LOCAL)) {
+        put(e, " = ");
+        emit_initializer(e, variable->init);
+    }
+    put(e, ";");
+}
+
+static void emit_statements(Emitter *e, const Stmt *first) {
+    for (const Stmt *statement = first; statement; statement = statement->next)
+        emit_statement(e, statement);
+}
+
+/* Always in braces, and in a scope apart from that of a loop's variables, as in C. */
+static void emit_branch(Emitter *e, const Stmt *branch) {
+    put(e, " {");
+    emit_statements(e, branch->kind == STMT_BLOCK ? branch->body : branch);
+    put(e, " }");
+}
+
+static void emit_test(Emitter *e, const char *keyword, const Expr *test) {
+    text_printf(&e->body.text, "%s (", keyword);
+    emit_value(e, test);
+    put(e, ")");
+}
+
+static void start_loop(Emitter *e, const Stmt *loop) {
+    if (loop->unroll) {
+        writer_directive(&e->body, loop->unroll);
+        move_to(e, loop->token);
+    }
+}
+
+static void emit_if(Emitter *e, const Stmt *statement) {
+    for (;; statement = statement->other) {
+        emit_test(e, "if", statement->expr);
+        emit_branch(e, statement->body);
+        if (!statement->other)
+            return;
+        put(e, " else");
+        if (statement->other->kind != STMT_IF)
+            break;
+        move_to(e, statement->other->token);
+    }
+    emit_branch(e, statement->other);
+}
+
+static void emit_for(Emitter *e, const Stmt *loop) {
+    put(e, "{");
+    emit_statement(e, loop->other);
+    start_loop(e, loop);
+    put(e, " for (; ");
+    if (loop->expr)
+        emit_value(e, loop->expr);
+    put(e, "; ");
+    if (loop->step)
+        emit_value(e, loop->step);
+    put(e, ")");
+    emit_branch(e, loop->body);
+    put(e, " }");
+}
+
+static void emit_case(Emitter *e, const Stmt *label) {
+    put(e, label->expr ? "case " : "default");
+    if (label->expr) {
+        /* C converts the value to the switch's type, where C++ would refuse to narrow it. */
+        put(e, "(__cl_switched)");
+        emit_value(e, label->expr);
+    }
+    put(e, ":;");
+}
+
+static void emit_switch(Emitter *e, const Stmt *statement) {
+    const char *type =
+        cuda_value_type(e->unit, number_type(promoted(statement->expr->type->scalar), 1));
+    text_printf(&e->body.text, "{ typedef %s __cl_switched; ", type);
+    emit_test(e, "switch", statement->expr);
+    emit_branch(e, statement->body);
+    put(e, " }");
+}
+
+static void emit_statement(Emitter *e, const Stmt *statement) {
+    if (statement->kind != STMT_GROUP)
+        move_to(e, statement->token);
+    switch (statement->kind) {
+    case STMT_GROUP: emit_statements(e, statement->body); return;
+    case STMT_BLOCK: emit_branch(e, statement); return;
+    case STMT_VARIABLE: emit_variable(e, statement->variable); return;
+    case STMT_IF: emit_if(e, statement); return;
+    case STMT_FOR: emit_for(e, statement); return;
+    case STMT_SWITCH: emit_switch(e, statement); return;
+    case STMT_CASE: emit_case(e, statement); return;
+    case STMT_WHILE:
+        start_loop(e, statement);
+        emit_test(e, "while", statement->expr);
+        emit_branch(e, statement->body);
+        return;
+    case STMT_DO:
+        start_loop(e, statement);
+        put(e, "do");
+        emit_branch(e, statement->body);
+        emit_test(e, " while", statement->expr);
+        break;
+    case STMT_LABEL: text_printf(&e->body.text, "%s:", cuda_name(e->unit, statement->token)); break;
+    case STMT_GOTO:
+        text_printf(&e->body.text, "goto %s", cuda_name(e->unit, statement->token));
+        break;
+    case STMT_JUMP:
+    case STMT_EXPRESSION:
+        if (statement->kind == STMT_JUMP)
+            text_printf(&e->body.text, "%s ", spelling(statement->token));
+        if (statement->expr)
+            emit_value(e, statement->expr);
+        break;
+    }
+    put(e, ";");
+}
+
+static const char *parameter_name(Emitter *e, const Variable *parameter) {
+    return parameter->name ? cuda_name(e->unit, parameter->name) : "";
+}
+
+static void emit_body(Emitter *e, const Declaration *declaration, const char *prologue) {
+    e->in_function = true;
+    text_printf(&e->body.text, " {%s", prologue);
+    emit_statements(e, declaration->body->body);
+    put(e, " }");
+    e->in_function = false;
+}
+
+/* Any function may ask where its work-item is, so each one is handed the grid. */
+static void emit_function(Emitter *e, const Declaration *declaration) {
+    const Function *function = declaration->function;
+    if (!function->is_defined && function->first_call)
+        fail_at(e->unit, function->first_call, "'%s' is declared, but never defined",
+                spelling(function->name));
+    if (!function->first_call)
+        return;
+    move_to(e, declaration->name);
+    text_printf(&e->body.text, "static __device__ inline %s %s(const __cl_grid &__grid",
+                cuda_value_type(e->unit, function->type->base),
+                cuda_function_name(e->unit, function));
+    for (size_t i = 0; i < declaration->parameters->list.count; i++) {
+        const Variable *parameter = declaration->parameters->list.items[i];
+        text_printf(&e->body.text, ", %s %s", cuda_type(e->unit, parameter->type),
+                    parameter_name(e, parameter));
+    }
+    put(e, declaration->body ? ")" : ");");
+    if (declaration->body)
+        emit_body(e, declaration, "");
+}
+
+static void emit_kernel(Emitter *e, const Declaration *declaration) {
+    const uint64_t *group = declaration->function->required_group;
+    Text prologue = NEW_TEXT(e->unit);
+    move_to(e, declaration->name);
+    put(e, "__global__ void ");
+    if (group[0] && group[0] * group[1] <= 1024 && group[0] * group[1] * group[2] <= 1024)
+        text_printf(&e->body.text, "__launch_bounds__(%" PRIu64 ") ",
+                    group[0] * group[1] * group[2]);
+    text_printf(&e->body.text, "%s(", cuda_name(e->unit, declaration->name));
+    for (size_t i = 0; i < declaration->parameters->list.count; i++) {
+        const Variable *parameter = declaration->parameters->list.items[i];
+        const char *type = cuda_type(e->unit, parameter->type);
+        if (parameter_kind(parameter) != AG_PARAM_LOCAL) {
+            text_printf(&e->body.text, "%s %s, ", type, parameter_name(e, parameter));
+            continue;
+        }
+        text_printf(&e->body.text, "unsigned __l%zu, ", i);
+        if (parameter->name)
+            text_printf(&prologue, " %s %s = (%s)(__cl_local_memory + __l%zu);", type,
+                        parameter_name(e, parameter), cuda_value_type(e->unit, parameter->type), i);
+    }
+    put(e, "const __cl_grid __grid)");
+    emit_body(e, declaration, text_string(&prologue));
+}
+
+const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) {
+    Emitter emitter = {.unit = unit, .body.text = NEW_TEXT(unit), .helpers = NEW_TEXT(unit)};
+    Signature *signature = out->kernels.items;
+    for (size_t i = 0; i < tree->declarations.count; i++) {
+        const Declaration *declaration = &tree->declarations.items[i];
+        if (declaration->variable) {
+            move_to(&emitter, declaration->name);
+            emit_variable(&emitter, declaration->variable);
+            continue;
+        }
+        emit_function(&emitter, declaration);
+        if (declaration->body && declaration->function->is_kernel) {
+            emit_kernel(&emitter, declaration);
+            signature->address_expression =
+                unit_format(unit, "&opencl_c::%s", cuda_name(unit, declaration->name));
+            PUSH(unit, out->expressions, signature->address_expression);
+            signature++;
+        }
+    }
+    /* The namespace lets the program use names that CUDA has too, such as min or dim3. */
+    Writer program = {.text = NEW_TEXT(unit)};
+    writer_directive(&program, "namespace opencl_c {");
+    declare_records(unit, tree, &program);
+    writer_section(&program, "<anygpu vector operations>");
+    text_add(&program.text, text_string(&emitter.helpers));
+    text_add(&program.text, text_string(&emitter.body.text));
+    writer_directive(&program, "}");
+
+    Writer whole = {.text = NEW_TEXT(unit)};
+    writer_section(&whole, "<anygpu prelude>");
+    add_prelude(unit, program.text.data, &whole.text);
+    text_add(&whole.text, program.text.data);
+    return whole.text.data;
+}

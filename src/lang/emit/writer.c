@@ -1,0 +1,73 @@
+#include "lang/emit/writer.h"
+
+enum { MAX_BLANK_LINES = 8, MAX_INDENT = 64 };
+
+static void end_line(Writer *writer) {
+    if (writer->text.length && writer->text.data[writer->text.length - 1] != '\n')
+        text_add(&writer->text, "\n");
+}
+
+static void restart(Writer *writer, const char *file, uint32_t line) {
+    end_line(writer);
+    text_printf(&writer->text, "#line %u ", line ? line : 1);
+    add_quoted(&writer->text, file, strlen(file));
+    text_add(&writer->text, "\n");
+    writer->file = file;
+    writer->line = line;
+}
+
+bool writer_move(Writer *writer, const Token *token) {
+    bool same_file = token->file == writer->file;
+    /* A macro's body and its arguments may alternate between lines; going back isn't worth a #line.
+     */
+    if (same_file && (token->line == writer->line ||
+                      (token->line < writer->line && token->flags & TOKEN_EXPANDED)))
+        return false;
+    if (!same_file || token->line - writer->line > MAX_BLANK_LINES)
+        restart(writer, token->file, token->line);
+    for (; writer->line < token->line; writer->line++)
+        text_add(&writer->text, "\n");
+    text_printf(&writer->text, "%*s", token->column < MAX_INDENT ? token->column : MAX_INDENT, "");
+    return true;
+}
+
+void writer_directive(Writer *writer, const char *text) {
+    end_line(writer);
+    text_add(&writer->text, text);
+    end_line(writer);
+    writer->file = NULL;
+}
+
+void writer_section(Writer *writer, const char *name) {
+    restart(writer, name, 1);
+    writer->file = NULL;
+}
+
+static void write_directives(Unit *unit, Writer *writer, const Directive *directive) {
+    for (; directive; directive = directive->next) {
+        writer_directive(writer, directive->text);
+        if (directive->epoch)
+            writer_directive(writer, text_string(&unit->guards.items[directive->epoch]));
+    }
+}
+
+void write_tokens(Unit *unit, Writer *writer, Tokens tokens, const char *const *replacements) {
+    if (unit->probe.length)
+        writer_directive(writer,
+                         unit_format(unit, SPELL_MACROS "%s", text_string(&unit->guards.items[0])));
+    unsigned previous = 0;
+    for (size_t i = 0; i < tokens.count; i++) {
+        const Token *token = &tokens.items[i];
+        const char *replacement = replacements ? replacements[i] : NULL;
+        write_directives(unit, writer, token->directives);
+        bool apart = token->flags & (TOKEN_SPACED | TOKEN_STARTS_LINE) ||
+                     (token->flags | previous) & TOKEN_EXPANDED;
+        if (!writer_move(writer, token) && apart)
+            text_add(&writer->text, " ");
+        text_add(&writer->text, replacement ? replacement : spelling(token));
+        previous = token->flags;
+    }
+    /* An unfinished last declaration must be reported here, and not in what is added after it. */
+    text_add(&writer->text,
+             unit->language == AG_LANGUAGE_CUDA_C ? " static_assert(true, \"\");\n" : "\n");
+}

@@ -1,0 +1,119 @@
+/* Reads a device compiler's log. */
+#include "lang/emit/writer.h"
+#include "types/type.h"
+
+#include <stdlib.h>
+
+static bool is_known(const LearnedMacro *learned, unsigned epoch, const char *name) {
+    while (learned && !(learned->epoch == epoch && equal(learned->name, name)))
+        learned = learned->next;
+    return learned != NULL;
+}
+
+bool lang_learn_macros(const char *log, Arena *arena, const LearnedMacro **learned) {
+    static const char mark[] = "anygpu macro ";
+    const LearnedMacro *before = *learned;
+    for (const char *at = log; (at = strstr(at, mark)); at++) {
+        char *name;
+        unsigned epoch = (unsigned)strtoul(at + strlen(mark), &name, 10);
+        name += *name == ' ';
+        const char *value = strchr(name, '=');
+        const char *end = value ? strstr(value + 1, "=end") : NULL;
+        LearnedMacro *macro = end ? ARENA_NEW(arena, LearnedMacro) : NULL;
+        if (!macro)
+            continue;
+        *macro = (LearnedMacro){(LearnedMacro *)*learned, epoch,
+                                arena_string(arena, name, (size_t)(value - name)),
+                                arena_string(arena, value + 1, (size_t)(end - value - 1))};
+        if (is_identifier(macro->name) && macro->value && !is_known(*learned, epoch, macro->name))
+            *learned = macro;
+    }
+    return *learned != before;
+}
+
+/* Adds "file:line" for a line of the final source, by its #line directives. */
+static void add_origin(const char *source, unsigned long wanted, Text *out) {
+    const char *file = "<anygpu>\"";
+    unsigned long line = 1;
+    for (unsigned long physical = 1; physical < wanted && *source; physical++, line++) {
+        if (starts_with(source, "#line ")) {
+            char *after;
+            line = strtoul(source + strlen("#line "), &after, 10) - 1;
+            file = starts_with(after, " \"") ? after + 2 : file;
+        }
+        source += strcspn(source, "\n");
+        source += *source == '\n';
+    }
+    for (; *file && *file != '"'; file++)
+        text_append(out, file += (*file == '\\' && file[1]), 1);
+    text_printf(out, ":%lu", line);
+}
+
+/* Where "(12): " starts in a line that begins, as NVRTC's do, with "file(12): "; else null. */
+static const char *bracketed_line(const char *line, size_t length) {
+    for (size_t i = 1; i < length && line[0] != ' '; i++) {
+        size_t digits = line[i] == '(' ? strspn(line + i + 1, "0123456789") : 0;
+        if (digits && starts_with(line + i + 1 + digits, "): "))
+            return line + i;
+    }
+    return NULL;
+}
+
+/* Where the position ends in a line that begins, as PoCL's do, with "error: file:1:2: "; else null.
+ */
+static const char *late_position_end(const char *line, const char *end) {
+    if (!starts_with(line, "error: ") && !starts_with(line, "warning: "))
+        return NULL;
+    for (const char *at = strchr(line, ' '); at + 1 < end; at++)
+        if (is_digit(at[-1]) && at[0] == ':' && at[1] == ' ')
+            return at + 2;
+    return NULL;
+}
+
+void lang_map_log(const char *log, const char *source, Text *out) {
+    static const char unmapped[] = "<kernel>:";
+    /* Each look-up reads the source, so a flood of warnings keeps the compiler's own positions. */
+    enum { MAX_MAPPED = 200 };
+    for (int mapped = 0; *log;) {
+        const char *end = log + strcspn(log, "\n");
+        const char *bracket = bracketed_line(log, (size_t)(end - log));
+        const char *late = late_position_end(log, end);
+        char *rest = (char *)log;
+        if (starts_with(log, unmapped) && is_digit(log[strlen(unmapped)]) &&
+            mapped++ < MAX_MAPPED) {
+            add_origin(source, strtoul(log + strlen(unmapped), &rest, 10), out);
+        } else if (late) {
+            const char *position = strchr(log, ' ') + 1;
+            text_printf(out, "%.*s%.*s", (int)(late - position), position, (int)(position - log),
+                        log);
+            rest = (char *)late;
+        } else if (bracket) {
+            text_printf(out, "%.*s:%lu", (int)(bracket - log), log,
+                        strtoul(bracket + 1, &rest, 10));
+            rest++;
+        }
+        log = end + (*end == '\n');
+        text_append(out, rest, (size_t)(log - rest));
+    }
+    while (out->length && out->data[out->length - 1] == '\n')
+        out->data[--out->length] = '\0';
+}
+
+bool lang_layout_failures(const char *log, Text *out) {
+    /* An error in the user's own source can break the checks too, and matters more. */
+    for (const char *line = log; *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        const char *reason = memmem(line, length, "error: ", strlen("error: "));
+        if (reason && !memmem(line, length, CHECKS_FILE, strlen(CHECKS_FILE)))
+            return false;
+        const char *mark = memmem(line, length, LAYOUT_MARK, strlen(LAYOUT_MARK));
+        if (mark)
+            text_printf(out, "\n  %.*s", (int)strcspn(mark + strlen(LAYOUT_MARK), "\"\n"),
+                        mark + strlen(LAYOUT_MARK));
+        else if (reason && !out->length) /* A missing field keeps its assertion from compiling. */
+            text_printf(out, "\n  %.*s", (int)strcspn(reason + strlen("error: "), "\n"),
+                        reason + strlen("error: "));
+        line += length;
+    }
+    return out->length != 0;
+}

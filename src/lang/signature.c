@@ -1,0 +1,140 @@
+/* Turns parsed OpenCL C kernels and structs into signatures and descriptions. */
+#include "lang/stages.h"
+
+typedef LIST(ag_field) Fields;
+
+static ag_type describe_record(Unit *unit, Record *record);
+
+ag_type define_type(Unit *unit, const ag_struct *description) {
+    ag_type type = NULL;
+    Text why = NEW_TEXT(unit);
+    ag_status status = type_canonical((ag_type)description, &type, &why);
+    if (status)
+        fail_as(unit, status == AG_ERROR_MEMORY ? status : AG_ERROR_BUILD, NULL, text_string(&why));
+    return type;
+}
+
+static ag_type opaque_type(Unit *unit, const char *name, const Type *type) {
+    return define_type(unit, &(ag_struct){.name = name, .size = size_of(type), .alignment = 1});
+}
+
+/* AG_BYTES for what has no size. */
+static ag_type describe_element(Unit *unit, const Type *type) {
+    if (is_number(type))
+        return type_of(type->scalar, lanes_of(type));
+    if (!is_complete(type) || !size_of(type))
+        return AG_BYTES;
+    return type->kind == TYPE_RECORD ? describe_record(unit, type->record)
+                                     : opaque_type(unit, "pointer", type);
+}
+
+/* A pointer or a union is opaque bytes. */
+static ag_field describe_member(Unit *unit, const Member *member, uint64_t base) {
+    const Type *element = element_of(member->type);
+    bool is_opaque =
+        !is_number(element) && (element->kind != TYPE_RECORD || element->record->is_union);
+    LIST(size_t) shape = {0};
+    if (is_opaque)
+        PUSH(unit, shape, size_of(member->type));
+    for (const Type *type = member->type; !is_opaque && type != element; type = type->base)
+        PUSH(unit, shape, type->length);
+    return (ag_field){spelling(member->name), base + member->offset,
+                      is_opaque ? AG_BYTES : describe_element(unit, element), shape.count,
+                      shape.items};
+}
+
+static void add_fields(Unit *unit, const Record *record, uint64_t base, Fields *fields) {
+    for (size_t i = 0; i < record->members.count && !record->is_union; i++) {
+        const Member *member = &record->members.items[i];
+        if (!member->name) {
+            add_fields(unit, member->type->record, base + member->offset, fields);
+        } else if (size_of(member->type) && is_identifier(spelling(member->name)) &&
+                   !starts_with(spelling(member->name), PADDING_PREFIX)) {
+            ag_field field = describe_member(unit, member, base);
+            PUSH(unit, *fields, field);
+        }
+    }
+}
+
+static ag_type describe_record(Unit *unit, Record *record) {
+    if (record->description)
+        return record->description;
+    Fields fields = {0};
+    add_fields(unit, record, 0, &fields);
+    record->description = define_type(
+        unit, &(ag_struct){.name = is_identifier(record->name) ? record->name : "unnamed",
+                           .size = record->size,
+                           .alignment = record->alignment,
+                           .field_count = fields.count,
+                           .fields = fields.items});
+    return record->description;
+}
+
+/* From here on the kernel's struct goes by the host's description. */
+static void adopt_description(Unit *unit, const ag_struct *host) {
+    Record *record = find_record(unit, host->name);
+    if (!record || !record->is_complete || !record->size)
+        fail_as(
+            unit, AG_ERROR_LAYOUT, NULL,
+            unit_format(
+                unit,
+                "the kernel's source declares %s, but not as a struct that can be compared with the host's",
+                host->name));
+    Text why = NEW_TEXT(unit);
+    if (!layouts_agree(host, ag_type_struct(describe_record(unit, record)), &why))
+        fail_as(unit, AG_ERROR_LAYOUT, record->at, why.data);
+    record->description = (ag_type)host;
+}
+
+ag_param_kind parameter_kind(const Variable *parameter) {
+    if (parameter->type->kind != TYPE_POINTER)
+        return AG_PARAM_VALUE;
+    return parameter->type->base->qualifiers.space == SPACE_LOCAL ? AG_PARAM_LOCAL
+                                                                  : AG_PARAM_BUFFER;
+}
+
+static void add_parameter(Unit *unit, Signature *signature, const Variable *parameter) {
+    const Type *type = parameter->type;
+    ag_param_info info = {.kind = parameter_kind(parameter)};
+    info.name = parameter->name ? spelling(parameter->name)
+                                : unit_format(unit, "arg%zu", signature->params.count + 1);
+    if (info.kind != AG_PARAM_VALUE) {
+        const Qualifiers *q = &type->base->qualifiers;
+        if (q->space != SPACE_GLOBAL && q->space != SPACE_LOCAL && q->space != SPACE_CONSTANT)
+            fail_at(unit, parameter->first,
+                    "the kernel's parameter '%s' must point to global, local or constant memory",
+                    info.name);
+        info.is_const = q->is_const || q->space == SPACE_CONSTANT;
+        type = element_of(type->base);
+    } else if (!is_complete(type) || !size_of(type)) {
+        fail_at(unit, parameter->first, "the size of the parameter '%s' is unknown", info.name);
+    } else if (type->kind == TYPE_OPAQUE || holds_pointer(type)) {
+        signature->unusable = unit_format(
+            unit, "%s can't be launched: its parameter '%s' is %s, and %s not supported",
+            signature->name, info.name, type_name(unit, type),
+            type->kind == TYPE_OPAQUE ? "images, samplers and events are"
+                                      : "pointers in a by-value struct are");
+    }
+    info.type = describe_element(unit, type);
+    info.size = ag_type_size(info.type);
+    info.alignment = is_complete(type) ? alignment_of(type) : 1;
+    PUSH(unit, signature->params, info);
+}
+
+void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Translation *out) {
+    for (size_t i = 0; i < described.count; i++)
+        adopt_description(unit, described.items[i].type);
+    for (size_t i = 0; i < tree->declarations.count; i++) {
+        const Declaration *declaration = &tree->declarations.items[i];
+        const Function *function = declaration->function;
+        if (!declaration->body_start || !function->is_kernel)
+            continue;
+        Signature signature = {.name = spelling(function->name),
+                               .symbol = spelling(function->name),
+                               .local_use = function->local_use};
+        memcpy(signature.required_group, function->required_group, sizeof signature.required_group);
+        for (size_t p = 0; p < declaration->parameters->list.count; p++)
+            add_parameter(unit, &signature, declaration->parameters->list.items[p]);
+        PUSH(unit, out->kernels, signature);
+    }
+}

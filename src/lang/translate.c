@@ -1,0 +1,164 @@
+/* The pipeline: read, preprocess, declare, parse, emit. */
+#include "lang/emit/writer.h"
+#include "lang/pp/preprocessor.h"
+#include "lang/stages.h"
+
+#include <stdlib.h>
+
+typedef struct Job {
+    Unit unit;
+    Translation *out;
+    DescribedTypes described;
+    const char *(*mangled)(void *user, const char *expression);
+    void *user;
+} Job;
+
+static ag_language language_of(Unit *unit, const char *file, const Text *text) {
+    const char *dot = strrchr(file, '.');
+    if (unit->request->desc->language)
+        return unit->request->desc->language;
+    if (dot && (equal_ignoring_case(dot, ".cl") || equal_ignoring_case(dot, ".ocl")))
+        return AG_LANGUAGE_OPENCL_C;
+    if (dot && (equal_ignoring_case(dot, ".cu") || equal_ignoring_case(dot, ".cuh")))
+        return AG_LANGUAGE_CUDA_C;
+    /* Tokens, so that comments don't count. */
+    Tokens tokens = strstr(text_string(text), "__global__")
+                        ? lex(unit, file, text->data, text->length)
+                        : (Tokens){0};
+    for (size_t i = 0; i < tokens.count; i++)
+        if (is(&tokens.items[i], "__global__"))
+            return AG_LANGUAGE_CUDA_C;
+    return AG_LANGUAGE_OPENCL_C;
+}
+
+/* OpenCL C reserves `long long`, and clang makes it 128 bits. People mean 64, as on the host. */
+static void shorten_long_long(Unit *unit, Tokens *tokens) {
+    size_t kept = 0;
+    for (size_t i = 0; i < tokens->count; i++) {
+        Token token = tokens->items[i];
+        if (is(&token, "long") && kept && is(&tokens->items[kept - 1], "long") && !token.directives)
+            continue;
+        const char *text = spelling(&token);
+        const char *suffix = token.kind == TOKEN_NUMBER ? strpbrk(text, "lL") : NULL;
+        if (suffix && suffix[1] == suffix[0])
+            token.symbol = intern_string(
+                unit, unit_format(unit, "%.*s%s", (int)(suffix - text), text, suffix + 1));
+        tokens->items[kept++] = token;
+    }
+    tokens->count = kept;
+}
+
+static bool turns_fusing_off(const Tokens *tokens) {
+    for (size_t i = 0; i < tokens->count; i++)
+        for (const Directive *d = tokens->items[i].directives; d; d = d->next)
+            if (starts_with(d->text, "#pragma ") && strstr(d->text, " FP_CONTRACT OFF"))
+                return true;
+    return false;
+}
+
+static const char *from_opencl(Job *job, Tokens tokens) {
+    Unit *unit = &job->unit;
+    if (unit->request->desc->instances && *unit->request->desc->instances)
+        fail_as(unit, AG_ERROR_INVALID, NULL, "OpenCL C has no templates to instantiate");
+    shorten_long_long(unit, &tokens);
+    job->described = declare_described(unit, &tokens);
+    Tree tree = parse(unit, tokens.items);
+    read_signatures(unit, &tree, job->described, job->out);
+    job->out->convention = unit_is_native(unit) ? CONVENTION_OPENCL : CONVENTION_OPENCL_ON_CUDA;
+    return unit_is_native(unit) ? emit_native_opencl(unit, tokens, &tree)
+                                : emit_opencl_as_cuda(unit, &tree, job->out);
+}
+
+static const char *from_cuda(Job *job, Tokens tokens) {
+    job->described = declare_described(&job->unit, &tokens);
+    scan_cuda(&job->unit, &tokens, job->out);
+    job->out->convention = CONVENTION_CUDA;
+    return emit_native_cuda(&job->unit, tokens, job->described, job->out);
+}
+
+static void translate(void *user) {
+    Job *job = user;
+    Unit *unit = &job->unit;
+    const ag_program_desc *desc = unit->request->desc;
+    const char *file = desc->path ? desc->path : "<source>";
+    Text text = NEW_TEXT(unit);
+    if (desc->source)
+        text_add(&text, desc->source);
+    else
+        read_source_file(unit, NULL, file, &text);
+    job->out->language = unit->language = language_of(unit, file, &text);
+    if (unit->language == AG_LANGUAGE_CUDA_C && !unit_is_native(unit))
+        fail_as(
+            unit, AG_ERROR_UNSUPPORTED, NULL,
+            unit_format(
+                unit,
+                "%s is CUDA C, which runs on CUDA only, and this context is on %s; OpenCL C runs on both",
+                file, unit->request->device->backend));
+    Tokens tokens = preprocess(unit, file, text_string(&text), text.length);
+    job->out->forbids_fusing =
+        unit->request->target == AG_LANGUAGE_CUDA_C && turns_fusing_off(&tokens);
+    job->out->source =
+        unit->language == AG_LANGUAGE_CUDA_C ? from_cuda(job, tokens) : from_opencl(job, tokens);
+}
+
+/* The failure may come from a branch that the device's compiler would not have taken. */
+static void offer_probe(void *user) {
+    Job *job = user;
+    job->out->source = unit_format(&job->unit, SPELL_MACROS "%s", job->unit.probe.data);
+}
+
+static ag_status report(Job *job) {
+    job->out->error =
+        job->unit.message.failed ? "out of host memory" : text_string(&job->unit.message);
+    return job->unit.status;
+}
+
+ag_status lang_translate(const LangRequest *request, Translation *translation) {
+    Job *job = calloc(1, sizeof *job);
+    *translation = (Translation){.unit = (Unit *)job, .error = "out of host memory"};
+    if (!job)
+        return AG_ERROR_MEMORY;
+    job->out = translation;
+    unit_init(&job->unit, request);
+    if (unit_try(&job->unit, translate, job))
+        return AG_OK;
+    translation->expressions.count = 0;
+    if (job->unit.probe.length && job->unit.status != AG_ERROR_MEMORY)
+        unit_try(&job->unit, offer_probe, job);
+    return report(job);
+}
+
+static void finish(void *user) {
+    Job *job = user;
+    for (size_t i = 0; i < job->out->kernels.count; i++) {
+        Signature *signature = &job->out->kernels.items[i];
+        const char *probe =
+            signature->probe_expression ? job->mangled(job->user, signature->probe_expression) : "";
+        if (signature->address_expression)
+            signature->symbol = job->mangled(job->user, signature->address_expression);
+        if (signature->unusable && !signature->symbol)
+            signature->params.count = 0;
+        else if (!signature->symbol || !probe)
+            fail_at(&job->unit, NULL, "the compiler gave no name for the kernel %s",
+                    signature->name);
+        else if (signature->probe_expression)
+            read_probe(&job->unit, job->described, signature, probe);
+    }
+}
+
+ag_status lang_finish(Translation *translation,
+                      const char *(*mangled)(void *user, const char *expression), void *user) {
+    Job *job = (Job *)translation->unit;
+    job->mangled = mangled;
+    job->user = user;
+    return unit_try(&job->unit, finish, job) ? AG_OK : report(job);
+}
+
+void lang_free(Translation *translation) {
+    if (translation->unit) {
+        text_free(&translation->unit->message);
+        arena_free(&translation->unit->arena);
+        free(translation->unit);
+    }
+    *translation = (Translation){0};
+}

@@ -1,0 +1,164 @@
+/* One translation's memory, spellings and way out. Any function that has a Unit may fail by
+ * longjmp, which is safe because everything it allocates lives in the arena. */
+#ifndef LANG_UNIT_H
+#define LANG_UNIT_H
+
+#include "lang/lang.h"
+
+#include <setjmp.h>
+#include <stdnoreturn.h>
+
+/* docs/kernels.md states these. */
+enum {
+    MAX_SOURCE_BYTES = 32 << 20,
+    MAX_TOKENS = 6 << 20,
+    MAX_EXPANSION_STEPS = 48 << 20,
+    MAX_INCLUDE_DEPTH = 200,
+    MAX_NESTING = 256,
+    MAX_EXPRESSION_HEIGHT = 4096,
+    MAX_UNIT_BYTES = 896 << 20,
+};
+
+/* A spelling. Equal spellings are one Symbol, on which each stage hangs what it knows. */
+typedef struct Symbol {
+    const char *text;
+    uint32_t length;
+    uint32_t hash;
+    struct Symbol *chain;
+
+    struct Macro *macro;
+    bool settled;       /* the source itself has defined or undefined it */
+    unsigned assumed;   /* 1 + the epoch in which it was last taken for undefined */
+    unsigned parameter; /* 1 + its position, while a macro definition is read */
+
+    unsigned keyword;
+    struct Binding *binding;
+    struct Binding *tag;
+
+    void *emitted; /* a generated helper's name, or a prelude's pieces */
+} Symbol;
+
+typedef enum TokenKind {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_NUMBER,
+    TOKEN_CHARACTER,
+    TOKEN_STRING,
+    TOKEN_PUNCTUATOR,
+    TOKEN_STRAY,
+} TokenKind;
+
+enum {
+    TOKEN_SPACED = 1, /* white space comes before it */
+    TOKEN_STARTS_LINE = 2,
+    TOKEN_EXPANDED = 4, /* it came out of a macro */
+    TOKEN_PAINTED = 8,  /* it named a macro inside that macro, and never expands */
+};
+
+/* A line for the device's compiler, such as a #pragma. */
+typedef struct Directive {
+    struct Directive *next;
+    const char *text;
+    unsigned epoch; /* not 0 for the inclusion of a toolkit header, which starts that epoch */
+} Directive;
+
+typedef struct Token {
+    Symbol *symbol;
+    const char *file;
+    const Directive *directives; /* those just before it */
+    uint32_t line;
+    uint16_t column;
+    uint8_t kind;
+    uint8_t flags;
+} Token;
+
+/* A finished list ends with a TOKEN_END. */
+typedef LIST(Token) Tokens;
+
+typedef struct Unit {
+    Arena arena;
+    jmp_buf *escape;
+    ag_status status;
+    Text message; /* on the heap, since the arena may be what ran out */
+    const LangRequest *request;
+    ag_language language;
+    Symbol **symbols;
+    size_t symbol_count, symbol_room;
+    /* For each epoch, source that fails if a name taken for undefined is a macro after all. */
+    LIST(Text) guards;
+    Text probe; /* the guards alone, with the toolkit headers between them */
+} Unit;
+
+#define NEW(unit, T) ARENA_NEW(&(unit)->arena, T)
+#define PUSH(unit, list, ...) LIST_PUSH(&(unit)->arena, list, __VA_ARGS__)
+#define NEW_TEXT(unit) ((Text){.arena = &(unit)->arena})
+
+void unit_init(Unit *unit, const LangRequest *request);
+Symbol *intern(Unit *unit, const char *text, size_t length);
+const char *unit_format(Unit *unit, const char *format, ...) PRINTF_LIKE(2);
+
+/* Fails with AG_ERROR_BUILD. `at` may be null. */
+noreturn void fail_at(Unit *unit, const Token *at, const char *format, ...) PRINTF_LIKE(3);
+noreturn void fail_as(Unit *unit, ag_status status, const Token *at, const char *message);
+
+/* Runs `step`, and returns false if it fails. The status and message are then in the unit. */
+bool unit_try(Unit *unit, void (*step)(void *user), void *user);
+
+/* Whether the source goes to a compiler of its own language. */
+static inline bool unit_is_native(const Unit *unit) {
+    return unit->language == unit->request->target;
+}
+
+static inline Symbol *intern_string(Unit *unit, const char *text) {
+    return intern(unit, text, strlen(text));
+}
+
+static inline const char *spelling(const Token *token) {
+    return token->symbol->text;
+}
+
+static inline bool is(const Token *token, const char *text) {
+    return token->symbol->text[0] == text[0] && equal(token->symbol->text, text);
+}
+
+static inline bool opens_group(const Token *token) {
+    return is(token, "(") || is(token, "[") || is(token, "{");
+}
+
+static inline bool closes_group(const Token *token) {
+    return is(token, ")") || is(token, "]") || is(token, "}");
+}
+
+/* The token after the bracket that closes `open`, or the end. */
+const Token *skip_group(const Token *open);
+
+/* Text as editors save it becomes tokens. `file` must outlive them. */
+Tokens lex(Unit *unit, const char *file, const char *text, size_t length);
+
+/* An integer literal, a character or a string as C reads it. */
+typedef struct IntegerLiteral {
+    uint64_t value;
+    bool is_unsigned; /* by its suffix */
+    bool is_long;
+    bool is_decimal;
+} IntegerLiteral;
+
+bool is_floating_literal(const Token *token);
+IntegerLiteral read_integer(Unit *unit, const Token *token);
+int64_t read_character(Unit *unit, const Token *token);
+void read_string(Unit *unit, const Token *token, Text *bytes);
+
+/* Adds `bytes` as a string literal. */
+void add_quoted(Text *out, const char *bytes, size_t length);
+
+/* How tightly a binary operator binds, from 1 for || up; 0 for any other token. */
+int binary_precedence(const Token *token);
+
+/* Applies a binary operator other than && and ||. False for a division by zero. */
+bool apply_operator(const Token *op, bool is_unsigned, uint64_t left, uint64_t right,
+                    uint64_t *result);
+
+/* A file of kernels/, or null. */
+const char *embedded_text(const char *name);
+
+#endif
