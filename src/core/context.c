@@ -1,0 +1,127 @@
+#include "core/context.h"
+
+#include "core/backend.h"
+#include "core/program.h"
+
+#include <stdlib.h>
+
+static char fault_without_memory[] = "the device was lost; destroy the context";
+
+static void finalize_context(Object *object) {
+    Context *context = (Context *)object;
+    context->plugin->context_destroy(context->native);
+    if (context->fault != fault_without_memory)
+        free(context->fault);
+    free(context);
+}
+
+static ag_status open_device(const ag_context_desc *desc, Context *context) {
+    Backend *backend = NULL;
+    TRY(device_select(desc, &backend, &context->device));
+    context->plugin = backend->plugin;
+    return context->plugin->context_create(context->device->index, &context->native);
+}
+
+static ag_status open_target(const char *target, Context *context) {
+    TRY(backends_require());
+    Text why = {0};
+    text_printf(&why, "no backend builds for the target '%s'", target);
+    const Backend *backend;
+    ag_status status = AG_ERROR_NO_DEVICE;
+    for (size_t i = 0; status == AG_ERROR_NO_DEVICE && (backend = backend_at(i)); i++) {
+        context->plugin = backend->plugin;
+        if (!context->plugin->target_create)
+            continue;
+        status = context->plugin->target_create(target, &context->device, &context->native);
+        if (status)
+            text_printf(&why, "\n  %s: %s", context->plugin->name, ag_error_message());
+    }
+    error_take(status, &why);
+    return status;
+}
+
+ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
+    REQUIRE(context);
+    *context = (ag_context){0};
+    ag_context_desc wanted;
+    TRY(process_check());
+    TRY(descriptor_read(desc, &wanted, sizeof wanted, "ag_context_desc"));
+    Context *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return FAIL_MEMORY();
+    ag_status status =
+        wanted.target ? open_target(wanted.target, fresh) : open_device(&wanted, fresh);
+    if (status) {
+        free(fresh);
+        return status;
+    }
+    ag_context handle;
+    object_init(&fresh->object, NULL, finalize_context);
+    TRY(object_publish(&fresh->object, KIND_CONTEXT, &handle.id));
+    status = wanted.target ? AG_OK : queue_create(fresh, &fresh->default_queue);
+    if (status)
+        object_destroy(handle.id, KIND_CONTEXT);
+    else
+        *context = handle;
+    return status;
+}
+
+ag_status ag_context_destroy(ag_context context) {
+    if (context.id)
+        ag_context_wait(context); /* A fault doesn't keep a context from being destroyed. */
+    return object_destroy(context.id, KIND_CONTEXT);
+}
+
+ag_status ag_context_device(ag_context context, const ag_device_info **device) {
+    REQUIRE(device);
+    Context *self = NULL;
+    TRY(object_acquire_from(NULL, context.id, KIND_CONTEXT, &self));
+    *device = self->device;
+    object_release(self);
+    return AG_OK;
+}
+
+ag_status fail_no_device(const Context *context) {
+    return FAIL(AG_ERROR_UNSUPPORTED, "this context only builds for %s; it has no device",
+                context->device->name);
+}
+
+ag_status context_acquire_device(ag_context handle, Context **context) {
+    TRY(object_acquire(handle.id, KIND_CONTEXT, context));
+    if ((*context)->default_queue.id)
+        return AG_OK;
+    fail_no_device(*context);
+    object_release(*context);
+    return AG_ERROR_UNSUPPORTED;
+}
+
+ag_status ag_context_queue(ag_context context, ag_queue *queue) {
+    REQUIRE(queue);
+    Context *self = NULL;
+    TRY(context_acquire_device(context, &self));
+    *queue = self->default_queue;
+    object_release(self);
+    return AG_OK;
+}
+
+ag_status ag_context_wait(ag_context context) {
+    Context *self = NULL;
+    TRY(object_acquire(context.id, KIND_CONTEXT, &self));
+    ag_status status = context_wait(self);
+    object_release(self);
+    return status;
+}
+
+ag_status context_note(Context *context, ag_status status) {
+    if (status != AG_ERROR_DEVICE_LOST)
+        return status;
+    TRY(handle_lock(context->object.id));
+    if (!context->fault) {
+        Text fault = {0};
+        text_printf(&fault, "%s; the device is lost, so destroy the context", ag_error_message());
+        add_recent_kernels(context, &fault);
+        context->fault = fault.data ? fault.data : fault_without_memory;
+    }
+    handle_unlock(context->object.id);
+    return context_check(context);
+}

@@ -1,0 +1,42 @@
+/* Contexts, their queues and their events. */
+#ifndef CORE_CONTEXT_H
+#define CORE_CONTEXT_H
+
+#include "core/object.h"
+
+#include <anygpu/plugin.h>
+
+typedef struct Queue {
+    Object object;
+    ag_plugin_queue *native;
+} Queue;
+
+struct Context {
+    Object object;
+    const ag_plugin *plugin;
+    ag_plugin_context *native;
+    const ag_device_info *device;
+    ag_queue default_queue;   /* zero in a context that only builds */
+    Object *live[KIND_COUNT]; /* guarded by the context's lock */
+    atomic_ullong waits;      /* completed so far; dates each kernel's last launch */
+    char *_Atomic fault;      /* the message with which the device was lost, or null */
+};
+
+static inline ag_status context_check(const Context *context) {
+    const char *fault = atomic_load_explicit(&context->fault, memory_order_acquire);
+    return fault ? FAIL(AG_ERROR_DEVICE_LOST, "%s", fault) : AG_OK;
+}
+
+/* object_acquire for a call that needs a real device. */
+ag_status context_acquire_device(ag_context handle, Context **context);
+
+ag_status fail_no_device(const Context *context);
+
+/* Passes on a plugin's status, and remembers a lost device. The lock must not be held. */
+ag_status context_note(Context *context, ag_status status);
+
+ag_status context_wait(Context *context);
+ag_status queue_create(Context *context, ag_queue *handle);
+ag_status queue_wait(Queue *queue);
+
+#endif

@@ -1,0 +1,232 @@
+#include "core/object.h"
+
+#include "base/os.h"
+#include "core/context.h"
+
+#include <stdlib.h>
+
+/* A handle is generation : 30, kind : 4, lock : 6, slot : 24. */
+enum { SLOT_BITS = 24, LOCK_BITS = 6, KIND_BITS = 4, GENERATION_BITS = 30, CHUNK_SLOTS = 4096 };
+enum { LOCK_COUNT = 1 << LOCK_BITS, SLOT_COUNT = 1 << SLOT_BITS };
+
+typedef struct Slot {
+    _Atomic uint64_t id; /* 0 while free */
+    Object *object;
+    uint32_t generation;
+    uint32_t next_free; /* 0 ends the list: slot 0 is never used */
+} Slot;
+
+/* Zeroed memory is MUTEX_INITIALIZER on Linux. One cache line each. */
+static struct { _Alignas(64) Mutex mutex; } locks[LOCK_COUNT];
+
+static Mutex table_mutex = MUTEX_INITIALIZER;
+static Slot *_Atomic chunks[SLOT_COUNT / CHUNK_SLOTS];
+static uint32_t first_free, slots_used;
+static atomic_uint contexts_made;
+static atomic_bool in_use;
+static bool forked;
+
+static const char *const kind_names[] = {
+    [KIND_CONTEXT] = "context", [KIND_QUEUE] = "queue",          [KIND_EVENT] = "event",
+    [KIND_BUFFER] = "buffer",   [KIND_PINNED] = "pinned memory", [KIND_PROGRAM] = "program",
+    [KIND_KERNEL] = "kernel",
+};
+
+static unsigned lock_of(uint64_t id) {
+    return (unsigned)(id >> SLOT_BITS) % LOCK_COUNT;
+}
+
+static Kind kind_of(uint64_t id) {
+    return (Kind)((id >> (SLOT_BITS + LOCK_BITS)) % (1 << KIND_BITS));
+}
+
+static Slot *slot_of(uint64_t id) {
+    uint32_t index = (uint32_t)(id % SLOT_COUNT);
+    Slot *chunk = atomic_load_explicit(&chunks[index / CHUNK_SLOTS], memory_order_acquire);
+    return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
+}
+
+static void note_fork(void) {
+    forked = true;
+}
+
+static ag_status fail_forked(void) {
+    return FAIL(
+        AG_ERROR_FORKED,
+        "this process was forked after it first used anygpu, and GPU drivers don't survive that; fork before the first call, or exec after the fork");
+}
+
+ag_status process_check(void) {
+    if (!atomic_exchange(&in_use, true))
+        os_on_fork_in_child(note_fork);
+    return forked ? fail_forked() : AG_OK;
+}
+
+ag_status handle_lock(uint64_t id) {
+    if (forked)
+        return fail_forked();
+    mutex_lock(&locks[lock_of(id)].mutex);
+    return AG_OK;
+}
+
+void handle_unlock(uint64_t id) {
+    mutex_unlock(&locks[lock_of(id)].mutex);
+}
+
+/* 0 if memory or slots have run out. */
+static uint32_t take_slot(void) {
+    mutex_lock(&table_mutex);
+    uint32_t index = first_free;
+    if (index) {
+        first_free = slot_of(index)->next_free;
+    } else if (slots_used + 1 < SLOT_COUNT) {
+        if (!slot_of(slots_used + 1))
+            chunks[(slots_used + 1) / CHUNK_SLOTS] = calloc(CHUNK_SLOTS, sizeof(Slot));
+        if (slot_of(slots_used + 1))
+            index = ++slots_used;
+    }
+    mutex_unlock(&table_mutex);
+    return index;
+}
+
+/* Ends the handle, whose lock the caller holds, and moves its reference to the list `ended`. */
+static void withdraw(Object *object, Object **ended) {
+    *object->link = object->next;
+    if (object->next)
+        object->next->link = object->link;
+    object->next = *ended;
+    *ended = object;
+    Slot *slot = slot_of(object->id);
+    slot->id = 0;
+    /* A slot whose generations are used up is retired, so no handle ever comes back to life. */
+    if (++slot->generation == 1U << GENERATION_BITS)
+        return;
+    mutex_lock(&table_mutex);
+    slot->next_free = first_free;
+    first_free = (uint32_t)(object->id % SLOT_COUNT);
+    mutex_unlock(&table_mutex);
+}
+
+void object_init(Object *object, Context *context, void (*finalize)(Object *object)) {
+    object->references = 1;
+    object->context = context ? context : (Context *)object;
+    object->finalize = finalize;
+    if (context)
+        object_retain(context);
+}
+
+static ag_status publish_locked(Object *object, Kind kind, uint64_t lock) {
+    if (kind != KIND_CONTEXT && !object->context->live[KIND_CONTEXT])
+        return FAIL(AG_ERROR_HANDLE, "the context was destroyed during the call");
+    uint32_t index = take_slot();
+    if (!index)
+        return FAIL(AG_ERROR_MEMORY, "out of host memory, or of the %d handles", SLOT_COUNT);
+    Slot *slot = slot_of(index);
+    object->id =
+        ((uint64_t)slot->generation << KIND_BITS | kind) << (SLOT_BITS + LOCK_BITS) | lock | index;
+    object->link = &object->context->live[kind];
+    object->next = *object->link;
+    *object->link = object;
+    if (object->next)
+        object->next->link = &object->next;
+    slot->object = object;
+    slot->id = object->id;
+    return AG_OK;
+}
+
+ag_status object_publish(Object *object, Kind kind, uint64_t *id) {
+    unsigned index =
+        kind == KIND_CONTEXT ? contexts_made++ % LOCK_COUNT : lock_of(object->context->object.id);
+    mutex_lock(&locks[index].mutex);
+    ag_status status = publish_locked(object, kind, (uint64_t)index << SLOT_BITS);
+    *id = object->id;
+    mutex_unlock(&locks[index].mutex);
+    if (status)
+        object_release(object);
+    return status;
+}
+
+ag_status object_peek(const Context *context, uint64_t id, Kind kind, void *out) {
+    const Slot *slot = slot_of(id);
+    if (!id)
+        return FAIL(AG_ERROR_HANDLE, "the %s handle is zero: it was never created",
+                    kind_names[kind]);
+    if (!slot || kind_of(id) != kind)
+        return FAIL(AG_ERROR_HANDLE, "the handle is no %s", kind_names[kind]);
+    if (atomic_load_explicit(&slot->id, memory_order_acquire) != id)
+        return FAIL(AG_ERROR_HANDLE, "the %s handle is stale: it, or its owner, was destroyed",
+                    kind_names[kind]);
+    if (context && (lock_of(id) != lock_of(context->object.id) || slot->object->context != context))
+        return FAIL(AG_ERROR_HANDLE, "the %s belongs to another context", kind_names[kind]);
+    memcpy(out, &slot->object, sizeof(Object *));
+    return AG_OK;
+}
+
+ag_status object_acquire_from(const Context *context, uint64_t id, Kind kind, void *out) {
+    uint64_t lock = context ? context->object.id : id;
+    Object *object = NULL;
+    TRY(handle_lock(lock));
+    ag_status status = object_peek(context, id, kind, &object);
+    if (!status)
+        object_retain(object);
+    handle_unlock(lock);
+    memcpy(out, &object, sizeof(Object *));
+    return status;
+}
+
+ag_status object_acquire(uint64_t id, Kind kind, void *out) {
+    Object *object = NULL;
+    TRY(object_acquire_from(NULL, id, kind, &object));
+    ag_status status = context_check(object->context);
+    if (status)
+        object_release(object);
+    else
+        memcpy(out, &object, sizeof(Object *));
+    return status;
+}
+
+ag_status object_acquire_next(Context *context, Kind kind, uint64_t after, void *out) {
+    Object *found = NULL;
+    TRY(handle_lock(context->object.id));
+    for (Object *object = context->live[kind]; object; object = object->next)
+        if (object->id > after && (!found || object->id < found->id))
+            found = object;
+    if (found)
+        object_retain(found);
+    handle_unlock(context->object.id);
+    memcpy(out, &found, sizeof(Object *));
+    return AG_OK;
+}
+
+void object_retain(void *object) {
+    atomic_fetch_add_explicit(&((Object *)object)->references, 1, memory_order_relaxed);
+}
+
+void object_release(void *pointer) {
+    Object *object = pointer;
+    while (object && atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1) {
+        Object *owner = object == &object->context->object ? NULL : &object->context->object;
+        object->finalize(object);
+        object = owner;
+    }
+}
+
+ag_status object_destroy(uint64_t id, Kind kind) {
+    if (!id)
+        return AG_OK;
+    TRY(handle_lock(id));
+    Object *object = NULL;
+    Object *ended = NULL;
+    ag_status status = object_peek(NULL, id, kind, &object);
+    if (!status)
+        withdraw(object, &ended);
+    for (Kind child = KIND_QUEUE; !status && kind == KIND_CONTEXT && child < KIND_COUNT; child++)
+        while (object->context->live[child])
+            withdraw(object->context->live[child], &ended);
+    handle_unlock(id);
+    for (Object *next; ended; ended = next) {
+        next = ended->next;
+        object_release(ended);
+    }
+    return status;
+}

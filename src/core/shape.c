@@ -1,0 +1,126 @@
+/* Turns a launch's grid into whole groups that the kernel and the device can take. */
+#include "core/program.h"
+
+#include <inttypes.h>
+
+enum { PREFERRED_GROUP = 256 };
+
+#define REFUSE(kernel, format, ...) \
+    FAIL(AG_ERROR_GRID, "%s: " format, (kernel)->info.name, __VA_ARGS__)
+#define TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+#define EACH_OF(lengths) (lengths)[0], (lengths)[1], (lengths)[2]
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static void spread(const ag_size *size, uint64_t missing, uint64_t lengths[3]) {
+    for (uint32_t axis = 0; axis < 3; axis++)
+        lengths[axis] = axis < size->dims ? size->length[axis] : missing;
+}
+
+/* The largest divisor up to `limit`. One that fills whole sub-groups wins, if it isn't tiny. */
+static uint64_t best_divisor(uint64_t count, uint64_t limit, uint64_t width) {
+    for (uint64_t size = limit / width * width; size && size >= limit / 4; size -= width)
+        if (count % size == 0)
+            return size;
+    uint64_t size = count ? smaller(count, limit) : 1;
+    while (count % size)
+        size--;
+    return size;
+}
+
+static void choose_group(Kernel *kernel, const uint64_t items[3], uint64_t group[3]) {
+    if (!kernel->chosen_group[0] ||
+        memcmp(kernel->chosen_for, items, sizeof kernel->chosen_for) != 0) {
+        const ag_device_info *device = kernel->object.context->device;
+        uint64_t room = smaller(PREFERRED_GROUP, kernel->info.max_group_items);
+        for (int axis = 0; axis < 3; axis++) {
+            uint64_t width = axis || !device->sub_group_width ? 1 : device->sub_group_width;
+            kernel->chosen_for[axis] = items[axis];
+            kernel->chosen_group[axis] =
+                best_divisor(items[axis], smaller(room, device->max_group[axis]), width);
+            room /= kernel->chosen_group[axis];
+        }
+    }
+    memcpy(group, kernel->chosen_group, sizeof kernel->chosen_group);
+}
+
+static ag_status check_group(const Kernel *kernel, const uint64_t group[3]) {
+    const ag_device_info *device = kernel->object.context->device;
+    const uint64_t *required = kernel->info.required_group;
+    if (required[0] && memcmp(required, group, sizeof kernel->info.required_group) != 0)
+        return REFUSE(kernel,
+                      "the group is " TRIPLE ", but the kernel's attribute requires " TRIPLE,
+                      EACH_OF(group), EACH_OF(required));
+    for (int axis = 0; axis < 3; axis++)
+        if (!group[axis] || group[axis] > device->max_group[axis])
+            return REFUSE(kernel,
+                          "the group is " TRIPLE ", but its lengths must be from 1 to " TRIPLE
+                          " on %s",
+                          EACH_OF(group), EACH_OF(device->max_group), device->name);
+    if (group[0] * group[1] * group[2] > kernel->info.max_group_items)
+        return REFUSE(kernel,
+                      "the group is " TRIPLE ", but this kernel's limit is %" PRIu64
+                      " work-items on %s",
+                      EACH_OF(group), kernel->info.max_group_items, device->name);
+    return AG_OK;
+}
+
+static ag_status settle_group(Kernel *kernel, const ag_grid *grid, const uint64_t counts[3],
+                              uint64_t group[3]) {
+    if (grid->group.dims)
+        spread(&grid->group, 1, group);
+    else if (kernel->info.required_group[0])
+        memcpy(group, kernel->info.required_group, sizeof kernel->info.required_group);
+    else if (grid->groups.dims || kernel->needs_group)
+        return REFUSE(kernel, "%s, so the launch needs a group size",
+                      grid->groups.dims ? "the size is given in groups"
+                                        : "the kernel has fixed-size local memory");
+    else
+        choose_group(kernel, counts, group);
+    return check_group(kernel, group);
+}
+
+static ag_status check_dims(const Kernel *kernel, const ag_grid *grid, uint32_t dims) {
+    if (!grid->items.dims == !grid->groups.dims)
+        return REFUSE(kernel, "the grid needs either items or groups, and has %s",
+                      dims ? "both" : "neither");
+    if (dims > 3 || grid->group.dims > 3 || grid->offset.dims > dims)
+        return REFUSE(kernel,
+                      "the grid has %" PRIu32 " dimensions, its group %" PRIu32
+                      " and its offset %" PRIu32 "; the most is 3, and for an offset the grid's",
+                      dims, grid->group.dims, grid->offset.dims);
+    return AG_OK;
+}
+
+static ag_status count_groups(const Kernel *kernel, bool are_items, const uint64_t counts[3],
+                              Shape *shape) {
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t group = shape->group[axis];
+        uint64_t end = counts[axis];
+        shape->groups[axis] = are_items && group > 1 ? counts[axis] / group : counts[axis];
+        if (are_items && shape->groups[axis] * group != counts[axis])
+            return REFUSE(kernel,
+                          "groups of %" PRIu64 " don't divide %" PRIu64
+                          " items; to run more, give `groups` instead (%" PRIu64
+                          " cover them) and test the index in the kernel",
+                          group, counts[axis], shape->groups[axis] + 1);
+        if (__builtin_mul_overflow(shape->groups[axis], group, &end) ||
+            __builtin_add_overflow(end, shape->offset[axis], &end))
+            return REFUSE(kernel, "the ids of dimension %d don't fit in 64 bits", axis);
+    }
+    return AG_OK;
+}
+
+ag_status kernel_shape(Kernel *kernel, const ag_grid *grid, Shape *shape) {
+    const ag_size *size = grid->items.dims ? &grid->items : &grid->groups;
+    TRY(check_dims(kernel, grid, size->dims));
+    uint64_t counts[3];
+    spread(size, 1, counts);
+    spread(&grid->offset, 0, shape->offset);
+    TRY(settle_group(kernel, grid, counts, shape->group));
+    uint32_t group_dims = shape->group[2] > 1 ? 3 : shape->group[1] > 1 ? 2 : 1;
+    shape->dims = size->dims > group_dims ? size->dims : group_dims;
+    return count_groups(kernel, size == &grid->items, counts, shape);
+}

@@ -1,0 +1,134 @@
+/* The parts of the CUDA driver API and of NVRTC that anygpu calls, so that it builds with no
+ * toolkit. tests/cuda/declarations.c holds these tables against the toolkit's headers. */
+#ifndef CUDA_API_H
+#define CUDA_API_H
+
+#include <stddef.h>
+
+/* clang-format off */
+#define CUDA_TYPES(X)                          \
+    X(CUresult, unsigned)                      \
+    X(CUdevice_attribute, unsigned)            \
+    X(CUfunction_attribute, unsigned)          \
+    X(CUdevice, int)                           \
+    X(CUdeviceptr, unsigned long long)         \
+    X(CUcontext, struct CUctx_st *)            \
+    X(CUstream, struct CUstream_st *)          \
+    X(CUevent, struct CUevent_st *)            \
+    X(CUmodule, struct CUmod_st *)             \
+    X(CUfunction, struct CUfunc_st *)          \
+    X(nvrtcResult, unsigned)                   \
+    X(nvrtcProgram, struct _nvrtcProgram *)
+
+#define CUDA_CONSTANTS(X)                                        \
+    X(CUDA_SUCCESS, 0)                                           \
+    X(CUDA_ERROR_INVALID_VALUE, 1)                               \
+    X(CUDA_ERROR_OUT_OF_MEMORY, 2)                               \
+    X(CUDA_ERROR_STUB_LIBRARY, 34)                               \
+    X(CUDA_ERROR_NO_DEVICE, 100)                                 \
+    X(CUDA_ERROR_INVALID_CONTEXT, 201)                           \
+    X(CUDA_ERROR_ECC_UNCORRECTABLE, 214)                         \
+    X(CUDA_ERROR_INVALID_HANDLE, 400)                            \
+    X(CUDA_ERROR_NOT_READY, 600)                                 \
+    X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                           \
+    X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)                   \
+    X(CUDA_ERROR_LAUNCH_TIMEOUT, 702)                            \
+    X(CUDA_ERROR_ASSERT, 710)                                    \
+    X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                      \
+    X(CUDA_ERROR_LAUNCH_FAILED, 719)                             \
+    X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)              \
+    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                    \
+    X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                     \
+    X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                         \
+    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
+    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+    X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                \
+    X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
+    X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                     \
+    X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                             \
+    X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
+    X(CU_STREAM_NON_BLOCKING, 1)                                 \
+    X(NVRTC_SUCCESS, 0)                                          \
+    X(NVRTC_ERROR_OUT_OF_MEMORY, 1)                              \
+    X(NVRTC_ERROR_INVALID_OPTION, 5)
+
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(CUresult, cuInit, (unsigned))                                                                \
+    X(CUresult, cuDriverGetVersion, (int *))                                                       \
+    X(CUresult, cuGetErrorName, (CUresult, const char **))                                         \
+    X(CUresult, cuGetErrorString, (CUresult, const char **))                                       \
+    X(CUresult, cuDeviceGetCount, (int *))                                                         \
+    X(CUresult, cuDeviceGet, (CUdevice *, int))                                                    \
+    X(CUresult, cuDeviceGetName, (char *, int, CUdevice))                                          \
+    X(CUresult, cuDeviceGetPCIBusId, (char *, int, CUdevice))                                      \
+    X(CUresult, cuDeviceGetAttribute, (int *, CUdevice_attribute, CUdevice))                       \
+    X(CUresult, cuDeviceTotalMem_v2, (size_t *, CUdevice))                                         \
+    X(CUresult, cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice))                                 \
+    X(CUresult, cuDevicePrimaryCtxRelease_v2, (CUdevice))                                          \
+    X(CUresult, cuCtxPushCurrent_v2, (CUcontext))                                                  \
+    X(CUresult, cuCtxPopCurrent_v2, (CUcontext *))                                                 \
+    X(CUresult, cuCtxSynchronize, (void))                                                          \
+    X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \
+    X(CUresult, cuStreamDestroy_v2, (CUstream))                                                    \
+    X(CUresult, cuStreamSynchronize, (CUstream))                                                   \
+    X(CUresult, cuStreamWaitEvent, (CUstream, CUevent, unsigned))                                  \
+    X(CUresult, cuEventCreate, (CUevent *, unsigned))                                              \
+    X(CUresult, cuEventDestroy_v2, (CUevent))                                                      \
+    X(CUresult, cuEventRecord, (CUevent, CUstream))                                                \
+    X(CUresult, cuEventQuery, (CUevent))                                                           \
+    X(CUresult, cuEventSynchronize, (CUevent))                                                     \
+    X(CUresult, cuEventElapsedTime, (float *, CUevent, CUevent))                                   \
+    X(CUresult, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
+    X(CUresult, cuMemFree_v2, (CUdeviceptr))                                                       \
+    X(CUresult, cuMemHostAlloc, (void **, size_t, unsigned))                                       \
+    X(CUresult, cuMemFreeHost, (void *))                                                           \
+    X(CUresult, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))               \
+    X(CUresult, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                     \
+    X(CUresult, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                \
+    X(CUresult, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                   \
+    X(CUresult, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                       \
+    X(CUresult, cuModuleLoadData, (CUmodule *, const void *))                                      \
+    X(CUresult, cuModuleUnload, (CUmodule))                                                        \
+    X(CUresult, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                       \
+    X(CUresult, cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction))                     \
+    X(CUresult, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                       \
+    X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,     \
+                                 unsigned, unsigned, CUstream, void **, void **))
+
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(nvrtcResult, nvrtcVersion, (int *, int *))                                                   \
+    X(const char *, nvrtcGetErrorString, (nvrtcResult))                                            \
+    X(nvrtcResult, nvrtcCreateProgram, (nvrtcProgram *, const char *, const char *, int,           \
+                                        const char *const *, const char *const *))                 \
+    X(nvrtcResult, nvrtcDestroyProgram, (nvrtcProgram *))                                          \
+    X(nvrtcResult, nvrtcAddNameExpression, (nvrtcProgram, const char *))                           \
+    X(nvrtcResult, nvrtcCompileProgram, (nvrtcProgram, int, const char *const *))                  \
+    X(nvrtcResult, nvrtcGetProgramLogSize, (nvrtcProgram, size_t *))                               \
+    X(nvrtcResult, nvrtcGetProgramLog, (nvrtcProgram, char *))                                     \
+    X(nvrtcResult, nvrtcGetCUBINSize, (nvrtcProgram, size_t *))                                    \
+    X(nvrtcResult, nvrtcGetCUBIN, (nvrtcProgram, char *))                                          \
+    X(nvrtcResult, nvrtcGetLoweredName, (nvrtcProgram, const char *, const char **))
+/* clang-format on */
+
+#ifndef CUDA_API_TABLES_ONLY
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations */
+#define CUDA_TYPEDEF(name, type) typedef type name;
+#define CUDA_ENUMERATOR(name, value) name = (value),
+#define CUDA_POINTER(result, name, parameters) result(*name) parameters;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+CUDA_TYPES(CUDA_TYPEDEF)
+enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) };
+
+typedef struct DriverApi {
+    DRIVER_FUNCTIONS(CUDA_POINTER)
+} DriverApi;
+
+typedef struct NvrtcApi {
+    NVRTC_FUNCTIONS(CUDA_POINTER)
+} NvrtcApi;
+#endif
+
+#endif

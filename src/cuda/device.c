@@ -1,0 +1,149 @@
+/* Lists CUDA devices, and opens their primary contexts. */
+#include "cuda/plugin.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_DEVICES = 64, PARAMETER_BYTES = 4096 };
+
+static struct Device {
+    ag_device_info info;
+    CUdevice handle;
+    char name[256];
+    char pci_address[32];
+} found[MAX_DEVICES];
+
+static const ag_device_info *listed[MAX_DEVICES];
+static char driver_version[32];
+
+static uint32_t attribute(CUdevice device, unsigned which) {
+    int value = 0;
+    return driver.cuDeviceGetAttribute(&value, which, device) ? 0 : (uint32_t)value;
+}
+
+/* What every card that NVRTC knows has in common. */
+static ag_device_info common_info(const char *name) {
+    return (ag_device_info){
+        .struct_size = sizeof(ag_device_info),
+        .backend = "cuda",
+        .name = name,
+        .vendor = "NVIDIA Corporation",
+        .driver = "",
+        .pci_address = "",
+        .type = AG_DEVICE_GPU,
+        .sub_group_width = 32,
+        .max_local_bytes = 48 << 10,
+        .max_parameter_bytes = PARAMETER_BYTES,
+        .max_group_items = 1024,
+        .max_group = {1024, 1024, 64},
+        .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+        .has_fp64 = true,
+    };
+}
+
+static CUresult describe(struct Device *device, int index) {
+    size_t memory = 0;
+    CUresult result = driver.cuDeviceGet(&device->handle, index);
+    if (!result)
+        result = driver.cuDeviceGetName(device->name, sizeof device->name, device->handle);
+    if (!result)
+        result = driver.cuDeviceTotalMem_v2(&memory, device->handle);
+    driver.cuDeviceGetPCIBusId(device->pci_address, sizeof device->pci_address, device->handle);
+    for (char *c = device->pci_address; *c; c++)
+        *c = (char)(*c >= 'A' && *c <= 'F' ? *c | 32 : *c);
+
+    CUdevice handle = device->handle;
+    ag_device_info *info = &device->info;
+    *info = common_info(device->name);
+    info->driver = driver_version;
+    info->pci_address = device->pci_address;
+    info->index = (uint32_t)index;
+    info->memory_bytes = info->max_buffer_bytes = memory;
+    info->compute_units = attribute(handle, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    info->sub_group_width = attribute(handle, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+    info->max_local_bytes =
+        attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    info->max_group_items = attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        info->max_group[axis] = attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis);
+        info->max_groups[axis] = attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
+    }
+    return result;
+}
+
+static size_t find_devices(Text *why) {
+    int version = 0;
+    int count = 0;
+    if (!driver_load(why))
+        return 0;
+    CUresult result = driver.cuDriverGetVersion(&version);
+    if (!result)
+        result = driver.cuDeviceGetCount(&count);
+    count = count < MAX_DEVICES ? count : MAX_DEVICES;
+    snprintf(driver_version, sizeof driver_version, "CUDA %d.%d", version / 1000,
+             version % 1000 / 10);
+    for (int i = 0; i < count && !result; i++) {
+        result = describe(&found[i], i);
+        listed[i] = &found[i].info;
+    }
+    if (result || !count) {
+        text_add(why, "the driver shows no card: ");
+        driver_describe(result ? result : CUDA_ERROR_NO_DEVICE, why);
+        return 0;
+    }
+    text_printf(why, "%s is present, but ", found[0].name);
+    return nvrtc_load(version / 1000, why) ? (size_t)count : 0;
+}
+
+ag_status cuda_devices(const ag_device_info *const **devices, size_t *count) {
+    Text why = {0};
+    *devices = listed;
+    *count = find_devices(&why);
+    ag_status status = *count ? AG_OK : host->fail(AG_ERROR_NO_DEVICE, "%s", text_string(&why));
+    text_free(&why);
+    return status;
+}
+
+ag_status cuda_context_create(uint32_t index, ag_plugin_context **context) {
+    ag_plugin_context *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->device = found[index].handle;
+    snprintf(fresh->architecture, sizeof fresh->architecture, "sm_%u",
+             10 * attribute(fresh->device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                 attribute(fresh->device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    CUresult result = driver.cuDevicePrimaryCtxRetain(&fresh->primary, fresh->device);
+    if (result) {
+        free(fresh);
+        return cuda_fail(result, "cuDevicePrimaryCtxRetain");
+    }
+    *context = fresh;
+    return AG_OK;
+}
+
+ag_status cuda_target_create(const char *target, const ag_device_info **device,
+                             ag_plugin_context **context) {
+    if (!starts_with(target, "sm_") || !is_digit(target[3]) || !is_identifier(target) ||
+        strlen(target) >= sizeof(*context)->architecture)
+        return host->fail(AG_ERROR_NO_DEVICE, "its targets are named like sm_90");
+    Text why = {0};
+    ag_status status =
+        nvrtc_load(0, &why) ? AG_OK : host->fail(AG_ERROR_UNSUPPORTED, "%s", text_string(&why));
+    text_free(&why);
+    if (status)
+        return status;
+    ag_plugin_context *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    memcpy(fresh->architecture, target, strlen(target) + 1);
+    fresh->target = common_info(fresh->architecture);
+    *device = &fresh->target;
+    *context = fresh;
+    return AG_OK;
+}
+
+void cuda_context_destroy(ag_plugin_context *context) {
+    if (context->primary)
+        driver.cuDevicePrimaryCtxRelease_v2(context->device);
+    free(context);
+}

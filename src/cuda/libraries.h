@@ -1,0 +1,23 @@
+/* Finds and loads the driver and NVRTC. Both may be asked for again, and from any thread. */
+#ifndef CUDA_LIBRARIES_H
+#define CUDA_LIBRARIES_H
+
+#include "base/text.h"
+#include "cuda/api.h"
+
+extern DriverApi driver;
+extern NvrtcApi nvrtc;
+
+/* Loads and initialises the driver, or says why not. */
+bool driver_load(Text *why);
+
+/* Prefers an NVRTC no newer than the driver's major version, which may be 0 for any. */
+bool nvrtc_load(int driver_major, Text *why);
+
+/* The folder of the loaded NVRTC. */
+const char *nvrtc_folder(void);
+
+/* Adds "CUDA_ERROR_X (its meaning)". */
+void driver_describe(CUresult result, Text *out);
+
+#endif

@@ -1,0 +1,198 @@
+/* The CUDA plugin's table, with its streams, events and memory. */
+#include "cuda/plugin.h"
+
+#include <stdlib.h>
+
+struct ag_plugin_event {
+    ag_plugin_context *context;
+    CUevent event;
+};
+
+const ag_plugin_host *host;
+
+/* After these, the driver fails every call in the context. */
+static bool is_fault(CUresult result) {
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           result == CUDA_ERROR_ASSERT || result == CUDA_ERROR_ECC_UNCORRECTABLE ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+ag_status cuda_fail(CUresult result, const char *call) {
+    Text meaning = {0};
+    driver_describe(result, &meaning);
+    ag_status status = is_fault(result)                               ? AG_ERROR_DEVICE_LOST
+                       : result == CUDA_ERROR_OUT_OF_MEMORY           ? AG_ERROR_MEMORY
+                       : result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ? AG_ERROR_GRID
+                                                                      : AG_ERROR_DRIVER;
+    host->fail(status, "%s failed with %s", call, text_string(&meaning));
+    text_free(&meaning);
+    return status;
+}
+
+ag_status cuda_fail_memory(void) {
+    return host->fail(AG_ERROR_MEMORY, "out of host memory");
+}
+
+CUresult cuda_leave(CUresult result) {
+    CUcontext popped;
+    driver.cuCtxPopCurrent_v2(&popped);
+    return result;
+}
+
+static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queue) {
+    ag_plugin_queue *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->context = context;
+    ag_status status = CHECKED(context, cuStreamCreate, &fresh->stream, CU_STREAM_NON_BLOCKING);
+    if (status)
+        free(fresh);
+    else
+        *queue = fresh;
+    return status;
+}
+
+static void queue_destroy(ag_plugin_queue *queue) {
+    (void)IN_CONTEXT(queue->context, cuStreamDestroy_v2(queue->stream));
+    free(queue);
+}
+
+static ag_status queue_wait(ag_plugin_queue *queue) {
+    return CHECKED(queue->context, cuStreamSynchronize, queue->stream);
+}
+
+static ag_status queue_await(ag_plugin_queue *queue, ag_plugin_event *event) {
+    return CHECKED(queue->context, cuStreamWaitEvent, queue->stream, event->event, 0);
+}
+
+static void event_destroy(ag_plugin_event *event) {
+    if (event->event)
+        (void)IN_CONTEXT(event->context, cuEventDestroy_v2(event->event));
+    free(event);
+}
+
+static ag_status event_record(ag_plugin_queue *queue, ag_plugin_event **event) {
+    ag_plugin_event *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->context = queue->context;
+    ag_status status = CHECKED(queue->context, cuEventCreate, &fresh->event, 0);
+    if (!status)
+        status = CHECKED(queue->context, cuEventRecord, fresh->event, queue->stream);
+    if (status)
+        event_destroy(fresh);
+    else
+        *event = fresh;
+    return status;
+}
+
+static ag_status event_wait(ag_plugin_event *event, bool *complete) {
+    if (!complete)
+        return CHECKED(event->context, cuEventSynchronize, event->event);
+    CUresult result = IN_CONTEXT(event->context, cuEventQuery(event->event));
+    *complete = result == CUDA_SUCCESS;
+    return result == CUDA_ERROR_NOT_READY ? AG_OK : cuda_check(result, "cuEventQuery");
+}
+
+static ag_status event_elapsed(ag_plugin_event *start, ag_plugin_event *end, double *seconds) {
+    float milliseconds = 0;
+    ag_status status =
+        CHECKED(start->context, cuEventElapsedTime, &milliseconds, start->event, end->event);
+    *seconds = milliseconds * 1e-3;
+    return status;
+}
+
+static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, void **pinned,
+                               ag_plugin_memory **memory) {
+    ag_plugin_memory *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->context = context;
+    CUresult result = pinned ? IN_CONTEXT(context, cuMemHostAlloc(&fresh->pinned, bytes, 0))
+                             : IN_CONTEXT(context, cuMemAlloc_v2(&fresh->address, bytes));
+    if (result) {
+        free(fresh);
+        /* An absurd size is an invalid value to the driver. */
+        return cuda_fail(result == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_OUT_OF_MEMORY : result,
+                         pinned ? "cuMemHostAlloc" : "cuMemAlloc");
+    }
+    if (pinned)
+        *pinned = fresh->pinned;
+    *memory = fresh;
+    return AG_OK;
+}
+
+static void memory_destroy(ag_plugin_memory *memory) {
+    (void)IN_CONTEXT(memory->context, cuCtxSynchronize());
+    if (memory->pinned)
+        (void)IN_CONTEXT(memory->context, cuMemFreeHost(memory->pinned));
+    else
+        (void)IN_CONTEXT(memory->context, cuMemFree_v2(memory->address));
+    free(memory);
+}
+
+static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes,
+                             void *to) {
+    return CHECKED(queue->context, cuMemcpyDtoHAsync_v2, to, address_of(from), bytes,
+                   queue->stream);
+}
+
+static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
+                              const void *from) {
+    return CHECKED(queue->context, cuMemcpyHtoDAsync_v2, address_of(to), from, bytes,
+                   queue->stream);
+}
+
+static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
+                             uint64_t bytes) {
+    return CHECKED(queue->context, cuMemcpyDtoDAsync_v2, address_of(to), address_of(from), bytes,
+                   queue->stream);
+}
+
+static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
+                             const void *pattern, size_t pattern_bytes) {
+    if (pattern_bytes == 1)
+        return CHECKED(queue->context, cuMemsetD8Async, address_of(to),
+                       *(const unsigned char *)pattern, bytes, queue->stream);
+    uint32_t word;
+    memcpy(&word, pattern, sizeof word);
+    return CHECKED(queue->context, cuMemsetD32Async, address_of(to), word, bytes / 4,
+                   queue->stream);
+}
+
+const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
+    static const ag_plugin table = {
+        .struct_size = sizeof table,
+        .version = AG_PLUGIN_VERSION,
+        .priority = 200,
+        .name = "cuda",
+        .language = AG_LANGUAGE_CUDA_C,
+        .devices = cuda_devices,
+        .context_create = cuda_context_create,
+        .context_destroy = cuda_context_destroy,
+        .queue_create = queue_create,
+        .queue_destroy = queue_destroy,
+        .queue_wait = queue_wait,
+        .queue_await = queue_await,
+        .event_record = event_record,
+        .event_destroy = event_destroy,
+        .event_wait = event_wait,
+        .event_elapsed = event_elapsed,
+        .memory_create = memory_create,
+        .memory_destroy = memory_destroy,
+        .read = read_memory,
+        .write = write_memory,
+        .copy = copy_memory,
+        .fill = fill_memory,
+        .program_build = cuda_program_build,
+        .program_destroy = cuda_program_destroy,
+        .program_log = cuda_program_log,
+        .program_symbol = cuda_program_symbol,
+        .kernel_create = cuda_kernel_create,
+        .kernel_destroy = cuda_kernel_destroy,
+        .launch = cuda_launch,
+        .target_create = cuda_target_create,
+    };
+    host = core;
+    return &table;
+}

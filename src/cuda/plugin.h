@@ -1,0 +1,71 @@
+/* What the files of the CUDA plugin share. */
+#ifndef CUDA_PLUGIN_H
+#define CUDA_PLUGIN_H
+
+#include "cuda/libraries.h"
+
+#include <anygpu/plugin.h>
+
+struct ag_plugin_context {
+    CUcontext primary; /* null in a context that only builds */
+    CUdevice device;
+    bool launch_needs_current;
+    char architecture[16]; /* "sm_90" */
+    ag_device_info target;
+};
+
+struct ag_plugin_queue {
+    ag_plugin_context *context;
+    CUstream stream;
+};
+
+struct ag_plugin_memory {
+    ag_plugin_context *context;
+    CUdeviceptr address;
+    void *pinned;
+};
+
+extern const ag_plugin_host *host;
+
+ag_status cuda_fail(CUresult result, const char *call);
+ag_status cuda_fail_memory(void);
+
+/* Pops the context that IN_CONTEXT pushed, and passes the call's result on. */
+CUresult cuda_leave(CUresult result);
+
+/* Makes a driver call with the context current, and leaves the thread's own as it was. */
+#define IN_CONTEXT(context, call)                                                          \
+    (driver.cuCtxPushCurrent_v2((context)->primary) ? (CUresult)CUDA_ERROR_INVALID_CONTEXT \
+                                                    : cuda_leave(driver.call))
+
+#define CHECKED(context, function, ...) \
+    cuda_check(IN_CONTEXT(context, function(__VA_ARGS__)), #function)
+
+static inline ag_status cuda_check(CUresult result, const char *call) {
+    return result ? cuda_fail(result, call) : AG_OK;
+}
+
+static inline CUdeviceptr address_of(ag_plugin_place place) {
+    return place.memory ? place.memory->address + place.offset : 0;
+}
+
+/* device.c */
+ag_status cuda_devices(const ag_device_info *const **devices, size_t *count);
+ag_status cuda_context_create(uint32_t index, ag_plugin_context **context);
+ag_status cuda_target_create(const char *target, const ag_device_info **device,
+                             ag_plugin_context **context);
+void cuda_context_destroy(ag_plugin_context *context);
+
+/* program.c */
+ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *build,
+                             ag_plugin_program **program);
+void cuda_program_destroy(ag_plugin_program *program);
+const char *cuda_program_log(ag_plugin_program *program);
+const char *cuda_program_symbol(ag_plugin_program *program, const char *expression);
+ag_status cuda_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
+                             ag_kernel_info *info, ag_plugin_kernel **kernel);
+void cuda_kernel_destroy(ag_plugin_kernel *kernel);
+ag_status cuda_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
+                      const ag_plugin_launch *launch);
+
+#endif

@@ -1,0 +1,208 @@
+/* The OpenCL plugin's table, with its queues, events and memory. A queue or an event is the
+ * driver's own handle under another type. */
+#include "opencl/plugin.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { NVIDIA_ILLEGAL_ACCESS = -9999 };
+
+const ag_plugin_host *host;
+
+static ag_status fail(ag_status status, cl_int error, const char *call) {
+    return host->fail(status, "%s failed with %s (%d)", call, opencl_error_name(error), error);
+}
+
+ag_status opencl_check(cl_int error, const char *call) {
+    switch (error) {
+    case CL_SUCCESS: return AG_OK;
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE: return fail(AG_ERROR_MEMORY, error, call);
+    /* Our queues are always valid, so this is how a driver reports a fault. */
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+    case NVIDIA_ILLEGAL_ACCESS: return fail(AG_ERROR_DEVICE_LOST, error, call);
+    default: return fail(AG_ERROR_DRIVER, error, call);
+    }
+}
+
+/* Work that failed to complete is a fault, whichever code the driver has for it. */
+static ag_status check_completion(cl_int error, const char *call) {
+    return error == CL_OUT_OF_RESOURCES ? fail(AG_ERROR_DEVICE_LOST, error, call)
+                                        : opencl_check(error, call);
+}
+
+ag_status opencl_fail_memory(void) {
+    return host->fail(AG_ERROR_MEMORY, "out of host memory");
+}
+
+static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queue) {
+    cl_int error = CL_SUCCESS;
+    *queue = (ag_plugin_queue *)cl.clCreateCommandQueue(
+        context->context, context->device->ids.device, CL_QUEUE_PROFILING_ENABLE, &error);
+    return opencl_check(error, "clCreateCommandQueue");
+}
+
+static void queue_destroy(ag_plugin_queue *queue) {
+    cl.clReleaseCommandQueue(native_queue(queue));
+}
+
+static ag_status queue_wait(ag_plugin_queue *queue) {
+    return check_completion(cl.clFinish(native_queue(queue)), "clFinish");
+}
+
+static ag_status queue_await(ag_plugin_queue *queue, ag_plugin_event *event) {
+    cl_event awaited = (cl_event)event;
+    return CHECKED(clEnqueueBarrierWithWaitList, native_queue(queue), 1, &awaited, NULL);
+}
+
+static void event_destroy(ag_plugin_event *event) {
+    cl.clReleaseEvent((cl_event)event);
+}
+
+static ag_status event_record(ag_plugin_queue *queue, ag_plugin_event **event) {
+    cl_event marker = NULL;
+    ag_status status = CHECKED(clEnqueueMarkerWithWaitList, native_queue(queue), 0, NULL, &marker);
+    /* Without a flush, a poll or another queue could wait for ever. */
+    if (!status)
+        status = CHECKED(clFlush, native_queue(queue));
+    if (!status)
+        *event = (ag_plugin_event *)marker;
+    else if (marker)
+        cl.clReleaseEvent(marker);
+    return status;
+}
+
+static ag_status event_wait(ag_plugin_event *event, bool *complete) {
+    cl_event marker = (cl_event)event;
+    if (!complete)
+        return check_completion(cl.clWaitForEvents(1, &marker), "clWaitForEvents");
+    cl_int state = CL_QUEUED;
+    ag_status status = CHECKED(clGetEventInfo, marker, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                               sizeof state, &state, NULL);
+    *complete = state == CL_COMPLETE;
+    return state < 0 ? fail(AG_ERROR_DEVICE_LOST, state, "the work before an event") : status;
+}
+
+static ag_status event_elapsed(ag_plugin_event *start, ag_plugin_event *end, double *seconds) {
+    cl_ulong from = 0;
+    cl_ulong to = 0;
+    ag_status status = CHECKED(clGetEventProfilingInfo, (cl_event)start, CL_PROFILING_COMMAND_END,
+                               sizeof from, &from, NULL);
+    if (!status)
+        status = CHECKED(clGetEventProfilingInfo, (cl_event)end, CL_PROFILING_COMMAND_END,
+                         sizeof to, &to, NULL);
+    *seconds = (double)(int64_t)(to - from) * 1e-9;
+    return status;
+}
+
+static void memory_destroy(ag_plugin_memory *memory) {
+    if (memory->pinned) {
+        cl.clEnqueueUnmapMemObject(memory->context->housekeeping, memory->buffer, memory->pinned, 0,
+                                   NULL, NULL);
+        cl.clFinish(memory->context->housekeeping);
+    }
+    if (memory->buffer)
+        cl.clReleaseMemObject(memory->buffer);
+    free(memory);
+}
+
+static ag_status allocate(ag_plugin_memory *memory, uint64_t bytes, bool pinned) {
+    const ag_plugin_context *context = memory->context;
+    cl_int error = CL_SUCCESS;
+    memory->buffer = cl.clCreateBuffer(context->context, pinned ? CL_MEM_ALLOC_HOST_PTR : 0, bytes,
+                                       NULL, &error);
+    if (error)
+        return opencl_check(error, "clCreateBuffer");
+    if (pinned) {
+        memory->pinned =
+            cl.clEnqueueMapBuffer(context->housekeeping, memory->buffer, CL_TRUE,
+                                  CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
+        return opencl_check(error, "clEnqueueMapBuffer");
+    }
+    /* Drivers allocate at first use. This makes a shortage an error now, as it is on CUDA. */
+    ag_status status =
+        CHECKED(clEnqueueMigrateMemObjects, context->housekeeping, 1, &memory->buffer,
+                CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+    return status ? status : CHECKED(clFinish, context->housekeeping);
+}
+
+static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, void **pinned,
+                               ag_plugin_memory **memory) {
+    static atomic_ullong serials;
+    ag_plugin_memory *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
+    fresh->context = context;
+    fresh->serial = ++serials;
+    ag_status status = allocate(fresh, bytes, pinned != NULL);
+    if (status) {
+        memory_destroy(fresh);
+        return status;
+    }
+    if (pinned)
+        *pinned = fresh->pinned;
+    *memory = fresh;
+    return AG_OK;
+}
+
+static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes,
+                             void *to) {
+    return check_completion(cl.clEnqueueReadBuffer(native_queue(queue), from.memory->buffer,
+                                                   CL_FALSE, from.offset, bytes, to, 0, NULL, NULL),
+                            "clEnqueueReadBuffer");
+}
+
+static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
+                              const void *from) {
+    return CHECKED(clEnqueueWriteBuffer, native_queue(queue), to.memory->buffer, CL_FALSE,
+                   to.offset, bytes, from, 0, NULL, NULL);
+}
+
+static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
+                             uint64_t bytes) {
+    return CHECKED(clEnqueueCopyBuffer, native_queue(queue), from.memory->buffer, to.memory->buffer,
+                   from.offset, to.offset, bytes, 0, NULL, NULL);
+}
+
+static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
+                             const void *pattern, size_t pattern_bytes) {
+    return CHECKED(clEnqueueFillBuffer, native_queue(queue), to.memory->buffer, pattern,
+                   pattern_bytes, to.offset, bytes, 0, NULL, NULL);
+}
+
+const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
+    static const ag_plugin table = {
+        .struct_size = sizeof table,
+        .version = AG_PLUGIN_VERSION,
+        .priority = 100,
+        .name = "opencl",
+        .language = AG_LANGUAGE_OPENCL_C,
+        .devices = opencl_devices,
+        .context_create = opencl_context_create,
+        .context_destroy = opencl_context_destroy,
+        .queue_create = queue_create,
+        .queue_destroy = queue_destroy,
+        .queue_wait = queue_wait,
+        .queue_await = queue_await,
+        .event_record = event_record,
+        .event_destroy = event_destroy,
+        .event_wait = event_wait,
+        .event_elapsed = event_elapsed,
+        .memory_create = memory_create,
+        .memory_destroy = memory_destroy,
+        .read = read_memory,
+        .write = write_memory,
+        .copy = copy_memory,
+        .fill = fill_memory,
+        .program_build = opencl_program_build,
+        .program_destroy = opencl_program_destroy,
+        .program_log = opencl_program_log,
+        .kernel_create = opencl_kernel_create,
+        .kernel_destroy = opencl_kernel_destroy,
+        .launch = opencl_launch,
+    };
+    host = core;
+    return &table;
+}

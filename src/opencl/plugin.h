@@ -1,0 +1,57 @@
+/* What the files of the OpenCL plugin share. */
+#ifndef OPENCL_PLUGIN_H
+#define OPENCL_PLUGIN_H
+
+#include "opencl/loader.h"
+
+#include <anygpu/plugin.h>
+
+typedef struct Device {
+    ag_device_info info;
+    FoundDevice ids;
+    bool is_nvidia;
+    bool rounds_division; /* it can round division and square root correctly */
+} Device;
+
+struct ag_plugin_context {
+    const Device *device;
+    cl_context context;
+    cl_command_queue housekeeping; /* for allocation and mapping, apart from the user's work */
+};
+
+struct ag_plugin_memory {
+    ag_plugin_context *context;
+    cl_mem buffer;
+    uint64_t serial; /* unlike the cl_mem's address, never used again */
+    void *pinned;
+};
+
+extern const ag_plugin_host *host;
+
+/* AG_OK for CL_SUCCESS. */
+ag_status opencl_check(cl_int error, const char *call);
+ag_status opencl_fail_memory(void);
+
+#define CHECKED(function, ...) opencl_check(cl.function(__VA_ARGS__), #function)
+
+static inline cl_command_queue native_queue(ag_plugin_queue *queue) {
+    return (cl_command_queue)queue;
+}
+
+/* device.c */
+ag_status opencl_devices(const ag_device_info *const **devices, size_t *count);
+ag_status opencl_context_create(uint32_t index, ag_plugin_context **context);
+void opencl_context_destroy(ag_plugin_context *context);
+
+/* program.c */
+ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build *build,
+                               ag_plugin_program **program);
+void opencl_program_destroy(ag_plugin_program *program);
+const char *opencl_program_log(ag_plugin_program *program);
+ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
+                               ag_kernel_info *info, ag_plugin_kernel **kernel);
+void opencl_kernel_destroy(ag_plugin_kernel *kernel);
+ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
+                        const ag_plugin_launch *launch);
+
+#endif

@@ -1,0 +1,190 @@
+/* Builds OpenCL programs, and launches their kernels. */
+#include "base/ptxas.h"
+#include "opencl/plugin.h"
+
+#include <stdlib.h>
+
+struct ag_plugin_program {
+    const Device *device;
+    cl_program program;
+    char *raw_log;
+    Text log;
+};
+
+struct ag_plugin_kernel {
+    cl_kernel kernel;
+    size_t stated_max_group;
+    /* What the driver already has, so that unchanged arguments cost no call. */
+    struct {
+        bool valid;
+        uint64_t key;
+    } set[];
+};
+
+static void take_log(ag_plugin_program *program) {
+    cl_device_id device = program->device->ids.device;
+    size_t size = 0;
+    if (cl.clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size))
+        return;
+    program->raw_log = calloc(1, size + 1);
+    if (program->raw_log &&
+        !cl.clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, size,
+                                  program->raw_log, NULL))
+        ptxas_strip(program->raw_log, &program->log);
+}
+
+static ag_status compile(ag_plugin_program *program, const ag_plugin_build *build) {
+    Text options = {0};
+    if (build->math == AG_MATH_FAST)
+        text_join(&options, " ", "-cl-fast-relaxed-math");
+    else if (program->device->rounds_division)
+        text_join(&options, " ", "-cl-fp32-correctly-rounded-divide-sqrt");
+    if (program->device->is_nvidia)
+        text_join(&options, " ", "-cl-nv-verbose");
+    for (size_t i = 0; i < build->option_count; i++)
+        text_join(&options, " ", build->options[i]);
+    cl_int error = options.failed
+                       ? CL_OUT_OF_HOST_MEMORY
+                       : cl.clBuildProgram(program->program, 1, &program->device->ids.device,
+                                           text_string(&options), NULL, NULL);
+    text_free(&options);
+    take_log(program);
+    /* NVIDIA reports what its assembler refuses as an invalid binary. */
+    if (error == CL_BUILD_PROGRAM_FAILURE || error == CL_INVALID_BUILD_OPTIONS ||
+        error == CL_INVALID_BINARY)
+        return host->fail(AG_ERROR_BUILD, "clBuildProgram failed with %s",
+                          opencl_error_name(error));
+    return opencl_check(error, "clBuildProgram");
+}
+
+ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build *build,
+                               ag_plugin_program **program) {
+    ag_plugin_program *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
+    const char *source = build->source;
+    cl_int error = CL_SUCCESS;
+    fresh->device = context->device;
+    fresh->program = cl.clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
+    ag_status status =
+        error ? opencl_check(error, "clCreateProgramWithSource") : compile(fresh, build);
+    if (status && status != AG_ERROR_BUILD)
+        opencl_program_destroy(fresh);
+    else
+        *program = fresh;
+    return status;
+}
+
+void opencl_program_destroy(ag_plugin_program *program) {
+    if (program->program)
+        cl.clReleaseProgram(program->program);
+    text_free(&program->log);
+    free(program->raw_log);
+    free(program);
+}
+
+const char *opencl_program_log(ag_plugin_program *program) {
+    return text_string(&program->log);
+}
+
+static ag_status describe(const ag_plugin_program *program, const char *symbol, size_t arg_count,
+                          ag_plugin_kernel *kernel, ag_kernel_info *info) {
+    cl_device_id device = program->device->ids.device;
+    cl_uint real_count = 0;
+    cl.clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
+                                &info->local_bytes, NULL);
+    cl.clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE,
+                                sizeof(cl_ulong), &info->scratch_bytes, NULL);
+    ag_status status =
+        CHECKED(clGetKernelWorkGroupInfo, kernel->kernel, device, CL_KERNEL_WORK_GROUP_SIZE,
+                sizeof(size_t), &kernel->stated_max_group, NULL);
+    if (!status)
+        status = CHECKED(clGetKernelInfo, kernel->kernel, CL_KERNEL_NUM_ARGS, sizeof real_count,
+                         &real_count, NULL);
+    if (!status && real_count != arg_count)
+        return host->fail(AG_ERROR_DRIVER, "the driver sees %u parameters in %s, and anygpu %zu",
+                          real_count, symbol, arg_count);
+    info->max_group_items = kernel->stated_max_group;
+    if (program->device->is_nvidia) {
+        /* This driver states 256 for every kernel, and one byte of local memory too many. The real
+         * limit follows from the registers. */
+        PtxasReport report = {0};
+        ptxas_report(program->raw_log ? program->raw_log : "", symbol, &report);
+        info->registers = report.registers;
+        info->max_group_items = ptxas_max_threads(report.registers);
+        info->local_bytes -= info->local_bytes != 0;
+    }
+    return status;
+}
+
+ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
+                               ag_kernel_info *info, ag_plugin_kernel **kernel) {
+    ag_plugin_kernel *fresh = calloc(1, sizeof *fresh + arg_count * sizeof *fresh->set);
+    if (!fresh)
+        return opencl_fail_memory();
+    cl_int error = CL_SUCCESS;
+    fresh->kernel = cl.clCreateKernel(program->program, symbol, &error);
+    ag_status status = error ? opencl_check(error, "clCreateKernel")
+                             : describe(program, symbol, arg_count, fresh, info);
+    if (status)
+        opencl_kernel_destroy(fresh);
+    else
+        *kernel = fresh;
+    return status;
+}
+
+void opencl_kernel_destroy(ag_plugin_kernel *kernel) {
+    if (kernel->kernel)
+        cl.clReleaseKernel(kernel->kernel);
+    free(kernel);
+}
+
+static cl_int set_argument(ag_plugin_kernel *kernel, cl_uint index, const ag_plugin_arg *arg) {
+    const ag_plugin_memory *memory = arg->place.memory;
+    cl_mem buffer = memory ? memory->buffer : NULL;
+    uint64_t key = arg->kind == AG_PLUGIN_ARG_LOCAL ? arg->size : memory ? memory->serial : 0;
+    bool comparable = arg->kind != AG_PLUGIN_ARG_VALUE || arg->size == 4 || arg->size == 8;
+    if (arg->kind == AG_PLUGIN_ARG_VALUE && arg->size == 4)
+        memcpy(&key, arg->data, 4);
+    else if (arg->kind == AG_PLUGIN_ARG_VALUE && arg->size == 8)
+        memcpy(&key, arg->data, 8);
+    if (kernel->set[index].valid && kernel->set[index].key == key)
+        return CL_SUCCESS;
+    cl_int error = arg->kind == AG_PLUGIN_ARG_BUFFER
+                       ? cl.clSetKernelArg(kernel->kernel, index, sizeof(cl_mem), &buffer)
+                       : cl.clSetKernelArg(kernel->kernel, index, arg->size, arg->data);
+    kernel->set[index].valid = comparable && !error;
+    kernel->set[index].key = key;
+    return error;
+}
+
+ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
+                        const ag_plugin_launch *launch) {
+    for (cl_uint i = 0; i < launch->arg_count; i++) {
+        cl_int error = set_argument(kernel, i, &launch->args[i]);
+        if (error)
+            return opencl_check(error, "clSetKernelArg");
+    }
+    size_t items[3];
+    size_t group[3];
+    size_t offset[3];
+    for (int axis = 0; axis < 3; axis++) {
+        items[axis] = launch->groups[axis] * launch->group[axis];
+        group[axis] = launch->group[axis];
+        offset[axis] = launch->offset[axis];
+    }
+    bool has_offset = offset[0] || offset[1] || offset[2];
+    cl_int error =
+        cl.clEnqueueNDRangeKernel(native_queue(queue), kernel->kernel, launch->dims,
+                                  has_offset ? offset : NULL, items, group, 0, NULL, NULL);
+    if (!error)
+        return AG_OK;
+    size_t group_items = group[0] * group[1] * group[2];
+    if ((error == CL_OUT_OF_RESOURCES || error == CL_INVALID_WORK_GROUP_SIZE) &&
+        group_items > kernel->stated_max_group)
+        return host->fail(
+            AG_ERROR_GRID,
+            "the driver refuses a group of %zu work-items; the limit it states for this kernel is %zu",
+            group_items, kernel->stated_max_group);
+    return opencl_check(error, "clEnqueueNDRangeKernel");
+}
