@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.16)
+
+file(STRINGS include/anygpu/anygpu.h version REGEX "^#define AG_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(anygpu VERSION ${version} LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(ANYGPU_EXAMPLES "Build the examples and benchmarks" ${top_level})
+option(ANYGPU_TESTS "Build the tests, which need Criterion" OFF)
+option(ANYGPU_WERROR "Make compiler warnings errors" OFF)
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${top_level})
+
+# The build tree has the shape of an installation, and works wherever it is moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers
+                    $<$<BOOL:${ANYGPU_WERROR}>:-Werror>)
+
+include(cmake/Embed.cmake)
+find_package(Threads REQUIRED)
+find_path(ANYGPU_OPENCL_HEADERS CL/cl.h HINTS ENV CONDA_PREFIX PATH_SUFFIXES include)
+if(NOT ANYGPU_OPENCL_HEADERS)
+    message(FATAL_ERROR "The Khronos OpenCL headers were not found. Debian calls them opencl-headers.")
+endif()
+
+add_subdirectory(src)
+if(ANYGPU_EXAMPLES OR ANYGPU_TESTS)
+    add_subdirectory(examples)
+    add_subdirectory(bench)
+endif()
+if(ANYGPU_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/kernels" kernels/*)
+add_executable(baselines ${sources})
+anygpu_embed(baselines kernel_files "${CMAKE_CURRENT_SOURCE_DIR}/kernels" ${kernels})
+target_link_libraries(baselines PRIVATE anygpu anygpu_cuda_loader anygpu_opencl_loader m)

@@ -1,0 +1,36 @@
+/* Times anygpu beside a baseline. */
+#ifndef BENCH_COMPARE_H
+#define BENCH_COMPARE_H
+
+#include "base/text.h"
+#include "runner.h"
+
+enum { OURS, BARE, SIDES };
+
+typedef struct Bench {
+    const ag_device_info *device;
+    const Runner *runners[SIDES];
+    bool is_trial; /* small and short, to show that the benchmarks work; its figures mean nothing */
+    Text *json;
+} Bench;
+
+typedef struct Figure {
+    const char *name;
+    const char *baseline;
+    const char *unit;
+    double work; /* of one series, in that unit times seconds */
+    size_t rounds;
+} Figure;
+
+/* Runs the two series in turn, and reports the median of the rounds' ratios. */
+void compare(const Bench *bench, Figure figure, const Series series[SIDES]);
+
+/* A kernel of kernels/STEM.cl or, for the bare CUDA driver, of kernels/STEM.cu. */
+Handle build_kernel(const Runner *runner, const char *stem, const char *name);
+
+float *allocate_floats(size_t count);
+
+void bench_launch(const Bench *bench);
+void bench_triad(const Bench *bench);
+
+#endif

@@ -1,0 +1,39 @@
+/* Sustained launches of an empty kernel whose three buffers and scalar change every time. */
+#include "compare.h"
+
+enum { LAUNCHES = 1000, SLOTS = 3 };
+
+/* An empty kernel has no result, so the same series runs a kernel that adds up its arguments. */
+static void check_arguments_arrive(const Runner *runner, Series series) {
+    float expected[RING][SLOTS] = {{0}};
+    for (size_t i = 0; i < series.launches; i++)
+        for (size_t slot = 0; slot < SLOTS; slot++)
+            expected[(i + slot) % RING][slot] += (float)i;
+    series.kernel = build_kernel(runner, "spine", "witness");
+    runner->run(&series);
+    for (size_t buffer = 0; buffer < RING; buffer++) {
+        float sums[SLOTS];
+        runner->read(series.ring[buffer], sums, SLOTS);
+        for (size_t slot = 0; slot < SLOTS; slot++)
+            if (sums[slot] != expected[buffer][slot])
+                fail("launch: through %s a sum is %g, not %g", runner->name, sums[slot],
+                     expected[buffer][slot]);
+    }
+}
+
+void bench_launch(const Bench *bench) {
+    Series series[SIDES];
+    for (size_t side = 0; side < SIDES; side++) {
+        const Runner *runner = bench->runners[side];
+        series[side] = (Series){build_kernel(runner, "spine", "empty"), .turn = 1, LAUNCHES,
+                                .items = 32, .group = 32};
+        for (size_t buffer = 0; buffer < RING; buffer++)
+            series[side].ring[buffer] = runner->create((float[SLOTS]){0}, SLOTS);
+        check_arguments_arrive(runner, series[side]);
+    }
+    compare(bench, (Figure){"launch", bench->runners[BARE]->name, "launches/s", LAUNCHES, 801},
+            series);
+    for (size_t side = 0; side < SIDES; side++)
+        for (size_t buffer = 0; buffer < RING; buffer++)
+            bench->runners[side]->destroy(series[side].ring[buffer]);
+}

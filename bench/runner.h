@@ -1,0 +1,44 @@
+/* One way to run kernels: anygpu, or a backend's bare API. Failures end the process. */
+#ifndef BENCH_RUNNER_H
+#define BENCH_RUNNER_H
+
+#include <anygpu/anygpu.h>
+#include <stdnoreturn.h>
+
+/* A buffer or a kernel, in whatever form the runner has it. */
+typedef union Handle {
+    void *pointer;
+    uint64_t number;
+} Handle;
+
+enum { RING = 4 };
+
+/* Launches of a kernel that takes three buffers and a float. Launch i gets i as its float, and the
+ * buffers from ring[i * turn] on. */
+typedef struct Series {
+    Handle kernel;
+    Handle ring[RING];
+    size_t turn;
+    size_t launches;
+    size_t items;
+    size_t group;
+} Series;
+
+typedef struct Runner {
+    const char *name;
+    const char *extension; /* of the kernel files that it takes */
+    void (*open)(const ag_device_info *device);
+    void (*close)(void);
+    Handle (*build)(const char *source, const char *kernel);
+    Handle (*create)(const float *data, size_t count);
+    void (*read)(Handle buffer, float *data, size_t count);
+    void (*destroy)(Handle buffer);
+    /* Waits for the last launch too. */
+    void (*run)(const Series *series);
+} Runner;
+
+extern const Runner anygpu_runner, cuda_runner, opencl_runner;
+
+noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,59 @@
+/* anygpu, as an application would call it. Kernels are OpenCL C on every backend. */
+#include "runner.h"
+
+#include <stdio.h>
+
+static ag_context context;
+static ag_queue queue;
+
+static void check(ag_status status) {
+    if (status)
+        fail("%s", ag_error_message());
+}
+
+static void open_device(const ag_device_info *device) {
+    char index[16];
+    snprintf(index, sizeof index, "%u", device->index);
+    check(ag_context_create(AG_CONTEXT(.backend = device->backend, .device = index), &context));
+    check(ag_context_queue(context, &queue));
+}
+
+static void close_device(void) {
+    check(ag_context_destroy(context));
+}
+
+static Handle build(const char *source, const char *name) {
+    ag_program program;
+    ag_kernel kernel;
+    check(ag_program_build(context, AG_PROGRAM(.source = source), &program));
+    check(ag_kernel_get(program, name, &kernel));
+    return (Handle){.number = kernel.id};
+}
+
+static Handle create(const float *data, size_t count) {
+    ag_buffer buffer;
+    check(ag_buffer_create(context, AG_F32, count, data, &buffer));
+    return (Handle){.number = buffer.id};
+}
+
+static void read_buffer(Handle buffer, float *data, size_t count) {
+    check(ag_buffer_read((ag_buffer){buffer.number}, 0, count, data));
+}
+
+static void destroy(Handle buffer) {
+    check(ag_buffer_destroy((ag_buffer){buffer.number}));
+}
+
+static void run(const Series *s) {
+    ag_kernel kernel = {s->kernel.number};
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+        ag_buffer a = {s->ring[at % RING].number};
+        ag_buffer b = {s->ring[(at + 1) % RING].number};
+        ag_buffer c = {s->ring[(at + 2) % RING].number};
+        check(AG_LAUNCH(kernel, ag_items(s->items), a, b, c, (float)i));
+    }
+    check(ag_queue_wait(queue));
+}
+
+const Runner anygpu_runner = {"anygpu", "cl",        open_device, close_device, build,
+                              create,   read_buffer, destroy,     run};

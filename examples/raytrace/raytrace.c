@@ -1,0 +1,98 @@
+/* Renders a scene of nested structs to a PNG file. */
+#include "example.h"
+#include "png.h"
+
+#include <errno.h>
+#include <math.h>
+
+static const char usage[] = "[FILE.png [WIDTH [HEIGHT]]]";
+
+typedef struct {
+    float x, y, z;
+} Vec3;
+AG_DESCRIBE(Vec3, AG_FIELD(x), AG_FIELD(y), AG_FIELD(z));
+
+typedef struct {
+    Vec3 colour;
+    float mirror;
+} Material;
+AG_DESCRIBE(Material, AG_STRUCT(colour, Vec3), AG_FIELD(mirror));
+
+typedef struct {
+    Vec3 centre;
+    float radius;
+    Material material;
+} Sphere;
+AG_DESCRIBE(Sphere, AG_STRUCT(centre, Vec3), AG_FIELD(radius), AG_STRUCT(material, Material));
+
+typedef struct {
+    Vec3 eye, target, sun;
+    float spread;
+    int32_t sphere_count;
+    uint8_t bounces;
+} View;
+AG_DESCRIBE(View, AG_STRUCT(eye, Vec3), AG_STRUCT(target, Vec3), AG_STRUCT(sun, Vec3),
+            AG_FIELD(spread), AG_FIELD(sphere_count), AG_FIELD(bounces));
+
+enum { RING = 10, SPHERES = RING + 1 };
+
+/* A mirror ball in a ring of coloured ones. */
+static void make_scene(Sphere spheres[SPHERES]) {
+    spheres[RING] = (Sphere){{0, 1.2F, 0}, 1.2F, {{0.9F, 0.9F, 0.9F}, 0.85F}};
+    for (int i = 0; i < RING; i++) {
+        float angle = 6.2831853F * (float)i / RING;
+        Vec3 colour = {0.5F + 0.48F * cosf(angle), 0.5F + 0.48F * cosf(angle - 2.1F),
+                       0.5F + 0.48F * cosf(angle + 2.1F)};
+        spheres[i] = (Sphere){{2.6F * sinf(angle), 0.5F, 2.6F * cosf(angle)}, 0.5F, {colour, 0.1F}};
+    }
+}
+
+/* Returns the device's time. */
+static double render(ag_context gpu, uint32_t width, uint32_t height, uint8_t *rgba) {
+    Sphere scene[SPHERES];
+    make_scene(scene);
+    View view = {{2, 2.8F, 7.5F}, {0, 0.7F, 0}, {-0.6F, 1, 0.5F}, 0.65F, SPHERES, 5};
+    ag_buffer pixels;
+    ag_buffer spheres;
+    ag_program program;
+    ag_kernel kernel;
+    check(ag_buffer_create(gpu, AG_VECTOR(AG_U8, 4), (uint64_t)width * height, NULL, &pixels));
+    check(ag_buffer_create(gpu, AG_TYPE(Sphere), SPHERES, scene, &spheres));
+    check(ag_program_build(gpu,
+                           AG_PROGRAM(.path = "raytrace.cl",
+                                      .source = embedded_find(kernel_files, "raytrace.cl"),
+                                      AG_TYPES(Sphere, View)),
+                           &program));
+    check(ag_kernel_get(program, "render", &kernel));
+
+    double seconds;
+    ag_event start = mark(gpu);
+    check(AG_LAUNCH(kernel, AG_GRID(.items = ag_2d(width, height)), pixels, spheres,
+                    AG_VALUE(View, &view)));
+    check(ag_event_elapsed(start, mark(gpu), &seconds));
+    check(ag_buffer_read(pixels, 0, (uint64_t)width * height, rgba));
+    return seconds;
+}
+
+int main(int argc, char **argv) {
+    const char *path = argc > 1 ? argv[1] : "raytrace.png";
+    if (path[0] == '-') {
+        fprintf(stderr, "usage: %s %s\n", argv[0], usage);
+        return 2;
+    }
+    uint32_t width = number_argument(argc, argv, 2, 800, PNG_MAX_SIDE, usage);
+    uint32_t height = number_argument(argc, argv, 3, (width * 9 + 15) / 16, PNG_MAX_SIDE, usage);
+    uint8_t *rgba = allocate((size_t)width * height, 4);
+
+    ag_context gpu = open_device();
+    double seconds = render(gpu, width, height, rgba);
+    check(ag_context_destroy(gpu));
+
+    bool written = png_write(path, width, height, rgba);
+    if (written)
+        printf("Rendered %u x %u in %.3f s, and wrote %s\n", width, height, seconds, path);
+    else
+        fprintf(stderr, "can't write %s: %s\n", path, strerror(errno));
+    free(rgba);
+    return !written;
+}

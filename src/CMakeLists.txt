@@ -1,0 +1,48 @@
+add_compile_options(-Wconversion -Wno-sign-conversion)
+
+function(sources_of variable folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c")
+    set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+sources_of(base_sources base)
+add_library(anygpu_base STATIC ${base_sources})
+target_include_directories(anygpu_base PUBLIC . ../include)
+target_compile_definitions(anygpu_base PUBLIC _GNU_SOURCE)
+target_link_libraries(anygpu_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+# Text in, text out. The tests link these objects too.
+sources_of(type_sources types)
+sources_of(lang_sources lang)
+add_library(anygpu_lang OBJECT ${type_sources} ${lang_sources})
+target_link_libraries(anygpu_lang PUBLIC anygpu_base)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/kernels" "${PROJECT_SOURCE_DIR}/kernels/*")
+anygpu_embed(anygpu_lang embedded_kernels "${PROJECT_SOURCE_DIR}/kernels" ${kernels})
+
+sources_of(core_sources core)
+add_library(anygpu SHARED ${core_sources})
+add_library(anygpu::anygpu ALIAS anygpu)
+target_include_directories(anygpu PUBLIC ../include)
+target_link_libraries(anygpu PRIVATE anygpu_lang)
+target_link_options(anygpu PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(anygpu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The code that loads each driver. The benchmarks' bare baselines use it too.
+add_library(anygpu_cuda_loader STATIC cuda/libraries.c)
+add_library(anygpu_opencl_loader STATIC opencl/loader.c)
+target_include_directories(anygpu_opencl_loader SYSTEM PUBLIC "${ANYGPU_OPENCL_HEADERS}")
+
+foreach(backend cuda opencl)
+    target_link_libraries(anygpu_${backend}_loader PUBLIC anygpu_base)
+    add_library(anygpu-${backend} MODULE ${backend}/plugin.c ${backend}/device.c ${backend}/program.c)
+    target_link_libraries(anygpu-${backend} PRIVATE anygpu_${backend}_loader)
+    target_link_options(anygpu-${backend} PRIVATE LINKER:-z,defs)
+    set_target_properties(anygpu-${backend} PROPERTIES
+        PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/anygpu")
+    add_dependencies(anygpu anygpu-${backend})
+endforeach()
+
+sources_of(cli_sources cli)
+add_executable(anygpu_cli ${cli_sources})
+target_link_libraries(anygpu_cli PRIVATE anygpu anygpu_base)
+set_target_properties(anygpu_cli PROPERTIES OUTPUT_NAME anygpu)

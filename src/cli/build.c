@@ -1,0 +1,59 @@
+/* anygpu build */
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+ag_program build_file(ag_context context, const Options *options) {
+    ag_program program;
+    const ag_program_info *info;
+    check(ag_program_build(context,
+                           AG_PROGRAM(.path = options->file, .defines = options->defines.items,
+                                      .includes = options->includes.items),
+                           &program));
+    check(ag_program_inspect(program, &info));
+    if (*info->log)
+        fprintf(stderr, "%s\n", info->log);
+    return program;
+}
+
+static void describe_kernel(ag_program program, const char *name) {
+    ag_kernel kernel;
+    const ag_kernel_info *info;
+    if (ag_kernel_get(program, name, &kernel)) {
+        printf("%s\n", ag_error_message());
+        return;
+    }
+    check(ag_kernel_inspect(kernel, &info));
+    printf("%s(", name);
+    for (size_t i = 0; i < info->param_count; i++) {
+        const ag_param_info *param = info->params[i];
+        printf("%s%s%s%s %s%s", i ? ", " : "", param->kind == AG_PARAM_LOCAL ? "local " : "",
+               param->is_const ? "const " : "", ag_type_name(param->type),
+               param->kind == AG_PARAM_VALUE ? "" : "*", param->name);
+    }
+    printf(")\n    ");
+    if (info->registers)
+        printf("%" PRIu32 " registers, ", info->registers);
+    printf("%" PRIu64 " bytes of scratch, %" PRIu64 " bytes of local memory, groups up to %" PRIu64
+           "\n",
+           info->scratch_bytes, info->local_bytes, info->max_group_items);
+}
+
+void command_build(const Options *options) {
+    ag_context context;
+    const ag_device_info *device;
+    const ag_program_info *info;
+    check(ag_context_create(AG_CONTEXT(.target = options->target), &context));
+    check(ag_context_device(context, &device));
+    ag_program program = build_file(context, options);
+    check(ag_program_inspect(program, &info));
+    if (options->show_source)
+        fputs(info->source, stdout);
+    for (size_t i = 0; i < info->kernel_count && !options->show_source; i++)
+        describe_kernel(program, info->kernel_names[i]);
+    fflush(stdout);
+    fprintf(stderr, "Built %zu kernel%s for %s (%s).\n", info->kernel_count,
+            info->kernel_count == 1 ? "" : "s", device->name, device->backend);
+    check(ag_context_destroy(context));
+}

@@ -1,0 +1,48 @@
+/* What the files of the anygpu command share. Failures end the process. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "base/text.h"
+
+#include <anygpu/anygpu.h>
+#include <stdnoreturn.h>
+
+enum { EXIT_USAGE = 2 };
+
+typedef LIST(const char *) Strings;
+
+typedef struct Options {
+    const char *file;
+    const char *kernel;
+    const char *target;
+    const char *out;
+    bool json;
+    bool show_source;
+    ag_grid grid;
+    Strings defines, includes; /* each ends with a null */
+    Strings assignments;       /* PARAMETER=VALUE */
+} Options;
+
+/* Lasts until the process ends. */
+extern Arena memory;
+
+noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
+noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
+
+/* Fails with the library's message unless the status is AG_OK. */
+void check(ag_status status);
+
+/* `allowed` lists the command's options; FILE and PARAMETER=VALUE stand for its operands. */
+Options parse_options(char **arguments, const char *allowed);
+
+/* A whole number with nothing around it. */
+bool parse_count(const char *text, uint64_t *count);
+
+/* Builds the options' file, and shows the compiler's warnings. */
+ag_program build_file(ag_context context, const Options *options);
+
+void command_devices(const Options *options);
+void command_build(const Options *options);
+void command_run(const Options *options);
+
+#endif

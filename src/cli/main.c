@@ -1,0 +1,97 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "usage: anygpu devices [--json]\n"
+    "       anygpu build FILE [--target sm_90] [-D N=V] [-I DIR] [--show-source]\n"
+    "       anygpu run FILE --kernel NAME (--items X[,Y,Z] | --groups X[,Y,Z]) [--group X[,Y,Z]]\n"
+    "                  [--shared BYTES] [-D N=V] [-I DIR] [--out DIR] PARAMETER=VALUE...\n"
+    "       anygpu --version\n"
+    "\n"
+    "A VALUE is a number, a comma list for a vector, a .npy file, zeros:COUNT, or local:BYTES for\n"
+    "a `local` pointer. --out writes each non-const buffer to DIR/PARAMETER.npy.\n"
+    "\n"
+    "ANYGPU_BACKEND (cuda, opencl) and ANYGPU_DEVICE (1, opencl:1, gpu, cpu, part of a name)\n"
+    "choose the device.\n";
+
+static const struct {
+    const char *name;
+    void (*run)(const Options *options);
+    const char *allowed;
+} commands[] = {
+    {"devices", command_devices, "--json"},
+    {"build", command_build, "FILE --target -D -I --show-source"},
+    {"run", command_run,
+     "FILE --kernel --items --groups --group --shared -D -I --out PARAMETER=VALUE"},
+};
+
+static void out_of_memory(Arena *arena) {
+    (void)arena;
+    fail("out of host memory");
+}
+
+Arena memory = {.exhausted = out_of_memory};
+
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments) {
+    fflush(stdout);
+    fputs("anygpu: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\n", stderr);
+}
+
+noreturn void fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+noreturn void fail_usage(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    fputs("Try 'anygpu --help'.\n", stderr);
+    exit(EXIT_USAGE);
+}
+
+void check(ag_status status) {
+    if (status)
+        fail("%s", ag_error_message());
+}
+
+static void dispatch(char **arguments) {
+    for (char **argument = arguments; *argument && !equal(*argument, "--"); argument++) {
+        if (is_one_of(*argument, "-h --help") || equal(*arguments, "help")) {
+            fputs(help, stdout);
+            return;
+        }
+    }
+    if (equal(*arguments, "--version")) {
+        printf("anygpu %s\n", ag_version());
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (equal(*arguments, commands[i].name)) {
+            Options options = parse_options(arguments + 1, commands[i].allowed);
+            commands[i].run(&options);
+            return;
+        }
+    }
+    fail_usage("unknown command '%s'; the commands are devices, build and run", *arguments);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        fputs(help, stderr);
+        return EXIT_USAGE;
+    }
+    dispatch(argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail("can't write to standard output: %s", strerror(errno));
+    return EXIT_SUCCESS;
+}

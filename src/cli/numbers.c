@@ -1,0 +1,132 @@
+#include "cli/numbers.h"
+
+#include "base/half.h"
+#include "cli/repack.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PREVIEW_HEAD = 8, PREVIEW_TAIL = 2 };
+
+/* These two return what is wrong, or null. */
+static const char *store_float(const char *text, ag_type type, char *out) {
+    char *end;
+    errno = 0;
+    double value = strtod(text, &end);
+    if (end == text || (*end && !equal(end, "f")))
+        return "is no number";
+    bool was_infinite = isinf(value) && !errno;
+    float single = strtof(text, NULL);
+    uint16_t half = half_from_double(value);
+    memcpy(out,
+           type == AG_F64   ? (void *)&value
+           : type == AG_F32 ? (void *)&single
+                            : (void *)&half,
+           ag_type_size(type));
+    double stored = type == AG_F64 ? value : type == AG_F32 ? single : half_to_double(half);
+    return isinf(stored) && !was_infinite ? "doesn't fit" : NULL;
+}
+
+static const char *store_integer(const char *text, ag_type type, char *out) {
+    if (type == AG_BOOL && is_one_of(text, "true false"))
+        text = equal(text, "true") ? "1" : "0";
+    bool is_negative = *text == '-';
+    const char *digits = text + (is_negative || *text == '+');
+    char *end;
+    errno = 0;
+    uint64_t magnitude =
+        strtoull(digits, &end, digits[0] == '0' && (digits[1] | 32) == 'x' ? 16 : 10);
+    if (!is_digit(*digits) || *end)
+        return "is no integer";
+    bool is_signed = ag_type_name(type)[0] == 'i';
+    uint64_t largest =
+        type == AG_BOOL ? 1 : UINT64_MAX >> (64 - 8 * ag_type_size(type) + is_signed);
+    uint64_t value = is_negative ? 0 - magnitude : magnitude;
+    memcpy(out, &value, ag_type_size(type));
+    return errno || magnitude > (!is_negative ? largest
+                                 : is_signed  ? largest + 1
+                                              : 0)
+               ? "doesn't fit"
+               : NULL;
+}
+
+const void *parse_numbers(const char *subject, const char *text, ag_type type) {
+    ag_type scalar = ag_type_scalar(type);
+    char *bytes = arena_alloc(&memory, ag_type_size(type));
+    size_t count = 1;
+    for (const char *c = text; *c; c++)
+        count += *c == ',';
+    if (count != ag_type_lanes(type))
+        fail("%s expects %s, got %zu number%s in '%s'", subject, ag_type_name(type), count,
+             count == 1 ? "" : "s", text);
+    for (size_t i = 0; i < count; i++) {
+        text += strspn(text, " ");
+        const char *item = arena_string(&memory, text, strcspn(text, ","));
+        const char *problem = (ag_type_name(scalar)[0] == 'f' ? store_float : store_integer)(
+            item, scalar, bytes + i * ag_type_size(scalar));
+        if (problem)
+            fail("%s expects %s, and '%s' %s", subject, ag_type_name(type), item, problem);
+        text += strlen(item) + 1;
+    }
+    return bytes;
+}
+
+static void print_number(ag_type type, const char *data) {
+    union {
+        uint64_t bits;
+        float single;
+        double wide;
+    } value = {0};
+    int spare = 64 - 8 * (int)ag_type_size(type);
+    memcpy(&value, data, ag_type_size(type));
+    if (type == AG_F64)
+        printf("%.15g", value.wide);
+    else if (type == AG_F32 || type == AG_F16)
+        printf("%.7g", type == AG_F32 ? value.single : half_to_double((uint16_t)value.bits));
+    else if (ag_type_name(type)[0] == 'i')
+        printf("%" PRId64, (int64_t)(value.bits << spare) >> spare);
+    else
+        printf("%" PRIu64, value.bits);
+}
+
+static void print_items(const NpyType *type, const char *data, uint64_t count);
+
+static void print_record(const NpyType *type, const char *data) {
+    const char *separator = "{";
+    for (const NpyField *field = type->fields.items;
+         field < type->fields.items + type->fields.count; field++) {
+        if (!*field->name)
+            continue;
+        printf("%s%s: %s", separator, field->name, field->shape.rank ? "[" : "");
+        print_items(&field->type, data + field->offset, field->shape.count);
+        printf("%s", field->shape.rank ? "]" : "");
+        separator = ", ";
+    }
+    printf("}");
+}
+
+static void print_items(const NpyType *type, const char *data, uint64_t count) {
+    ag_type scalar = npy_scalar(type);
+    uint64_t step = scalar ? ag_type_size(scalar) : type->size;
+    count *= type->size / step;
+    for (uint64_t i = 0; i < count; i++) {
+        printf("%s", i ? ", " : "");
+        if (i == PREVIEW_HEAD && count > PREVIEW_HEAD + 2 * PREVIEW_TAIL) {
+            printf("..., ");
+            i = count - PREVIEW_TAIL;
+        }
+        if (scalar)
+            print_number(scalar, data + i * step);
+        else
+            print_record(type, data + i * step);
+    }
+}
+
+void print_preview(const NpyArray *array) {
+    printf("[");
+    print_items(&array->type, array->data, array->shape.count);
+    printf("]\n");
+}

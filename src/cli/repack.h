@@ -1,0 +1,35 @@
+/* Moves data between a .npy array's layout and a kernel parameter's. Fields are matched by name. */
+#ifndef CLI_REPACK_H
+#define CLI_REPACK_H
+
+#include "cli/cli.h"
+#include "cli/npy.h"
+
+/* A run of bytes that an element has in both layouts. */
+typedef struct Run {
+    uint64_t in_array, in_kernel, bytes;
+} Run;
+
+typedef struct Repacking {
+    uint64_t count; /* of the parameter's elements */
+    uint64_t array_stride, kernel_stride;
+    LIST(Run) runs;
+} Repacking;
+
+/* Fails, naming `subject`, if the array doesn't hold the parameter's type. */
+Repacking plan_repacking(const char *subject, const NpyArray *array, const ag_param_info *param);
+
+/* The array's data in the kernel's layout. It is the array's own memory if the layouts are equal.
+ */
+char *repack_for_kernel(const Repacking *plan, const NpyArray *array);
+
+void repack_from_kernel(const Repacking *plan, const char *packed, NpyArray *array);
+
+/* An array of zeros that holds `count` of the parameter's elements. Vectors become their scalars.
+ */
+NpyArray zeros_for(const char *subject, const ag_param_info *param, uint64_t count);
+
+/* The scalar that a .npy type holds, or two of for a complex one. Null for a record. */
+ag_type npy_scalar(const NpyType *type);
+
+#endif
