@@ -47,7 +47,7 @@ static void report(const Bench *bench, Figure figure, const double *ratios,
         bench->json,
         "\"ratio\": %.4f, \"spread\": [%.4f, %.4f], \"rounds\": %zu, \"speed\": %.5g, \"baseline_speed\": %.5g, \"format\": 1}",
         median, low, high, figure.rounds, speeds[OURS], speeds[BARE]);
-    fprintf(stderr, "%-8s %-7s ratio %.3f (quartiles %.3f to %.3f): %.5g against %.5g %s, on %s\n",
+    fprintf(stderr, "%-14s %-7s ratio %.3f (quartiles %.3f to %.3f): %.5g against %.5g %s, on %s\n",
             figure.name, bench->device->backend, median, low, high, speeds[OURS], speeds[BARE],
             figure.unit, bench->device->name);
 }
@@ -60,6 +60,10 @@ void compare(const Bench *bench, Figure figure, const Series series[SIDES]) {
         size_t slot = round < WARM_UP_ROUNDS ? 0 : round - WARM_UP_ROUNDS;
         for (size_t turn = 0; turn < SIDES; turn++) {
             size_t side = (round + turn) % SIDES; /* Neither always goes first. */
+            /* One launch first, so that neither side pays for the device's switch between them. */
+            Series one = series[side];
+            one.launches = 1;
+            bench->runners[side]->run(&one);
             double start = os_seconds();
             bench->runners[side]->run(&series[side]);
             seconds[side][slot] = os_seconds() - start;

@@ -9,7 +9,7 @@ static void check_arguments_arrive(const Runner *runner, Series series) {
     for (size_t i = 0; i < series.launches; i++)
         for (size_t slot = 0; slot < SLOTS; slot++)
             expected[(i + slot) % RING][slot] += (float)i;
-    series.kernel = build_kernel(runner, "spine", "witness");
+
     runner->run(&series);
     for (size_t buffer = 0; buffer < RING; buffer++) {
         float sums[SLOTS];
@@ -25,12 +25,18 @@ void bench_launch(const Bench *bench) {
     Series series[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         const Runner *runner = bench->runners[side];
-        series[side] = (Series){build_kernel(runner, "spine", "empty"), .turn = 1, LAUNCHES,
+        series[side] = (Series){build_kernel(runner, "spine", "witness"), .turn = 1, LAUNCHES,
                                 .items = 32, .group = 32};
         for (size_t buffer = 0; buffer < RING; buffer++)
             series[side].ring[buffer] = runner->create((float[SLOTS]){0}, SLOTS);
         check_arguments_arrive(runner, series[side]);
     }
+    /* On CUDA, a translated kernel that asks for its index takes a hidden argument too. */
+    compare(bench,
+            (Figure){"launch-indexed", bench->runners[BARE]->name, "launches/s", LAUNCHES, 401},
+            series);
+    for (size_t side = 0; side < SIDES; side++)
+        series[side].kernel = build_kernel(bench->runners[side], "spine", "empty");
     compare(bench, (Figure){"launch", bench->runners[BARE]->name, "launches/s", LAUNCHES, 801},
             series);
     for (size_t side = 0; side < SIDES; side++)

@@ -7,6 +7,7 @@
 #include <anygpu/anygpu.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The example's .cl file, which the build compiles in. */
 extern const EmbeddedFile kernel_files[];

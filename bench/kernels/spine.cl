@@ -9,7 +9,8 @@ kernel void witness(global float *a, global float *b, global float *c, float s) 
     }
 }
 
-kernel void triad(global float4 *restrict a, global const float4 *restrict b, global const float4 *restrict c, float s) {
+kernel void triad(global float4 *restrict a, global const float4 *restrict b,
+                  global const float4 *restrict c, float s) {
     size_t i = get_global_id(0);
     a[i] = b[i] + s * c[i];
 }

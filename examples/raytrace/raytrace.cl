@@ -1,4 +1,5 @@
-/* Mirror spheres on a chequered floor, under one sun. The host declares Vec3, Material, Sphere and View. */
+/* Mirror spheres on a chequered floor, under one sun. The host declares Vec3, Material, Sphere and
+ * View. */
 
 #define NEAR 1e-3f
 #define SAMPLES 3 /* per pixel and axis */
@@ -17,7 +18,8 @@ static float3 unpack(Vec3 v) {
 }
 
 static Hit nearest(Ray ray, global const Sphere *spheres, int count) {
-    Hit hit = {.distance = ray.direction.y < 0 ? -ray.origin.y / ray.direction.y : INFINITY, .sphere = -1};
+    Hit hit = {.distance = ray.direction.y < 0 ? -ray.origin.y / ray.direction.y : INFINITY,
+               .sphere = -1};
     for (int i = 0; i < count; i++) {
         float3 to_centre = unpack(spheres[i].centre) - ray.origin;
         float along = dot(to_centre, ray.direction);
@@ -31,7 +33,8 @@ static Hit nearest(Ray ray, global const Sphere *spheres, int count) {
 }
 
 static float3 sky(float3 direction) {
-    return mix((float3)(0.85f, 0.9f, 1.0f), (float3)(0.2f, 0.4f, 0.9f), clamp(2 * direction.y, 0.0f, 1.0f));
+    return mix((float3)(0.85f, 0.9f, 1.0f), (float3)(0.2f, 0.4f, 0.9f),
+               clamp(2 * direction.y, 0.0f, 1.0f));
 }
 
 static Material floor_at(float3 point) {
@@ -49,16 +52,20 @@ static float3 trace(Ray ray, global const Sphere *spheres, const View *view) {
         if (isinf(hit.distance))
             break;
         float3 point = ray.origin + hit.distance * ray.direction;
-        float3 normal = hit.sphere < 0 ? (float3)(0, 1, 0) : normalize(point - unpack(spheres[hit.sphere].centre));
+        float3 normal = hit.sphere < 0 ? (float3)(0, 1, 0)
+                                       : normalize(point - unpack(spheres[hit.sphere].centre));
         Material material = hit.sphere < 0 ? floor_at(point) : spheres[hit.sphere].material;
         Ray to_sun = {point + NEAR * normal, sun};
         Ray mirrored = {to_sun.origin, ray.direction - 2 * dot(ray.direction, normal) * normal};
         float lit = nearest(to_sun, spheres, view->sphere_count).sphere < 0;
-        float3 surface = unpack(material.colour) * (0.15f + 0.85f * lit * max(dot(normal, sun), 0.0f));
+        float3 surface =
+            unpack(material.colour) * (0.15f + 0.85f * lit * max(dot(normal, sun), 0.0f));
         float clarity = exp(-0.0008f * hit.distance * hit.distance);
 
         colour += weight * (1 - clarity) * sky(ray.direction);
-        colour += weight * clarity * ((1 - material.mirror) * surface + lit * pown(max(dot(mirrored.direction, sun), 0.0f), 200));
+        colour += weight * clarity *
+                  ((1 - material.mirror) * surface +
+                   lit * pown(max(dot(mirrored.direction, sun), 0.0f), 200));
         weight *= clarity * material.mirror;
         ray = mirrored;
     }
@@ -80,5 +87,6 @@ kernel void render(global uchar4 *pixels, global const Sphere *spheres, View vie
         sum += trace(ray, spheres, &view);
     }
     float3 encoded = 255 * sqrt(sum / (SAMPLES * SAMPLES));
-    pixels[get_global_id(1) * get_global_size(0) + get_global_id(0)] = (uchar4)(convert_uchar3_sat_rte(encoded), (uchar)255);
+    pixels[get_global_id(1) * get_global_size(0) + get_global_id(0)] =
+        (uchar4)(convert_uchar3_sat_rte(encoded), (uchar)255);
 }

@@ -253,7 +253,7 @@ AG_API ag_status ag_kernel_inspect(ag_kernel kernel, const ag_kernel_info **info
 
 /* Up to three lengths. Those past `dims` are ignored, and dims = 0 means "not given". */
 typedef struct ag_size {
-    uint32_t dims;
+    size_t dims;
     uint64_t length[3];
 } ag_size;
 

@@ -5,9 +5,6 @@
 
 #include "anygpu.h"
 
-#include <limits.h>
-#include <string.h>
-
 /* ---- Sizes and grids ------------------------------------------------------------------------ */
 
 static inline ag_size ag_1d(uint64_t x) {
@@ -30,22 +27,28 @@ static inline uint64_t ag_groups_for(uint64_t items, uint64_t group) {
     return group ? items / group + (items % group != 0) : 0;
 }
 
+/* Member by member: compilers clear a struct this large with a slow string instruction. */
+static inline ag_grid ag_grid_(size_t item_dims, uint64_t count, uint64_t group) {
+    const ag_size none = {0, {0, 0, 0}};
+    ag_grid grid;
+    grid.struct_size = sizeof grid;
+    grid.items = item_dims ? ag_1d(count) : none;
+    grid.groups = item_dims ? none : ag_1d(count);
+    grid.group = item_dims ? none : ag_1d(group);
+    grid.offset = none;
+    grid.shared_bytes = 0;
+    grid.queue.id = 0;
+    return grid;
+}
+
 /* Exactly `count` work-items. */
 static inline ag_grid ag_items(uint64_t count) {
-    ag_grid grid;
-    memset(&grid, 0, sizeof grid);
-    grid.struct_size = sizeof grid;
-    grid.items = ag_1d(count);
-    return grid;
+    return ag_grid_(1, count, 0);
 }
 
 /* `count` groups of `group` work-items each. */
 static inline ag_grid ag_groups(uint64_t count, uint64_t group) {
-    ag_grid grid = ag_items(0);
-    grid.items.dims = 0;
-    grid.groups = ag_1d(count);
-    grid.group = ag_1d(group);
-    return grid;
+    return ag_grid_(0, count, group);
 }
 
 /* ---- Arguments ------------------------------------------------------------------------------ */

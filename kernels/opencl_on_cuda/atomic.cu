@@ -14,8 +14,10 @@ template <class T> __CL_INLINE auto __cl_ordered_word(volatile T *p) {
         return (T *)p;
 }
 
-#define __CL_ATOMIC(name, cuda, word) \
-    template <class T> __CL_INLINE T name(volatile T *p, T value) { return ::cuda(word(p), value); }
+#define __CL_ATOMIC(name, cuda, word)                               \
+    template <class T> __CL_INLINE T name(volatile T *p, T value) { \
+        return ::cuda(word(p), value);                              \
+    }
 
 __CL_ATOMIC(__cl_atomic_add, atomicAdd, __cl_word);
 __CL_ATOMIC(__cl_atomic_and, atomicAnd, __cl_word);

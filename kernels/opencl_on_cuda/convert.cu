@@ -4,7 +4,8 @@
     (Mode == 'z' ? intrinsic##_rz(x) : Mode == 'p' ? intrinsic##_ru(x) : intrinsic##_rd(x))
 
 template <class To, char Mode, class From> __CL_INLINE To __cl_to_float(From x) {
-    if constexpr (Mode == 'e' || sizeof(From) < sizeof(To) || (__cl_is_float<From> && sizeof(From) == sizeof(To)))
+    if constexpr (Mode == 'e' || sizeof(From) < sizeof(To) ||
+                  (__cl_is_float<From> && sizeof(From) == sizeof(To)))
         return x;
     else if constexpr (__cl_is_float<From>)
         return __CL_ROUNDED(__double2float, x);
@@ -18,7 +19,10 @@ template <class To, bool Saturates, char Mode, class From> __CL_INLINE To __cl_c
     if constexpr (__cl_is_float<To>) {
         return __cl_to_float<To, Mode>(x);
     } else if constexpr (__cl_is_float<From>) {
-        From whole = Mode == 'e' ? __cl_rint(x) : Mode == 'p' ? __cl_ceil(x) : Mode == 'n' ? __cl_floor(x) : x;
+        From whole = Mode == 'e'   ? __cl_rint(x)
+                     : Mode == 'p' ? __cl_ceil(x)
+                     : Mode == 'n' ? __cl_floor(x)
+                                   : x;
         if (!Saturates || (whole > From(__cl_lowest<To>) && whole < From(__cl_highest<To>)))
             return To(whole);
         return whole != whole ? To(0) : whole > 0 ? __cl_highest<To> : __cl_lowest<To>;
@@ -35,10 +39,10 @@ __CL_INLINE float __cl_from_half(__cl_half half) {
     return value;
 }
 
-#define __CL_TO_HALF(mode) \
-    if constexpr (sizeof(T) == 4) \
+#define __CL_TO_HALF(mode)                                             \
+    if constexpr (sizeof(T) == 4)                                      \
         asm("cvt." mode ".f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); \
-    else \
+    else                                                               \
         asm("cvt." mode ".f16.f64 %0, %1;" : "=h"(bits) : "d"(value))
 
 template <char Mode, class T> __CL_INLINE auto __cl_to_half(T value) {

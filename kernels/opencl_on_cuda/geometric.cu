@@ -12,7 +12,8 @@ template <class T, int N> __CL_INLINE T __cl_dot(__cl_vec<T, N> a, __cl_vec<T, N
 }
 
 template <class T, int N> __CL_INLINE auto __cl_cross(__cl_vec<T, N> a, __cl_vec<T, N> b) {
-    return __cl_vec<T, N>{{a.s[1] * b.s[2] - a.s[2] * b.s[1], a.s[2] * b.s[0] - a.s[0] * b.s[2], a.s[0] * b.s[1] - a.s[1] * b.s[0], 0}};
+    return __cl_vec<T, N>{{a.s[1] * b.s[2] - a.s[2] * b.s[1], a.s[2] * b.s[0] - a.s[0] * b.s[2],
+                           a.s[0] * b.s[1] - a.s[1] * b.s[0], 0}};
 }
 
 template <class T, int N> __CL_INLINE auto __cl_scaled(__cl_vec<T, N> v, T factor) {
@@ -62,7 +63,8 @@ template <class T, int N> __CL_INLINE auto __cl_normalize(__cl_vec<T, N> v) {
         __cl_vec<T, N> in_range = __cl_scaled(v, factor);
         bool has_infinity = ::isinf(__cl_dot(in_range, in_range));
         for (int i = 0; i < N; i++)
-            v.s[i] = has_infinity ? __cl_copysign(T(::isinf(v.s[i]) ? 1 : 0), v.s[i]) : in_range.s[i];
+            v.s[i] =
+                has_infinity ? __cl_copysign(T(::isinf(v.s[i]) ? 1 : 0), v.s[i]) : in_range.s[i];
         square = __cl_dot(v, v);
     }
     return square == 0 ? v : __cl_scaled(v, __cl_rsqrt(square));

@@ -1,16 +1,30 @@
 // Math and common functions. T is float or double.
 
-#define __CL_MATH1(name, cuda) \
-    __CL_INLINE float name(float x) { return ::cuda##f(x); } \
-    __CL_INLINE double name(double x) { return ::cuda(x); }
+#define __CL_MATH1(name, cuda)          \
+    __CL_INLINE float name(float x) {   \
+        return ::cuda##f(x);            \
+    }                                   \
+    __CL_INLINE double name(double x) { \
+        return ::cuda(x);               \
+    }
 
-#define __CL_MATH2(name, cuda) \
-    __CL_INLINE float name(float x, float y) { return ::cuda##f(x, y); } \
-    __CL_INLINE double name(double x, double y) { return ::cuda(x, y); }
+#define __CL_MATH2(name, cuda)                    \
+    __CL_INLINE float name(float x, float y) {    \
+        return ::cuda##f(x, y);                   \
+    }                                             \
+    __CL_INLINE double name(double x, double y) { \
+        return ::cuda(x, y);                      \
+    }
 
-#define __CL_FORMULA1(name, ...) template <class T> __CL_INLINE T name(T x) { return __VA_ARGS__; }
+#define __CL_FORMULA1(name, ...)                 \
+    template <class T> __CL_INLINE T name(T x) { \
+        return __VA_ARGS__;                      \
+    }
 
-#define __CL_FORMULA2(name, ...) template <class T> __CL_INLINE T name(T x, T y) { return __VA_ARGS__; }
+#define __CL_FORMULA2(name, ...)                      \
+    template <class T> __CL_INLINE T name(T x, T y) { \
+        return __VA_ARGS__;                           \
+    }
 
 __CL_MATH1(__cl_acos, acos);
 __CL_MATH1(__cl_acosh, acosh);
@@ -71,12 +85,16 @@ __CL_FORMULA1(__cl_asinpi, __cl_asin(x) / __cl_pi<T>);
 __CL_FORMULA1(__cl_atanpi, __cl_atan(x) / __cl_pi<T>);
 __CL_FORMULA2(__cl_atan2pi, __cl_atan2(x, y) / __cl_pi<T>);
 __CL_FORMULA1(__cl_tanpi, __cl_sinpi(x) / __cl_cospi(x));
-__CL_FORMULA1(__cl_degrees, x * T(180 / __cl_pi<double>));
-__CL_FORMULA1(__cl_radians, x * T(__cl_pi<double> / 180));
+__CL_FORMULA1(__cl_degrees, x *T(180 / __cl_pi<double>));
+__CL_FORMULA1(__cl_radians, x *T(__cl_pi<double> / 180));
 __CL_FORMULA1(__cl_sign, x > 0 ? T(1) : x < 0 ? T(-1) : x == x ? x : T(0));
 __CL_FORMULA2(__cl_step, y < x ? T(0) : T(1));
-__CL_FORMULA2(__cl_maxmag, __cl_fabs(x) > __cl_fabs(y) ? x : __cl_fabs(y) > __cl_fabs(x) ? y : __cl_fmax(x, y));
-__CL_FORMULA2(__cl_minmag, __cl_fabs(x) < __cl_fabs(y) ? x : __cl_fabs(y) < __cl_fabs(x) ? y : __cl_fmin(x, y));
+__CL_FORMULA2(__cl_maxmag, __cl_fabs(x) > __cl_fabs(y)   ? x
+                           : __cl_fabs(y) > __cl_fabs(x) ? y
+                                                         : __cl_fmax(x, y));
+__CL_FORMULA2(__cl_minmag, __cl_fabs(x) < __cl_fabs(y)   ? x
+                           : __cl_fabs(y) < __cl_fabs(x) ? y
+                                                         : __cl_fmin(x, y));
 
 template <class T> __CL_INLINE T __cl_fma(T a, T b, T c) {
     return ::fma(a, b, c);
@@ -147,7 +165,8 @@ template <class T> __CL_INLINE T __cl_pown(T x, int n) {
 }
 
 template <class T> __CL_INLINE T __cl_powr(T x, T y) {
-    bool undefined = x < 0 || x != x || y != y || (y == 0 && (x == 0 || ::isinf(x))) || (x == 1 && ::isinf(y));
+    bool undefined =
+        x < 0 || x != x || y != y || (y == 0 && (x == 0 || ::isinf(x))) || (x == 1 && ::isinf(y));
     return undefined ? __cl_quiet_nan<T>() : __cl_pow(__cl_fabs(x), y);
 }
 

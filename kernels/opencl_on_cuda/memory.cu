@@ -46,7 +46,8 @@ template <char Mode, class V> __CL_INLINE void __cl_vstorea_half(V v, size_t off
 
 // The group copies at once, so waiting for it is a barrier. The stride is on the global side.
 template <class T>
-__CL_INLINE int __cl_async_work_group_strided_copy(T *to, const T *from, size_t count, size_t stride, int event) {
+__CL_INLINE int __cl_async_work_group_strided_copy(T *to, const T *from, size_t count,
+                                                   size_t stride, int event) {
     bool gathers = __isShared(to);
     size_t first = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
     for (size_t i = first; i < count; i += blockDim.x * blockDim.y * blockDim.z)
@@ -54,7 +55,8 @@ __CL_INLINE int __cl_async_work_group_strided_copy(T *to, const T *from, size_t 
     return event;
 }
 
-template <class T> __CL_INLINE int __cl_async_work_group_copy(T *to, const T *from, size_t count, int event) {
+template <class T>
+__CL_INLINE int __cl_async_work_group_copy(T *to, const T *from, size_t count, int event) {
     return __cl_async_work_group_strided_copy(to, from, count, 1, event);
 }
 

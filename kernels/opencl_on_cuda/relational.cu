@@ -1,13 +1,21 @@
-// Relational functions. These give 1 for true, and the translator negates that for a vector's lanes.
+// Relational functions. These give 1 for true, and the translator negates that for a vector's
+// lanes.
 
-#define __CL_TEST1(name, ...) template <class T> __CL_INLINE int name(T x) { return bool(__VA_ARGS__); }
+#define __CL_TEST1(name, ...)                      \
+    template <class T> __CL_INLINE int name(T x) { \
+        return bool(__VA_ARGS__);                  \
+    }
 
-#define __CL_TEST2(name, ...) template <class T> __CL_INLINE int name(T x, T y) { return __VA_ARGS__; }
+#define __CL_TEST2(name, ...)                           \
+    template <class T> __CL_INLINE int name(T x, T y) { \
+        return __VA_ARGS__;                             \
+    }
 
 __CL_TEST1(__cl_isfinite, ::isfinite(x));
 __CL_TEST1(__cl_isinf, ::isinf(x));
 __CL_TEST1(__cl_isnan, ::isnan(x));
-__CL_TEST1(__cl_isnormal, ::isfinite(x) && ::fabs(x) >= (sizeof x == 4 ? T(0x1p-126) : T(0x1p-1022)));
+__CL_TEST1(__cl_isnormal,
+           ::isfinite(x) && ::fabs(x) >= (sizeof x == 4 ? T(0x1p-126) : T(0x1p-1022)));
 __CL_TEST1(__cl_signbit, __cl_as<__cl_bits<T>>(x) >> (8 * sizeof x - 1));
 __CL_TEST2(__cl_isequal, x == y);
 __CL_TEST2(__cl_isnotequal, x != y);
@@ -15,7 +23,7 @@ __CL_TEST2(__cl_isgreater, x > y);
 __CL_TEST2(__cl_isgreaterequal, x >= y);
 __CL_TEST2(__cl_isless, x < y);
 __CL_TEST2(__cl_islessequal, x <= y);
-__CL_TEST2(__cl_islessgreater, x < y || x > y);
+__CL_TEST2(__cl_islessgreater, x<y || x> y);
 __CL_TEST2(__cl_isordered, x == x && y == y);
 __CL_TEST2(__cl_isunordered, x != x || y != y);
 

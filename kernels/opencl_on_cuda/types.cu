@@ -3,7 +3,7 @@
 #define __CL_INLINE static __device__ __forceinline__
 
 // Unused variables, jumps past an initialisation and the like are all fine in C.
-#pragma nv_diag_suppress 39, 68, 174, 177, 186, 546, 550
+#pragma nv_diag_suppress 39, 68, 174, 177, 186, 514, 546, 550
 
 template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) __cl_vec {
     T s[N == 3 ? 4 : N];
@@ -35,18 +35,10 @@ template <class To, class From> __CL_INLINE To __cl_as(From from) {
 }
 
 template <int Bytes> struct __cl_sized;
-template <> struct __cl_sized<1> {
-    using type = unsigned char;
-};
-template <> struct __cl_sized<2> {
-    using type = unsigned short;
-};
-template <> struct __cl_sized<4> {
-    using type = unsigned;
-};
-template <> struct __cl_sized<8> {
-    using type = unsigned long long;
-};
+template <> struct __cl_sized<1> { using type = unsigned char; };
+template <> struct __cl_sized<2> { using type = unsigned short; };
+template <> struct __cl_sized<4> { using type = unsigned; };
+template <> struct __cl_sized<8> { using type = unsigned long long; };
 
 // The unsigned integer as wide as T.
 template <class T> using __cl_bits = typename __cl_sized<sizeof(T)>::type;

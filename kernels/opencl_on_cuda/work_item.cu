@@ -45,7 +45,8 @@ __CL_INLINE size_t __cl_get_global_size(const __cl_grid &grid, unsigned axis) {
 }
 
 __CL_INLINE size_t __cl_get_global_id(const __cl_grid &grid, unsigned axis) {
-    return __cl_axis(grid.first_item, axis, 0) + __cl_block(axis) * __cl_get_local_size(grid, axis) + __cl_get_local_id(grid, axis);
+    return __cl_axis(grid.first_item, axis, 0) +
+           __cl_block(axis) * __cl_get_local_size(grid, axis) + __cl_get_local_id(grid, axis);
 }
 
 __CL_INLINE void __cl_barrier(unsigned) {

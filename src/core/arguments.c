@@ -83,8 +83,8 @@ COLD static ag_status refuse_count(const Kernel *kernel, size_t count) {
 
 /* ---- Types ---------------------------------------------------------------------------------- */
 
-static ag_status check_struct(const Kernel *kernel, const Param *param, const ag_arg *arg,
-                              ag_type given) {
+COLD static ag_status check_struct(const Kernel *kernel, const Param *param, const ag_arg *arg,
+                                   ag_type given) {
     const ag_struct *ours = ag_type_struct(given);
     const ag_struct *theirs = ag_type_struct(param->info.type);
     if (ours && theirs && !theirs->field_count && ours != theirs)
@@ -98,8 +98,8 @@ static ag_status check_struct(const Kernel *kernel, const Param *param, const ag
     return error_take(layouts_agree(ours, theirs, &why) ? AG_OK : AG_ERROR_LAYOUT, &why);
 }
 
-static ag_status check_elements(const Kernel *kernel, const Param *param, const ag_arg *arg,
-                                ag_type given) {
+COLD static ag_status check_elements(const Kernel *kernel, const Param *param, const ag_arg *arg,
+                                     ag_type given) {
     ag_type wanted = param->info.type;
     if (given == AG_BYTES || wanted == AG_BYTES)
         return AG_OK;

@@ -20,7 +20,7 @@ static void add_value_arg(Kernel *kernel, const void *data, size_t size) {
 }
 
 /* Lays out the flat argument list as the kernel's convention has it. */
-static void lay_out_args(Kernel *kernel) {
+static void lay_out_args(Kernel *kernel, const Signature *signature) {
     size_t count = kernel->info.param_count;
     for (size_t i = 0; i < count; i++) {
         Param *param = &kernel->params[i];
@@ -36,7 +36,7 @@ static void lay_out_args(Kernel *kernel) {
     for (size_t i = 0; i < count && kernel->convention == CONVENTION_OPENCL; i++)
         if (kernel->params[i].info.kind == AG_PARAM_BUFFER)
             add_value_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
-    if (kernel->convention == CONVENTION_OPENCL_ON_CUDA)
+    if (signature->takes_grid)
         add_value_arg(kernel, &kernel->hidden_grid, sizeof kernel->hidden_grid);
 }
 
@@ -64,7 +64,9 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
     kernel->info.params = infos;
     memcpy(kernel->info.required_group, signature->required_group,
            sizeof signature->required_group);
-    lay_out_args(kernel);
+    lay_out_args(kernel, signature);
+    kernel->launch = (ag_plugin_launch){sizeof(ag_plugin_launch), .arg_count = kernel->arg_count,
+                                        .args = kernel->args};
     return AG_OK;
 }
 

@@ -5,22 +5,11 @@
 
 #include <stdlib.h>
 
-/* A handle is generation : 30, kind : 4, lock : 6, slot : 24. */
-enum { SLOT_BITS = 24, LOCK_BITS = 6, KIND_BITS = 4, GENERATION_BITS = 30, CHUNK_SLOTS = 4096 };
-enum { LOCK_COUNT = 1 << LOCK_BITS, SLOT_COUNT = 1 << SLOT_BITS };
-
-typedef struct Slot {
-    _Atomic uint64_t id; /* 0 while free */
-    Object *object;
-    uint32_t generation;
-    uint32_t next_free; /* 0 ends the list: slot 0 is never used */
-} Slot;
-
 /* Zeroed memory is MUTEX_INITIALIZER on Linux. One cache line each. */
 static struct { _Alignas(64) Mutex mutex; } locks[LOCK_COUNT];
 
 static Mutex table_mutex = MUTEX_INITIALIZER;
-static Slot *_Atomic chunks[SLOT_COUNT / CHUNK_SLOTS];
+Slot *_Atomic slot_chunks[SLOT_COUNT / CHUNK_SLOTS];
 static uint32_t first_free, slots_used;
 static atomic_uint contexts_made;
 static atomic_bool in_use;
@@ -31,20 +20,6 @@ static const char *const kind_names[] = {
     [KIND_BUFFER] = "buffer",   [KIND_PINNED] = "pinned memory", [KIND_PROGRAM] = "program",
     [KIND_KERNEL] = "kernel",
 };
-
-static unsigned lock_of(uint64_t id) {
-    return (unsigned)(id >> SLOT_BITS) % LOCK_COUNT;
-}
-
-static Kind kind_of(uint64_t id) {
-    return (Kind)((id >> (SLOT_BITS + LOCK_BITS)) % (1 << KIND_BITS));
-}
-
-static Slot *slot_of(uint64_t id) {
-    uint32_t index = (uint32_t)(id % SLOT_COUNT);
-    Slot *chunk = atomic_load_explicit(&chunks[index / CHUNK_SLOTS], memory_order_acquire);
-    return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
-}
 
 static void note_fork(void) {
     forked = true;
@@ -81,7 +56,7 @@ static uint32_t take_slot(void) {
         first_free = slot_of(index)->next_free;
     } else if (slots_used + 1 < SLOT_COUNT) {
         if (!slot_of(slots_used + 1))
-            chunks[(slots_used + 1) / CHUNK_SLOTS] = calloc(CHUNK_SLOTS, sizeof(Slot));
+            slot_chunks[(slots_used + 1) / CHUNK_SLOTS] = calloc(CHUNK_SLOTS, sizeof(Slot));
         if (slot_of(slots_used + 1))
             index = ++slots_used;
     }
@@ -146,20 +121,17 @@ ag_status object_publish(Object *object, Kind kind, uint64_t *id) {
     return status;
 }
 
-ag_status object_peek(const Context *context, uint64_t id, Kind kind, void *out) {
+ag_status handle_refuse(uint64_t id, Kind kind) {
     const Slot *slot = slot_of(id);
     if (!id)
         return FAIL(AG_ERROR_HANDLE, "the %s handle is zero: it was never created",
                     kind_names[kind]);
     if (!slot || kind_of(id) != kind)
         return FAIL(AG_ERROR_HANDLE, "the handle is no %s", kind_names[kind]);
-    if (atomic_load_explicit(&slot->id, memory_order_acquire) != id)
+    if (slot->id != id)
         return FAIL(AG_ERROR_HANDLE, "the %s handle is stale: it, or its owner, was destroyed",
                     kind_names[kind]);
-    if (context && (lock_of(id) != lock_of(context->object.id) || slot->object->context != context))
-        return FAIL(AG_ERROR_HANDLE, "the %s belongs to another context", kind_names[kind]);
-    memcpy(out, &slot->object, sizeof(Object *));
-    return AG_OK;
+    return FAIL(AG_ERROR_HANDLE, "the %s belongs to another context", kind_names[kind]);
 }
 
 ag_status object_acquire_from(const Context *context, uint64_t id, Kind kind, void *out) {

@@ -59,11 +59,54 @@ ag_status object_destroy(uint64_t id, Kind kind);
 ag_status handle_lock(uint64_t id);
 void handle_unlock(uint64_t id);
 
-/* object_acquire_from without the reference. The caller holds the lock of `context` or, if that is
- * null, of `id`. */
-ag_status object_peek(const Context *context, uint64_t id, Kind kind, void *out);
-
 /* Notes the library's first use, or fails in a child that was forked after it. */
 ag_status process_check(void);
+
+/* ---- The table of handles, which is here so that a launch can read it without a call --------- */
+
+/* A handle is generation : 30, kind : 4, lock : 6, slot : 24. */
+enum { SLOT_BITS = 24, LOCK_BITS = 6, KIND_BITS = 4, GENERATION_BITS = 30, CHUNK_SLOTS = 4096 };
+enum { LOCK_COUNT = 1 << LOCK_BITS, SLOT_COUNT = 1 << SLOT_BITS };
+
+typedef struct Slot {
+    _Atomic uint64_t id; /* 0 while free */
+    Object *object;
+    uint32_t generation;
+    uint32_t next_free; /* 0 ends the list: slot 0 is never used */
+} Slot;
+
+extern Slot *_Atomic slot_chunks[SLOT_COUNT / CHUNK_SLOTS];
+
+static inline unsigned lock_of(uint64_t id) {
+    return (unsigned)(id >> SLOT_BITS) % LOCK_COUNT;
+}
+
+static inline Kind kind_of(uint64_t id) {
+    return (Kind)((id >> (SLOT_BITS + LOCK_BITS)) % (1 << KIND_BITS));
+}
+
+static inline Slot *slot_of(uint64_t id) {
+    uint32_t index = (uint32_t)(id % SLOT_COUNT);
+    Slot *chunk = atomic_load_explicit(&slot_chunks[index / CHUNK_SLOTS], memory_order_acquire);
+    return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
+}
+
+/* Says why object_peek failed. */
+__attribute__((cold)) ag_status handle_refuse(uint64_t id, Kind kind);
+
+/* object_acquire_from without the reference. The caller holds the lock of `context` or, if that is
+ * null, of `id`. */
+static inline ag_status object_peek(const Context *context, uint64_t id, Kind kind, void *out) {
+    const Slot *slot = slot_of(id);
+    if (!slot || kind_of(id) != kind ||
+        atomic_load_explicit(&slot->id, memory_order_acquire) != id ||
+        (context && (lock_of(id) != lock_of(((const Object *)context)->id) ||
+                     slot->object->context != context))) {
+        handle_refuse(id, kind);
+        return AG_ERROR_HANDLE;
+    }
+    memcpy(out, &slot->object, sizeof(Object *));
+    return AG_OK;
+}
 
 #endif

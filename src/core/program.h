@@ -40,8 +40,12 @@ typedef struct Kernel {
     ag_plugin_arg *args;
     size_t arg_count;
     HiddenGrid hidden_grid;
-    uint64_t chosen_for[3], chosen_group[3]; /* the last group that the library picked */
-    unsigned long long launched_after;       /* 1 + the context's waits at the last launch */
+    ag_grid
+        last_grid; /* what `shape` and `launch` were made for; its struct_size is 0 if nothing */
+    Shape shape;
+    ag_plugin_launch launch;
+    bool is_empty, is_in_parts;
+    unsigned long long launched_after; /* 1 + the context's waits at the last launch */
 } Kernel;
 
 typedef struct Program {
@@ -63,6 +67,6 @@ void add_recent_kernels(const Context *context, Text *out);
 ag_status kernel_bind(Kernel *kernel, const ag_arg *args, size_t count, uint64_t *local_bytes);
 
 /* Checks a grid against the kernel and the device, and picks a group size if it has none. */
-ag_status kernel_shape(Kernel *kernel, const ag_grid *grid, Shape *shape);
+ag_status kernel_shape(const Kernel *kernel, const ag_grid *grid, Shape *shape);
 
 #endif

@@ -30,20 +30,14 @@ static uint64_t best_divisor(uint64_t count, uint64_t limit, uint64_t width) {
     return size;
 }
 
-static void choose_group(Kernel *kernel, const uint64_t items[3], uint64_t group[3]) {
-    if (!kernel->chosen_group[0] ||
-        memcmp(kernel->chosen_for, items, sizeof kernel->chosen_for) != 0) {
-        const ag_device_info *device = kernel->object.context->device;
-        uint64_t room = smaller(PREFERRED_GROUP, kernel->info.max_group_items);
-        for (int axis = 0; axis < 3; axis++) {
-            uint64_t width = axis || !device->sub_group_width ? 1 : device->sub_group_width;
-            kernel->chosen_for[axis] = items[axis];
-            kernel->chosen_group[axis] =
-                best_divisor(items[axis], smaller(room, device->max_group[axis]), width);
-            room /= kernel->chosen_group[axis];
-        }
+static void choose_group(const Kernel *kernel, const uint64_t items[3], uint64_t group[3]) {
+    const ag_device_info *device = kernel->object.context->device;
+    uint64_t room = smaller(PREFERRED_GROUP, kernel->info.max_group_items);
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t width = axis || !device->sub_group_width ? 1 : device->sub_group_width;
+        group[axis] = best_divisor(items[axis], smaller(room, device->max_group[axis]), width);
+        room /= group[axis];
     }
-    memcpy(group, kernel->chosen_group, sizeof kernel->chosen_group);
 }
 
 static ag_status check_group(const Kernel *kernel, const uint64_t group[3]) {
@@ -67,7 +61,7 @@ static ag_status check_group(const Kernel *kernel, const uint64_t group[3]) {
     return AG_OK;
 }
 
-static ag_status settle_group(Kernel *kernel, const ag_grid *grid, const uint64_t counts[3],
+static ag_status settle_group(const Kernel *kernel, const ag_grid *grid, const uint64_t counts[3],
                               uint64_t group[3]) {
     if (grid->group.dims)
         spread(&grid->group, 1, group);
@@ -82,15 +76,15 @@ static ag_status settle_group(Kernel *kernel, const ag_grid *grid, const uint64_
     return check_group(kernel, group);
 }
 
-static ag_status check_dims(const Kernel *kernel, const ag_grid *grid, uint32_t dims) {
+static ag_status check_dims(const Kernel *kernel, const ag_grid *grid, size_t dims) {
     if (!grid->items.dims == !grid->groups.dims)
         return REFUSE(kernel, "the grid needs either items or groups, and has %s",
                       dims ? "both" : "neither");
     if (dims > 3 || grid->group.dims > 3 || grid->offset.dims > dims)
-        return REFUSE(kernel,
-                      "the grid has %" PRIu32 " dimensions, its group %" PRIu32
-                      " and its offset %" PRIu32 "; the most is 3, and for an offset the grid's",
-                      dims, grid->group.dims, grid->offset.dims);
+        return REFUSE(
+            kernel,
+            "the grid has %zu dimensions, its group %zu and its offset %zu; the most is 3, and for an offset the grid's",
+            dims, grid->group.dims, grid->offset.dims);
     return AG_OK;
 }
 
@@ -113,7 +107,7 @@ static ag_status count_groups(const Kernel *kernel, bool are_items, const uint64
     return AG_OK;
 }
 
-ag_status kernel_shape(Kernel *kernel, const ag_grid *grid, Shape *shape) {
+ag_status kernel_shape(const Kernel *kernel, const ag_grid *grid, Shape *shape) {
     const ag_size *size = grid->items.dims ? &grid->items : &grid->groups;
     TRY(check_dims(kernel, grid, size->dims));
     uint64_t counts[3];
@@ -121,6 +115,6 @@ ag_status kernel_shape(Kernel *kernel, const ag_grid *grid, Shape *shape) {
     spread(&grid->offset, 0, shape->offset);
     TRY(settle_group(kernel, grid, counts, shape->group));
     uint32_t group_dims = shape->group[2] > 1 ? 3 : shape->group[1] > 1 ? 2 : 1;
-    shape->dims = size->dims > group_dims ? size->dims : group_dims;
+    shape->dims = size->dims > group_dims ? (uint32_t)size->dims : group_dims;
     return count_groups(kernel, size == &grid->items, counts, shape);
 }

@@ -218,8 +218,7 @@ static void instantiate(Scanner *s, const char *instance) {
 void scan_cuda(Unit *unit, Tokens *tokens, Translation *out) {
     Scanner scanner = {.unit = unit, .out = out, .next = tokens->items};
     scan_scope(&scanner, "");
-    if (scanner.next->kind != TOKEN_END)
-        fail_at(unit, scanner.next, "this '}' closes nothing");
+
     pass(&scanner, scanner.next + 1, true);
     *tokens = scanner.kept;
     for (const char *const *instance = unit->request->desc->instances; instance && *instance;

@@ -32,6 +32,7 @@ typedef struct Signature {
     LIST(ag_param_info) params;
     uint64_t required_group[3];
     LocalUse local_use;
+    bool takes_grid; /* a HiddenGrid is its last parameter */
 
     /* C++ names for the compiler to mangle. lang_finish reads the answers. */
     const char *address_expression;
@@ -45,7 +46,7 @@ typedef enum Convention {
     CONVENTION_CUDA,
     /* As declared, then one 64-bit byte offset for each buffer. */
     CONVENTION_OPENCL,
-    /* A `local` pointer is a 32-bit offset into dynamic shared memory. A HiddenGrid comes last. */
+    /* A `local` pointer is a 32-bit offset into dynamic shared memory. A HiddenGrid may follow. */
     CONVENTION_OPENCL_ON_CUDA,
 } Convention;
 

@@ -110,7 +110,9 @@ bool lang_layout_failures(const char *log, Text *out) {
         if (mark)
             text_printf(out, "\n  %.*s", (int)strcspn(mark + strlen(LAYOUT_MARK), "\"\n"),
                         mark + strlen(LAYOUT_MARK));
-        else if (reason && !out->length) /* A missing field keeps its assertion from compiling. */
+        else if (reason && (memmem(line, length, "no member", 9) ||
+                            memmem(line, length, "no field",
+                                   8))) /* A missing field keeps its assertion from compiling. */
             text_printf(out, "\n  %.*s", (int)strcspn(reason + strlen("error: "), "\n"),
                         reason + strlen("error: "));
         line += length;

@@ -48,6 +48,24 @@ static void shorten_long_long(Unit *unit, Tokens *tokens) {
     tokens->count = kept;
 }
 
+/* Otherwise the compiler would find the fault in what is added after the user's source. */
+static void check_brackets(Unit *unit, const Tokens *tokens) {
+    LIST(const Token *) open = {0};
+    for (const Token *token = tokens->items; token < tokens->items + tokens->count; token++) {
+        if (opens_group(token))
+            PUSH(unit, open, token);
+        if (!closes_group(token) && (token->kind != TOKEN_END || !open.count))
+            continue;
+        if (!open.count)
+            fail_at(unit, token, "this '%s' closes nothing", spelling(token));
+        const Token *opener = open.items[--open.count];
+        const char *closer = is(opener, "(") ? ")" : is(opener, "[") ? "]" : "}";
+        if (!is(token, closer))
+            fail_at(unit, token, "expected '%s' to close the '%s' at %s:%u", closer,
+                    spelling(opener), opener->file, opener->line);
+    }
+}
+
 static bool turns_fusing_off(const Tokens *tokens) {
     for (size_t i = 0; i < tokens->count; i++)
         for (const Directive *d = tokens->items[i].directives; d; d = d->next)
@@ -95,6 +113,7 @@ static void translate(void *user) {
                 "%s is CUDA C, which runs on CUDA only, and this context is on %s; OpenCL C runs on both",
                 file, unit->request->device->backend));
     Tokens tokens = preprocess(unit, file, text_string(&text), text.length);
+    check_brackets(unit, &tokens);
     job->out->forbids_fusing =
         unit->request->target == AG_LANGUAGE_CUDA_C && turns_fusing_off(&tokens);
     job->out->source =

@@ -106,13 +106,12 @@ static ag_status describe(const ag_plugin_program *program, const char *symbol, 
                           real_count, symbol, arg_count);
     info->max_group_items = kernel->stated_max_group;
     if (program->device->is_nvidia) {
-        /* This driver states 256 for every kernel, and one byte of local memory too many. The real
-         * limit follows from the registers. */
+        /* This driver states 256 for every kernel. The real limit follows from the registers, which
+         * a build from its cache doesn't report; then only a launch can find a lower one. */
         PtxasReport report = {0};
         ptxas_report(program->raw_log ? program->raw_log : "", symbol, &report);
         info->registers = report.registers;
         info->max_group_items = ptxas_max_threads(report.registers);
-        info->local_bytes -= info->local_bytes != 0;
     }
     return status;
 }

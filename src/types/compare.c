@@ -64,8 +64,8 @@ static bool same_kind(const ag_field *host, const ag_field *kernel) {
     if (host->rank != kernel->rank ||
         (host->rank && memcmp(host->shape, kernel->shape, host->rank * sizeof(size_t)) != 0))
         return false;
-    /* OpenCL C's generated declarations spell both of these as uchar. */
-    bool as_uchar = (host->type == AG_BOOL || host->type == AG_BYTES) && kernel->type == AG_U8;
+    /* A generated declaration spells raw bytes so. */
+    bool as_uchar = host->type == AG_BYTES && kernel->type == AG_U8;
     return host->type == kernel->type || as_uchar ||
            (ag_type_struct(host->type) && ag_type_struct(kernel->type));
 }

@@ -13,8 +13,7 @@ static const struct {
     const char *names[17]; /* by lane count; null where there is no such vector */
 } scalars[] = {
     [SCALAR_BYTES] = {1, "uchar", "unsigned char", {"bytes"}},
-    /* OpenCL C allows no bool in a kernel's parameters. */
-    [SCALAR_BOOL] = {1, "uchar", "bool", {"bool"}},
+    [SCALAR_BOOL] = {1, "bool", "bool", {"bool"}},
     [SCALAR_I8] = {1, "char", "signed char", NAMES("i8")},
     [SCALAR_U8] = {1, "uchar", "unsigned char", NAMES("u8")},
     [SCALAR_I16] = {2, "short", "short", NAMES("i16")},

@@ -146,8 +146,14 @@ void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t
         record->alignment = larger(record->alignment, member->alignment);
         record->has_pointer |= holds_pointer(member->type);
         const Type *element = element_of(member->type);
-        if (element->kind == TYPE_RECORD && element->record->depth >= record->depth)
-            record->depth = element->record->depth + 1;
+        const Record *inner = element->kind == TYPE_RECORD ? element->record : NULL;
+        record->has_bool_or_size |=
+            inner ? inner->has_bool_or_size : element->is_size || element->scalar == SCALAR_BOOL;
+        if (!is_packed)
+            record->plain_alignment =
+                larger(record->plain_alignment, inner ? inner->plain_alignment : size_of(element));
+        if (inner && inner->depth >= record->depth)
+            record->depth = inner->depth + 1;
         if (end > MAX_OBJECT_BYTES || record->depth > MAX_NESTING)
             fail_at(unit, record->at, "the struct is too large, or nests more than %d deep",
                     MAX_NESTING);
@@ -157,8 +163,7 @@ void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t
 }
 
 const char *type_name(Unit *unit, const Type *type) {
-    const char *scalar =
-        type->scalar == SCALAR_BOOL ? "bool" : scalar_spelling(type->scalar, AG_LANGUAGE_OPENCL_C);
+    const char *scalar = scalar_spelling(type->scalar, AG_LANGUAGE_OPENCL_C);
     switch (type->kind) {
     case TYPE_VOID: return "void";
     case TYPE_SCALAR: return scalar;

@@ -62,10 +62,12 @@ typedef struct Record {
     bool is_union;
     bool is_complete;
     bool has_pointer;
+    bool has_bool_or_size; /* at any depth */
     LIST(Member) members;
     uint64_t size, alignment;
-    unsigned depth;      /* of the records inside it */
-    ag_type description; /* once it has been asked for */
+    uint64_t plain_alignment; /* what it would be with no alignment attribute */
+    unsigned depth;           /* of the records inside it */
+    ag_type description;      /* once it has been asked for */
 } Record;
 
 extern const Type void_type;

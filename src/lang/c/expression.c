@@ -77,6 +77,8 @@ static Expr *parse_undeclared(Parser *p, const Token *name) {
         return make_string(p, name, spelling(p->function->name), p->function->name->symbol->length);
     bool is_call = is(p->next, "(");
     Expr *call = is_call ? make_builtin_call(p->unit, name, parse_arguments(p)) : NULL;
+    if (call && call->builtin->form == BUILTIN_WORK_ITEM && p->function)
+        p->function->asks_position = true;
     if (call)
         return call;
     /* A native compiler has macros and functions of its own. In a body, any type will do. */
@@ -96,8 +98,13 @@ static Expr *parse_name(Parser *p) {
         return parse_undeclared(p, name);
     if (binding->kind == BINDING_ENUMERATOR)
         return make_integer(p->unit, name, binding->type->scalar, binding->value);
-    if (binding->kind == BINDING_FUNCTION)
-        return make_call(p->unit, name, binding->function, parse_arguments(p));
+    if (binding->kind == BINDING_FUNCTION) {
+        Expr *call = make_call(p->unit, name, binding->function, parse_arguments(p));
+        if (p->function)
+            p->function->asks_position |=
+                call->function->asks_position || !call->function->is_defined;
+        return call;
+    }
     if (binding->kind == BINDING_TYPE)
         fail_at(p->unit, name, "expected an expression, and '%s' is a type", spelling(name));
     const Variable *variable = binding->variable;

@@ -36,6 +36,7 @@ typedef struct Function {
     size_t overload_number;
     bool is_kernel;
     bool is_defined;
+    bool asks_position;      /* it, or what it calls, may use a work-item function */
     const Token *first_call; /* or null */
     LocalUse local_use;
     uint64_t required_group[3];

@@ -195,15 +195,21 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
         const Variable *parameter = declaration->parameters->list.items[i];
         const char *type = cuda_type(e->unit, parameter->type);
         if (parameter_kind(parameter) != AG_PARAM_LOCAL) {
-            text_printf(&e->body.text, "%s %s, ", type, parameter_name(e, parameter));
+            text_printf(&e->body.text, "%s%s %s", i ? ", " : "", type,
+                        parameter_name(e, parameter));
             continue;
         }
-        text_printf(&e->body.text, "unsigned __l%zu, ", i);
+        text_printf(&e->body.text, "%sunsigned __l%zu", i ? ", " : "", i);
         if (parameter->name)
             text_printf(&prologue, " %s %s = (%s)(__cl_local_memory + __l%zu);", type,
                         parameter_name(e, parameter), cuda_value_type(e->unit, parameter->type), i);
     }
-    put(e, "const __cl_grid __grid)");
+    if (declaration->function->asks_position)
+        text_printf(&e->body.text, "%sconst __cl_grid __grid",
+                    declaration->parameters->list.count ? ", " : "");
+    else
+        text_add(&prologue, " const __cl_grid __grid = {};");
+    put(e, ")");
     emit_body(e, declaration, text_string(&prologue));
 }
 
@@ -220,6 +226,7 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
         emit_function(&emitter, declaration);
         if (declaration->body && declaration->function->is_kernel) {
             emit_kernel(&emitter, declaration);
+            signature->takes_grid = declaration->function->asks_position;
             signature->address_expression =
                 unit_format(unit, "&opencl_c::%s", cuda_name(unit, declaration->name));
             PUSH(unit, out->expressions, signature->address_expression);

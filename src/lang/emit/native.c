@@ -7,6 +7,7 @@ typedef struct Editor {
     Unit *unit;
     const Token *tokens;
     const char **replacements;
+    Text carriers; /* types that the rewritten signatures need */
 } Editor;
 
 static void replace(const Editor *editor, const Token *token, const char *text) {
@@ -24,22 +25,54 @@ static void add_offset(const Editor *editor, const Variable *parameter, size_t i
                 name, name, space, space, name, index);
 }
 
+/* Declares the parameter as `type` instead. Returns its new name, or null if it has none. */
+static const char *retype(const Editor *editor, const Variable *parameter, const char *type) {
+    for (const Token *token = parameter->first; token < parameter->end; token++)
+        replace(editor, token, token == parameter->first ? type : "");
+    if (!parameter->name)
+        return NULL;
+    const char *name = unit_format(editor->unit, " __ag_%s", spelling(parameter->name));
+    replace(editor, parameter->name, name);
+    return name;
+}
+
 /* OpenCL C bars bool and size_t from parameters, so they arrive as the integers that they are. */
 static void pass_as_integer(const Editor *editor, const Variable *parameter, Text *prologue) {
-    const char *integer = scalar_spelling(parameter->type->scalar, AG_LANGUAGE_OPENCL_C);
-    for (const Token *token = parameter->first; token < parameter->end; token++)
-        replace(editor, token, token == parameter->first ? integer : "");
-    if (!parameter->name)
-        return;
-    const char *name = spelling(parameter->name);
-    replace(editor, parameter->name, unit_format(editor->unit, " __ag_%s", name));
-    text_printf(prologue, " %s %s = __ag_%s;", type_name(editor->unit, parameter->type), name,
-                name);
+    Scalar scalar = parameter->type->scalar == SCALAR_BOOL ? SCALAR_U8 : parameter->type->scalar;
+    const char *carrier = retype(editor, parameter, scalar_spelling(scalar, AG_LANGUAGE_OPENCL_C));
+    if (carrier)
+        text_printf(prologue, " %s %s =%s;", type_name(editor->unit, parameter->type),
+                    spelling(parameter->name), carrier);
+}
+
+/* It bars structs that hold them too. And PoCL 3.1 silently reads a struct from the wrong place if
+ * an attribute aligns it beyond both its members and the stack's 8 bytes. */
+static bool needs_carrier(const Type *type) {
+    return type->kind == TYPE_RECORD && type->record->spelling &&
+           (type->record->has_bool_or_size ||
+            (alignment_of(type) > 8 && alignment_of(type) > type->record->plain_alignment));
+}
+
+static void pass_as_words(Editor *editor, const Variable *parameter, Text *prologue) {
+    const Record *record = parameter->type->record;
+    uint64_t word = record->size % 8 == 0 ? 8 : record->size % 4 == 0 ? 4 : 1;
+    const char *type = unit_format(editor->unit, "struct __ag_words%zu", record->number);
+    Symbol *declared = intern_string(editor->unit, type);
+    if (!declared->emitted)
+        text_printf(&editor->carriers, "%s { %s words[%zu]; };\n", type,
+                    scalar_spelling(integer_of_size(word, false), AG_LANGUAGE_OPENCL_C),
+                    (size_t)(record->size / word));
+    declared->emitted = declared;
+    const char *carrier = retype(editor, parameter, type);
+    if (carrier) /* The parameter's name may hide the struct's, so it is declared last. */
+        text_printf(prologue, " union { %s words; %s value; }%s_ = {%s}; %s %s =%s_.value;", type,
+                    record->spelling, carrier, carrier, record->spelling, spelling(parameter->name),
+                    carrier);
 }
 
 /* A cl_mem can't point into a buffer, and sub-buffers need alignment and may not overlap. So every
  * buffer parameter gets a hidden byte offset. */
-static void rewrite_kernel(const Editor *editor, const Declaration *kernel) {
+static void rewrite_kernel(Editor *editor, const Declaration *kernel) {
     Text hidden = NEW_TEXT(editor->unit);
     Text prologue = NEW_TEXT(editor->unit);
     for (size_t i = 0; i < kernel->parameters->list.count; i++) {
@@ -50,6 +83,8 @@ static void rewrite_kernel(const Editor *editor, const Declaration *kernel) {
                 add_offset(editor, parameter, i, &prologue);
         } else if (parameter->type->is_size || parameter->type->scalar == SCALAR_BOOL) {
             pass_as_integer(editor, parameter, &prologue);
+        } else if (needs_carrier(parameter->type) && !kernel->function->first_call) {
+            pass_as_words(editor, parameter, &prologue);
         }
     }
     replace(editor, kernel->parameters->close,
@@ -81,7 +116,8 @@ static void rewrite_calls(const Editor *editor) {
 }
 
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
-    Editor editor = {unit, tokens.items, ARENA_ARRAY(&unit->arena, const char *, tokens.count)};
+    Editor editor = {unit, tokens.items, ARENA_ARRAY(&unit->arena, const char *, tokens.count),
+                     NEW_TEXT(unit)};
     for (size_t i = 0; i < tree->declarations.count; i++)
         if (tree->declarations.items[i].function && tree->declarations.items[i].function->is_kernel)
             rewrite_kernel(&editor, &tree->declarations.items[i]);
@@ -90,6 +126,7 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
     Writer writer = {.text = NEW_TEXT(unit)};
     if (unit->request->desc->math == AG_MATH_STRICT)
         writer_directive(&writer, "#pragma OPENCL FP_CONTRACT OFF");
+    writer_directive(&writer, text_string(&editor.carriers));
     write_tokens(unit, &writer, tokens, editor.replacements);
     writer_section(&writer, CHECKS_FILE);
     for (size_t i = 0; i < tree->records.count; i++) {

@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it: finds what is missing, installs it, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+missing=()
+
+say() {
+    echo "==> $*" >&2
+}
+
+# need PACKAGE COMMAND...: notes the Debian package unless the command succeeds.
+need() {
+    "${@:2}" >/dev/null 2>&1 || missing+=("$1")
+}
+
+has_header() {
+    echo "#include <$1>" | "${CC:-cc}" -E -
+}
+
+has_library() {
+    PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F "$1"
+}
+
+install_missing() {
+    [ ${#missing[@]} -gt 0 ] || return 0
+    local packages=("${missing[@]}") as_root=()
+    missing=()
+    say "Missing packages: ${packages[*]}"
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-true}" >/dev/null; then
+        say "Install them, or your system's equivalents, as root: apt-get install ${packages[*]}"
+        return 1
+    fi
+    "${as_root[@]}" apt-get update -qq || say "The package lists could not be refreshed."
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2
+}
+
+need_build_tools() {
+    need gcc command -v "${CC:-cc}"
+    need libc6-dev has_header stdio.h
+    need make command -v make
+    need cmake command -v cmake
+    need opencl-headers has_header CL/cl.h
+    need ocl-icd-opencl-dev has_library libOpenCL.so.1
+}
+
+# build_in FOLDER [CMAKE OPTION...]
+build_in() {
+    say "Building in $1"
+    cmake -S "$root" -B "$1" "${@:2}" >/dev/null
+    cmake --build "$1" --parallel "$(nproc)" >"$1/build.log" 2>&1 || {
+        cat "$1/build.log" >&2
+        return 1
+    }
+}
+
+# has_device TYPE [BACKEND]
+has_device() {
+    ANYGPU_BACKEND=${2:-${ANYGPU_BACKEND:-}} "$build/bin/anygpu" devices --json 2>/dev/null |
+        grep -F "\"type\": \"$1\"" >/dev/null
+}
+
+# A checksum of all that goes into the binaries.
+source_checksum() {
+    (cd "$root" && find CMakeLists.txt bench cmake examples include kernels src tests -type f -print0 |
+        LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
+}

@@ -1,0 +1,48 @@
+find_path(ANYGPU_CRITERION_HEADERS criterion/criterion.h)
+find_library(ANYGPU_CRITERION criterion)
+if(NOT ANYGPU_CRITERION OR NOT ANYGPU_CRITERION_HEADERS)
+    message(FATAL_ERROR "The tests need Criterion. Debian calls it libcriterion-dev.")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.c)
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/kernels" kernels/*)
+add_library(test_support STATIC ${sources})
+anygpu_embed(test_support test_kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels" ${kernels})
+target_include_directories(test_support PUBLIC .)
+target_include_directories(test_support SYSTEM PUBLIC "${ANYGPU_CRITERION_HEADERS}")
+target_link_libraries(test_support PUBLIC anygpu anygpu_base "${ANYGPU_CRITERION}" m)
+target_compile_options(test_support PUBLIC -Wno-missing-prototypes) # for Criterion's macros
+add_dependencies(test_support anygpu_cli first nbody raytrace baselines)
+
+# Runs on the device that the environment chooses. each-device runs it on every one.
+file(GLOB sources CONFIGURE_DEPENDS conformance/*.c)
+add_executable(test-conformance ${sources})
+target_link_libraries(test-conformance PRIVATE test_support anygpu_cuda_loader)
+add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/each-device" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# What doesn't depend on the device.
+file(GLOB sources CONFIGURE_DEPENDS host/*.c)
+add_executable(test-host ${sources} ../src/cli/npy.c)
+target_link_libraries(test-host PRIVATE test_support anygpu_lang)
+add_test(NAME host COMMAND test-host)
+
+# The CUDA plugin on the real NVRTC and a stand-in for the driver.
+add_library(standin SHARED cuda/standin.c)
+target_link_libraries(standin PRIVATE anygpu_base)
+set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
+add_executable(test-cuda cuda/plugin.c cuda/selection.c conformance/buffers.c)
+target_compile_definitions(test-cuda PRIVATE ON_STANDIN)
+target_link_libraries(test-cuda PRIVATE test_support standin)
+# RPATH, unlike RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
+target_link_options(test-cuda PRIVATE LINKER:--disable-new-dtags)
+add_test(NAME cuda-plugin COMMAND test-cuda)
+
+find_path(ANYGPU_TOOLKIT_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(ANYGPU_TOOLKIT_HEADERS AND EXISTS "${ANYGPU_TOOLKIT_HEADERS}/cuda.h")
+    target_include_directories(test-cuda SYSTEM PRIVATE "${ANYGPU_TOOLKIT_HEADERS}")
+    target_compile_definitions(test-cuda PRIVATE HAVE_TOOLKIT)
+endif()
+target_sources(test-cuda PRIVATE cuda/declarations.c)
+
+add_test(NAME readme COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/readme-shows-first-example")

@@ -1,0 +1,154 @@
+/* The anygpu command and the examples, run as a user runs them. */
+#include "support/support.h"
+
+#include <stdlib.h>
+
+TestSuite(command, .init = enter_folder, .fini = leave_folder);
+
+static void expect_npy(const char *path, const char *header, const void *data, size_t bytes) {
+    Text file = read_file(path);
+    CONTAINS(file.data + 10, header);
+    cr_assert(file.length > bytes && (file.length - bytes) % 64 == 0, "%s has %zu bytes", path,
+              file.length);
+    cr_assert_arr_eq(file.data + file.length - bytes, data, bytes, "%s has other data", path);
+}
+
+Test(command, run_reads_and_writes_npy_files) {
+    write_file("inc/op.h", "#define OP(a, b) ((a) + (b))\n");
+    write_file(
+        "k.cl",
+        "#include <op.h>\nkernel void axpy(global float *y, global const float *x, float a, int2 shift) {\n"
+        "size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0); y[i] = OP(a * x[i], y[i]) + shift.y * SCALE; }");
+    write_npy("x.npy", "'<f4'", "(4,)", (float[]){1, 2, 3, 4}, 16);
+    write_npy("y.npy", "'<f4'", "(2, 2)", (float[]){10, 20, 30, 40}, 16);
+    Outcome run = SUCCEEDS(
+        "anygpu run k.cl --kernel axpy --items 2,2 -D SCALE=100 -Iinc --out 'new/o u t' shift=0,-1 a=0.5 x=x.npy y=y.npy");
+    cr_assert_str_empty(run.out);
+    expect_npy("new/o u t/y.npy", "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2), }",
+               (float[]){-89.5F, -79, -68.5F, -58}, 16);
+    cr_assert_str_eq(SUCCEEDS("ls new/*").out, "y.npy\n");
+    run = SUCCEEDS(
+        "anygpu run k.cl --kernel=axpy --groups 2 --group 2 -DSCALE=0 -I inc shift=0,0 a=2 x=x.npy y=zeros:4");
+    cr_assert_str_eq(run.out, "y = [2, 4, 6, 8]\n");
+}
+
+Test(command, run_takes_vectors_as_their_scalars_and_sizes_local_memory) {
+    write_file(
+        "k.cl",
+        "kernel void k(global float3 *v, global int2 *w, local int *l) { int i = get_global_id(0);\n"
+        "l[i] = i + 1; barrier(CLK_LOCAL_MEM_FENCE); v[i] = v[i].zyx; w[i] = (int2)(l[1 - i], 7); }");
+    write_npy("v.npy", "'<f4'", "(2, 3)", (float[]){1, 2, 3, 4, 5, 6}, 24);
+    SUCCEEDS("anygpu run k.cl --kernel k --items 2 --group 2 --out . v=v.npy w=zeros:2 l=local:8");
+    expect_npy("v.npy", "(2, 3)", (float[]){3, 2, 1, 6, 5, 4}, 24);
+    expect_npy("w.npy", "'<i4', 'fortran_order': False, 'shape': (4,)", (int32_t[]){2, 7, 1, 7},
+               16);
+}
+
+typedef struct __attribute__((packed)) {
+    int64_t id;
+    float position[3];
+    int8_t flag;
+} Record;
+
+Test(command, run_repacks_records_by_field_name) {
+    static const char descr[] = "[('id', '<i8'), ('position', '<f4', (3,)), ('flag', '|i1')]";
+    write_file(
+        "k.cl",
+        "typedef struct { char flag; float3 position; long id; } P;\n"
+        "kernel void k(global P *all, P add, global P *fresh) { int i = get_global_id(0); all[i].position += add.position; all[i].id += add.flag; fresh[i] = add; }");
+    write_npy("all.npy", descr, "(2,)", (Record[]){{1, {1, 2, 3}, 4}, {5, {6, 7, 8}, 9}},
+              2 * sizeof(Record));
+    write_npy("add.npy", descr, "()", &(Record){0, {10, 20, 30}, 100}, sizeof(Record));
+    SUCCEEDS(
+        "anygpu run k.cl --kernel k --items 2 --out out all=all.npy add=add.npy fresh=zeros:2");
+    expect_npy("out/all.npy", descr, (Record[]){{101, {11, 22, 33}, 4}, {105, {16, 27, 38}, 9}},
+               2 * sizeof(Record));
+    Text fresh = read_file("out/fresh.npy");
+    CONTAINS(fresh.data + 10, "[('flag', '|i1'), ('position', '<f4', (3,)), ('id', '<i8')]");
+
+    write_npy("bad.npy", "[('id', '<i8'), ('position', '<f4', (3,)), ('flags', '|i1')]", "()",
+              &(Record){0}, sizeof(Record));
+    EXITS("anygpu run k.cl --kernel k --items 2 all=bad.npy add=add.npy fresh=zeros:2", 1, "'all'",
+          "lacks its field 'flag'");
+    write_npy("bad.npy", "[('id', '<f8'), ('position', '<f4', (3,)), ('flag', '|i1')]", "()",
+              &(Record){0}, sizeof(Record));
+    EXITS("anygpu run k.cl --kernel k --items 2 all=all.npy add=bad.npy fresh=zeros:2", 1,
+          "field 'id', expects i64, got f64");
+    EXITS("anygpu run k.cl --kernel k --items 2 all=all.npy add=all.npy fresh=zeros:2", 1,
+          "expects one value of P");
+}
+
+Test(command, run_refuses_wrong_arguments_and_writes_nothing) {
+    static const char *const cases[][2] = {
+        {"x=zeros:1", "argument 2 'n' is missing"},
+        {"x=zeros:1 n=1 m=2", "no parameter 'm'; its parameters are: x, n"},
+        {"x=zeros:1 n=1.5", "'n' expects u8, and '1.5' is no integer"},
+        {"x=zeros:1 n=256", "'256' doesn't fit"},
+        {"x=3 n=1", "'x' expects a buffer of f32"},
+        {"x=doubles.npy n=1", "'x' expects f32, got f64"},
+        {"x=short.npy n=1", "short.npy: its header promises 16 bytes of data, and it has 8"},
+        {"x=absent.npy n=1", "absent.npy: No such file"},
+    };
+    write_file("k.cl", "kernel void k(global float *x, uchar n) { *x = n; }");
+    write_npy("doubles.npy", "'<f8'", "(1,)", &(double){1}, 8);
+    write_npy("short.npy", "'<f4'", "(4,)", (float[]){1, 2}, 8);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        EXITS(formatted("anygpu run k.cl --kernel k --items 1 --out out %s", cases[i][0]), 1,
+              cases[i][1]);
+    EXITS("anygpu run k.cl --kernel j --items 1", 1, "its kernels are: k");
+    SUCCEEDS("test ! -e out");
+}
+
+Test(command, kernels_print) {
+    write_file(
+        "k.cl",
+        "kernel void k(int n) { printf(\"%s %d%% %5.2f %v2hlf|%lu %#x\\n\", \"n\", n, 1.5f, (float2)(1, 2), 1UL << 40, 255); }");
+    cr_assert_str_eq(SUCCEEDS("anygpu run k.cl --kernel k --items 1 n=-4").out,
+                     "n -4%  1.50 1.000000,2.000000|1099511627776 0xff\n");
+}
+
+Test(command, build_lists_kernels_or_shows_the_source) {
+    write_file("k.cl",
+               "kernel void scale(global const float4 *x, uint n) { int distinctive = 0; }");
+    CONTAINS(SUCCEEDS("anygpu build k.cl").out, "scale(const f32x4 *x, u32 n)");
+    CONTAINS(SUCCEEDS("anygpu build k.cl --show-source").out, "distinctive", "#line 1 \"k.cl\"");
+    write_file("k.cl", "\n\nkernel void k() { oops; }");
+    EXITS("anygpu build k.cl", 1, "k.cl:3:", "oops");
+}
+
+Test(command, the_first_example_prints_its_line) {
+    cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
+}
+
+/* The figures are those of the same simulation in double precision. */
+Test(command, the_nbody_example_collapses_and_conserves_energy) {
+    Outcome run = SUCCEEDS("nbody 300 200");
+    CONTAINS(run.out, "Mean radius: 0.736 to 0.684", "Energy: -0.5523");
+    cr_assert_lt(strtod(strstr(run.out, "drift ") + 6, NULL), 1e-4);
+}
+
+Test(command, the_ray_tracer_writes_its_scene_as_a_png) {
+    enum {
+        WIDTH = 160,
+        HEIGHT = 90,
+        ROW = 5 + 1 + 4 * WIDTH,
+        FIRST_PIXEL = 8 + 25 + 8 + 2 + 5 + 1
+    };
+    static const int samples[][5] = {{5, 3, 231, 239, 254},
+                                     {80, 22, 139, 173, 239},
+                                     {63, 62, 202, 118, 131},
+                                     {102, 60, 211, 173, 100},
+                                     {124, 48, 194, 219, 98}}; /* x, y, red, green, blue */
+    SUCCEEDS("raytrace scene.png %d %d", WIDTH, HEIGHT);
+    Text png = read_file("scene.png");
+    cr_assert_eq(png.length, FIRST_PIXEL - 6 + HEIGHT * ROW + 4 + 4 + 12);
+    cr_assert_arr_eq(png.data, "\x89PNG\r\n\x1a\n", 8);
+    cr_assert_arr_eq(png.data + png.length - 8, "IEND\xae\x42\x60\x82", 8);
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        for (int channel = 0; channel < 3; channel++)
+            cr_expect_leq(
+                abs((unsigned char)
+                        png.data[FIRST_PIXEL + samples[i][1] * ROW + 4 * samples[i][0] + channel] -
+                    samples[i][2 + channel]),
+                2, "sample %zu", i);
+}

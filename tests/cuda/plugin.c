@@ -1,0 +1,189 @@
+/* What the CUDA plugin asks of the driver. */
+#include "cuda/api.h"
+#include "cuda/standin.h"
+#include "lang/lang.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+
+void open_standin(void) {
+    clear_choice();
+    open_target();
+    close_device();
+    setenv("ANYGPU_BACKEND", "cuda", 1);
+    open_device();
+    cr_assert_str_eq(device->name, "Stand-in Alpha");
+}
+
+static void close_and_count(void) {
+    close_device();
+    cr_assert(standin()->live == 0 && standin()->pushed == 0, "%d objects and %d pushes remain",
+              standin()->live, standin()->pushed);
+}
+
+TestSuite(plugin, .init = open_standin, .fini = close_and_count);
+
+#define PARAMETER(launch, index, T) (*(const T *)(const void *)(launch)->values[index])
+
+static void fail_next(const char *function, unsigned result) {
+    standin()->failing = function;
+    standin()->failure = result;
+}
+
+typedef struct {
+    char tag;
+    double weight;
+} Item;
+AG_DESCRIBE(Item, AG_FIELD(tag), AG_FIELD(weight));
+
+Test(plugin, describes_the_device) {
+    cr_assert(device->type == AG_DEVICE_GPU && device->compute_units == 132 &&
+              device->sub_group_width == 32);
+    cr_assert(device->max_local_bytes == 232448 && device->max_group[2] == 64 &&
+              device->max_groups[1] == 65535);
+    cr_assert_str_eq(device->pci_address, "0000:1a:00.0");
+    cr_assert_str_eq(device->driver, "CUDA 13.0");
+}
+
+Test(plugin, passes_cuda_cs_arguments_as_the_cubin_lays_them_out) {
+    ag_kernel k = kernel_of(
+        AG_PROGRAM(.source =
+                       "__global__ void k(short a, float *x, Item item, float3 v, int *none) {}",
+                   AG_TYPES(Item)),
+        "k");
+    ag_buffer slice;
+    OK(ag_buffer_slice(zeros(AG_F32, 8), 3, 2, NULL, &slice));
+    OK(AG_LAUNCH(k, AG_GRID(.groups = ag_3d(5, 6, 7), .group = ag_2d(8, 4), .shared_bytes = 100),
+                 -2, slice, AG_VALUE(Item, &(Item){'t', 2.5}),
+                 ag_arg_value(AG_VECTOR(AG_F32, 3), (float[]){1, 2, 3}), ag_arg_null()));
+    const StandinLaunch *launch = standin()->launches;
+    cr_assert_arr_eq(launch->sizes, ((size_t[]){2, 8, 16, 12, 8, 0}), 6 * sizeof(size_t));
+    cr_assert(PARAMETER(launch, 0, int16_t) == -2 &&
+              PARAMETER(launch, 1, uintptr_t) == (uintptr_t)standin()->last_allocation + 12);
+    cr_assert(PARAMETER(launch, 2, Item).weight == 2.5 && PARAMETER(launch, 3, float) == 1 &&
+              PARAMETER(launch, 4, uintptr_t) == 0);
+    cr_assert(launch->grid[0] == 5 && launch->grid[2] == 7 && launch->block[1] == 4 &&
+              launch->block[2] == 1 && launch->shared_bytes == 100);
+}
+
+Test(plugin, gives_opencl_c_its_local_offsets_and_its_grid) {
+    ag_kernel k = kernel_from(
+        "kernel void k(local char *a, local double16 *b, global int *x) { *x = get_global_id(0); }");
+    OK(AG_LAUNCH(k, AG_GRID(.items = ag_1d(960), .offset = ag_1d(7)), ag_arg_local(5),
+                 ag_arg_local(100000), zeros(AG_I32, 1)));
+    const StandinLaunch *launch = standin()->launches;
+    const HiddenGrid *grid = &PARAMETER(launch, 3, HiddenGrid);
+    cr_assert(launch->parameter_count == 4 && launch->sizes[3] == sizeof(HiddenGrid));
+    cr_assert(PARAMETER(launch, 0, uint32_t) == 0 && PARAMETER(launch, 1, uint32_t) == 128);
+    cr_assert(launch->shared_bytes == 100128 && standin()->shared_opt_in == 100128);
+    cr_assert(launch->block[0] == 192 && launch->grid[0] == 5 && grid->first_item[0] == 7 &&
+              grid->groups[0] == 5 && grid->dims == 1);
+}
+
+Test(plugin, splits_opencl_c_past_the_grid_limit_and_refuses_cuda_c) {
+    ag_grid tall = AG_GRID(.groups = ag_2d(3, 70000), .group = ag_2d(1, 2));
+    FAILS(AG_LAUNCH(kernel_from("__global__ void k() {}"), tall), AG_ERROR_GRID, "70000 groups",
+          "limit is 65535");
+    OK(AG_LAUNCH(kernel_from("kernel void k(global int *x) { *x = get_group_id(1); }"), tall,
+                 zeros(AG_I32, 1)));
+    const StandinLaunch *second = &standin()->launches[1];
+    const HiddenGrid *grid = &PARAMETER(second, 1, HiddenGrid);
+    cr_assert(standin()->launch_count == 2 && standin()->launches->grid[1] == 65535 &&
+              second->grid[1] == 4465);
+    cr_assert(grid->first_group[1] == 65535 && grid->first_item[1] == 131070 &&
+              grid->groups[1] == 70000);
+}
+
+Test(plugin, refuses_a_group_past_the_kernels_own_limit) {
+    ag_kernel k = kernel_from("kernel void k() {}");
+    FAILS(AG_LAUNCH(k, ag_groups(1, 1024)), AG_ERROR_GRID, "limit is 768");
+    OK(AG_LAUNCH(k, ag_groups(0, 768)));
+    cr_assert_eq(standin()->launch_count, 0);
+}
+
+Test(plugin, makes_the_context_current_for_a_driver_that_needs_it) {
+    ag_kernel k = kernel_from("kernel void k() {}");
+    OK(AG_LAUNCH(k, ag_items(1)));
+    standin()->is_old_driver = true;
+    OK(AG_LAUNCH(k, ag_items(1)));
+    cr_assert(standin()->launch_count == 2 && !standin()->launches[0].had_context &&
+              standin()->launches[1].had_context);
+}
+
+Test(plugin, queues_are_streams_and_events_give_seconds) {
+    ag_kernel k = kernel_from("kernel void k() {}");
+    ag_queue queue;
+    ag_event start;
+    ag_event end;
+    double seconds;
+    bool complete = true;
+    OK(ag_queue_create(gpu, &queue));
+    OK(ag_event_record(queue, &start));
+    OK(AG_LAUNCH(k, AG_GRID(.items = ag_1d(1), .queue = queue)));
+    OK(AG_LAUNCH(k, ag_items(1)));
+    OK(ag_event_record(queue, &end));
+    OK(ag_queue_await(queue, start));
+    fail_next("cuEventQuery", CUDA_ERROR_NOT_READY);
+    OK(ag_event_poll(end, &complete));
+    OK(ag_event_elapsed(start, end, &seconds));
+    cr_assert(!complete && seconds == 0.002 &&
+              standin()->launches[0].stream != standin()->launches[1].stream);
+}
+
+Test(plugin, a_fault_is_kept_and_the_context_can_still_be_destroyed) {
+    const char *source = "kernel void earlier() {} kernel void guilty() {}";
+    ag_kernel guilty = kernel_of(AG_PROGRAM(.source = source), "guilty");
+    OK(AG_LAUNCH(kernel_of(AG_PROGRAM(.source = source), "earlier"), ag_items(1)));
+    ag_buffer buffer = zeros(AG_I32, 1);
+    OK(AG_LAUNCH(guilty, ag_items(1)));
+    fail_next("cuStreamSynchronize", CUDA_ERROR_ILLEGAL_ADDRESS);
+    FAILS(ag_buffer_read(buffer, 0, 1, &(int32_t){0}), AG_ERROR_DEVICE_LOST,
+          "CUDA_ERROR_ILLEGAL_ADDRESS");
+    FAILS(AG_LAUNCH(guilty, ag_items(1)), AG_ERROR_DEVICE_LOST, "CUDA_ERROR_ILLEGAL_ADDRESS",
+          "since the last wait: guilty");
+    cr_assert(!strstr(ag_error_message(), "earlier") && standin()->launch_count == 2);
+}
+
+static ag_status whole_program(void) {
+    ag_context context;
+    ag_buffer buffer;
+    ag_program program;
+    ag_kernel k;
+    ag_queue queue;
+    ag_event event;
+    void *pinned;
+    ag_status status = ag_context_create(NULL, &context);
+    status = status ? status : ag_buffer_create(context, AG_I32, 1, &(int32_t){1}, &buffer);
+    status = status ? status : ag_pinned_alloc(context, 4, &pinned);
+    status =
+        status ? status
+               : ag_program_build(context, AG_PROGRAM(.source = "kernel void k(global int *x) {}"),
+                                  &program);
+    status = status ? status : ag_kernel_get(program, "k", &k);
+    status = status ? status : AG_LAUNCH(k, ag_items(1), buffer);
+    status = status ? status : ag_context_queue(context, &queue);
+    status = status ? status : ag_event_record(queue, &event);
+    OK(ag_context_destroy(context));
+    return status;
+}
+
+Test(plugin, a_failed_driver_call_is_named_and_leaks_nothing) {
+    static const char *const calls[] = {"cuDevicePrimaryCtxRetain",
+                                        "cuStreamCreate",
+                                        "cuMemAlloc_v2",
+                                        "cuMemcpyHtoDAsync_v2",
+                                        "cuMemHostAlloc",
+                                        "cuModuleLoadData",
+                                        "cuModuleGetFunction",
+                                        "cuFuncGetAttribute",
+                                        "cuLaunchKernel",
+                                        "cuEventCreate",
+                                        "cuEventRecord"};
+    int live = standin()->live;
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        fail_next(calls[i], 999);
+        FAILS(whole_program(), AG_ERROR_DRIVER, formatted("%.10s", calls[i]), "as the test asked");
+        cr_assert_eq(standin()->live, live, "after %s", calls[i]);
+    }
+    OK(whole_program());
+}

@@ -1,0 +1,341 @@
+#include "standin.h"
+
+#include "base/text.h"
+#include "cuda/api.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PROTOTYPE(result, name, parameters) result name parameters;
+DRIVER_FUNCTIONS(PROTOTYPE)
+
+enum {
+    DEVICES = 2,
+    MEMORY_BYTES = 1 << 30,
+    INVALID_IMAGE = 200,
+    NOT_FOUND = 500,
+    MAX_FUNCTIONS = 16
+};
+
+struct CUfunc_st {
+    StandinLaunch layout;
+    unsigned shared_allowed;
+};
+
+struct CUmod_st {
+    size_t function_count;
+    struct CUfunc_st functions[MAX_FUNCTIONS];
+};
+
+static Standin state;
+
+Standin *standin(void) {
+    return &state;
+}
+
+static CUresult admit(const char *function, bool needs_context) {
+    if (state.failing && equal(state.failing, function)) {
+        state.failing = NULL;
+        return state.failure;
+    }
+    return needs_context && !state.pushed ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
+}
+
+#define ADMIT(needs_context)                                \
+    do {                                                    \
+        CUresult admitted = admit(__func__, needs_context); \
+        if (admitted)                                       \
+            return admitted;                                \
+    } while (0)
+
+static CUresult create(const char *function, size_t bytes, void *out) {
+    CUresult result = admit(function, true);
+    void *memory = result || bytes > MEMORY_BYTES ? NULL : calloc(1, bytes);
+    state.live += memory != NULL;
+    memcpy(out, &memory, sizeof memory);
+    return result ? result : memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static CUresult destroy(const char *function, void *memory) {
+    CUresult result = admit(function, true);
+    state.live -= !result;
+    free(memory);
+    return result;
+}
+
+static void *at(CUdeviceptr address) {
+    return (void *)(uintptr_t)address;
+}
+
+/* ---- Devices and contexts ------------------------------------------------------------------- */
+
+CUresult cuInit(unsigned flags) {
+    return flags ? CUDA_ERROR_INVALID_VALUE : admit(__func__, false);
+}
+
+/* NVRTC asks any loaded driver for this, and does without it. */
+CUresult cuGetExportTable(const void **table, const void *id);
+CUresult cuGetExportTable(const void **table, const void *id) {
+    *table = NULL;
+    return id ? NOT_FOUND : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDriverGetVersion(int *version) {
+    *version = 13000;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult result, const char **name) {
+    *name =
+        result == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "CUDA_ERROR_OTHER";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult result, const char **meaning) {
+    *meaning = result ? "as the test asked" : "no error";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    *count = DEVICES;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int index) {
+    *device = index;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int room, CUdevice device) {
+    snprintf(name, (size_t)room, "%s", device ? "Stand-in \"Beta\"" : "Stand-in Alpha");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char *address, int room, CUdevice device) {
+    snprintf(address, (size_t)room, "0000:%02X:00.0", 0x1a + device);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+    static const int h100[128] = {0,     1024,  1024,      1024,       64,       INT32_MAX,
+                                  65535, 65535, [10] = 32, [16] = 132, [75] = 9, [97] = 232448};
+    *value = h100[attribute % COUNT_OF(h100)];
+    return device < DEVICES ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
+    *bytes = (size_t)MEMORY_BYTES >> device;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    ADMIT(false);
+    state.live++;
+    state.opened_device = device;
+    *context = (CUcontext)&state;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+    state.live -= device < DEVICES;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+    state.pushed += context != NULL;
+    return context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context) {
+    ADMIT(true);
+    *context = (CUcontext)&state;
+    state.pushed--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
+    return admit(__func__, true);
+}
+
+/* ---- Streams and events --------------------------------------------------------------------- */
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+    return flags == CU_STREAM_NON_BLOCKING ? create(__func__, 1, stream) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
+    return destroy(__func__, stream);
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    return stream ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+    return stream && event && !flags ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    return flags ? CUDA_ERROR_INVALID_VALUE : create(__func__, sizeof(float), event);
+}
+
+CUresult cuEventDestroy_v2(CUevent event) {
+    return destroy(__func__, event);
+}
+
+/* Each launch takes a millisecond. */
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    *(float *)event = (float)state.launch_count;
+    return stream ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuEventQuery(CUevent event) {
+    return event ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    return event ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+    *milliseconds = *(float *)end - *(float *)start;
+    return admit(__func__, true);
+}
+
+/* ---- Memory --------------------------------------------------------------------------------- */
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
+    CUresult result = create(__func__, bytes, &state.last_allocation);
+    *address = (uintptr_t)state.last_allocation;
+    return result;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address) {
+    return destroy(__func__, at(address));
+}
+
+CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) {
+    return flags ? CUDA_ERROR_INVALID_VALUE : create(__func__, bytes, memory);
+}
+
+CUresult cuMemFreeHost(void *memory) {
+    return destroy(__func__, memory);
+}
+
+static CUresult copy(const char *function, char *to, const char *from, size_t bytes,
+                     CUstream stream) {
+    if (!stream || (to < from + bytes && from < to + bytes))
+        return CUDA_ERROR_INVALID_VALUE;
+    memcpy(to, from, bytes);
+    return admit(function, true);
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+    return copy(__func__, at(to), from, bytes, stream);
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    return copy(__func__, to, at(from), bytes, stream);
+}
+
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    return copy(__func__, at(to), at(from), bytes, stream);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) {
+    memset(at(to), value, count);
+    return stream ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
+    if (to % 4 || !stream)
+        return CUDA_ERROR_INVALID_VALUE;
+    for (size_t i = 0; i < count; i++)
+        ((unsigned *)at(to))[i] = value;
+    return admit(__func__, true);
+}
+
+/* ---- Modules and launches ------------------------------------------------------------------- */
+
+/* A kernel's .nv.info section is a list of attributes, and number 0x17 describes one parameter. */
+static void read_parameters(const unsigned char *info, size_t bytes, StandinLaunch *layout) {
+    for (const unsigned char *item = info; item < info + bytes;
+         item += 4 + (item[0] == 4 ? item[2] | item[3] << 8 : 0)) {
+        if (item[0] != 4 || item[1] != 0x17 || item[8] >= STANDIN_MAX_PARAMETERS)
+            continue;
+        layout->sizes[item[8]] = (size_t)(item[14] | item[15] << 8) >> 2;
+        layout->parameter_count++;
+    }
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    static const char prefix[] = ".nv.info.";
+    const Elf64_Ehdr *elf = image;
+    if (memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 || elf->e_machine != EM_CUDA)
+        return INVALID_IMAGE;
+    CUresult result = create(__func__, sizeof **module, module);
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)((const char *)image + elf->e_shoff);
+    for (size_t i = 0; !result && i < elf->e_shnum && (*module)->function_count < MAX_FUNCTIONS;
+         i++) {
+        const char *name =
+            (const char *)image + sections[elf->e_shstrndx].sh_offset + sections[i].sh_name;
+        if (!starts_with(name, prefix))
+            continue;
+        CUfunction function = &(*module)->functions[(*module)->function_count++];
+        function->shared_allowed = 48 << 10;
+        snprintf(function->layout.kernel, sizeof function->layout.kernel, "%s",
+                 name + strlen(prefix));
+        read_parameters((const unsigned char *)image + sections[i].sh_offset, sections[i].sh_size,
+                        &function->layout);
+    }
+    return result;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+    return destroy(__func__, module);
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    ADMIT(true);
+    for (*function = module->functions; *function < module->functions + module->function_count;
+         ++*function)
+        if (equal((*function)->layout.kernel, name))
+            return CUDA_SUCCESS;
+    return NOT_FOUND;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 768
+             : attribute == CU_FUNC_ATTRIBUTE_NUM_REGS            ? 80
+                                                                  : 0;
+    return function ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    ADMIT(true);
+    if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+        function->shared_allowed = (unsigned)(state.shared_opt_in = value);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                        unsigned by, unsigned bz, unsigned shared_bytes, CUstream stream,
+                        void **parameters, void **extra) {
+    ADMIT(state.is_old_driver);
+    if (extra || gy > 65535 || gz > 65535 || shared_bytes > function->shared_allowed)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (state.launch_count++ >= STANDIN_MAX_LAUNCHES)
+        return CUDA_SUCCESS;
+    StandinLaunch *launch = &state.launches[state.launch_count - 1];
+    *launch = function->layout;
+    memcpy(launch->grid, (unsigned[]){gx, gy, gz}, sizeof launch->grid);
+    memcpy(launch->block, (unsigned[]){bx, by, bz}, sizeof launch->block);
+    launch->shared_bytes = shared_bytes;
+    launch->stream = stream;
+    launch->had_context = state.pushed;
+    for (size_t i = 0; i < launch->parameter_count && launch->sizes[i] <= sizeof launch->values[i];
+         i++)
+        memcpy(launch->values[i], parameters[i], launch->sizes[i]);
+    return CUDA_SUCCESS;
+}

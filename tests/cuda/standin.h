@@ -1,0 +1,43 @@
+/* A stand-in for libcuda.so.1 that records what it is asked. Device memory is host memory, and a
+ * launch runs nothing. It reads each kernel's parameter layout from the real cubin. */
+#ifndef TESTS_CUDA_STANDIN_H
+#define TESTS_CUDA_STANDIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { STANDIN_MAX_PARAMETERS = 32, STANDIN_MAX_LAUNCHES = 8 };
+
+typedef struct StandinLaunch {
+    char kernel[128];
+    unsigned grid[3], block[3], shared_bytes;
+    const void *stream;
+    bool had_context;
+    size_t parameter_count;
+    size_t sizes[STANDIN_MAX_PARAMETERS];
+    _Alignas(8) unsigned char values[STANDIN_MAX_PARAMETERS][128];
+} StandinLaunch;
+
+typedef struct Standin {
+    /* Set by tests. */
+    const char *failing; /* this function's next call fails ... */
+    unsigned failure;    /* ... with this result */
+    bool is_old_driver;  /* a launch needs a current context */
+
+    /* Recorded. */
+    int live; /* contexts, streams, events, allocations and modules */
+    int pushed;
+    int opened_device;
+    int shared_opt_in;
+    const void *last_allocation;
+    size_t launch_count;
+    StandinLaunch launches[STANDIN_MAX_LAUNCHES]; /* the first few */
+} Standin;
+
+Standin *standin(void);
+
+/* In plugin.c: opens the test's device on the stand-in, or skips the test where there is no NVRTC.
+ */
+void open_standin(void);
+
+#endif

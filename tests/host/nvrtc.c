@@ -1,0 +1,156 @@
+/* Both languages through the real NVRTC, with no device. */
+#include "support/support.h"
+
+TestSuite(nvrtc, .init = open_target, .fini = close_device);
+
+typedef enum { OFF, ON } Switch;
+
+typedef struct {
+    int32_t count;
+    float step[2];
+    Switch state;
+} Pair;
+AG_DESCRIBE(Pair, AG_FIELD(count), AG_FIELD(step), AG_FIELD(state));
+
+static const char *signature_of(const ag_program_desc *desc, const char *name) {
+    const ag_kernel_info *info;
+    Text text = {.arena = &scratch};
+    OK(ag_kernel_inspect(kernel_of(desc, name), &info));
+    for (size_t i = 0; i < info->param_count; i++) {
+        const ag_param_info *p = info->params[i];
+        text_join(&text, ", ",
+                  formatted("%s%s/%zu %s%s", p->is_const ? "const " : "", ag_type_name(p->type),
+                            p->size, p->kind == AG_PARAM_BUFFER ? "*" : "", p->name));
+    }
+    return text_string(&text);
+}
+
+Test(nvrtc, compiles_the_language_tests_without_a_warning) {
+    for (const EmbeddedFile *file = test_kernels; file->name; file++) {
+        ag_program program;
+        const ag_program_info *info;
+        OK(ag_program_build(
+            gpu,
+            AG_PROGRAM(.path = file->name, .source = (const char *)file->text,
+                       AG_HEADERS({"check.h", embedded_find(test_kernels, "check.h")})),
+            &program));
+        OK(ag_program_inspect(program, &info));
+        cr_expect_str_empty(info->log, "%s", info->log);
+    }
+}
+
+Test(nvrtc, a_translation_has_only_the_prelude_that_it_uses) {
+    ag_program program;
+    const ag_program_info *info;
+    OK(ag_program_build(
+        gpu, AG_PROGRAM(.source = "kernel void k(global float *x) { *x = tanpi(*x); }"), &program));
+    OK(ag_program_inspect(program, &info));
+    CONTAINS(info->source, "__cl_tanpi", "__cl_sinpi");
+    cr_assert(!strstr(info->source, "__cl_vec") && !strstr(info->source, "__cl_erf") &&
+              info->language == AG_LANGUAGE_OPENCL_C);
+}
+
+Test(nvrtc, what_cannot_be_translated_is_refused_by_name) {
+    static const char *const cases[][2] = {
+        {"kernel void k(read_only image2d_t i) {}", "image2d_t"},
+        {"constant sampler_t s = 0;", "sampler_t"},
+        {"kernel void k(global half *h) { h[0] = h[1] + h[2]; }", "arithmetic on half"},
+        {"kernel void k() { asm(\"trap;\"); }", "inline assembly"},
+        {"kernel void k(int n) { int a[n]; }", "integer constant"},
+        {"kernel void k() { int x = ({ 1; }); }", "statement expressions"},
+        {"kernel void k() { get_sub_group_id(); }", "'get_sub_group_id' is not declared"},
+        {"kernel void k() { int4 i = (int4)(float4)(1); }", "convert_"},
+        {"kernel void k() { int2 i = 0; i = i * 0.5f; }", "int2 and float"},
+        {"kernel void k() { float2 f; f.z = 1; }", "no components 'z'"},
+        {"kernel void k() { float2 f; f.xx = f; }", "assigned"},
+        {"kernel void k() { float4 f = (float4)(1, 2); }", "4 components"},
+        {"void f() { local int x; }", "in a kernel"},
+        {"int f(int); kernel void k() { f(1); }", "never defined"},
+        {"struct S { int a : 3; };", "bit-fields"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        FAILS(try_build(AG_PROGRAM(.path = "t.cl", .source = formatted("\n%s", cases[i][0]))),
+              AG_ERROR_BUILD, "t.cl:2: error:", cases[i][1]);
+}
+
+Test(nvrtc, deep_nesting_meets_a_limit) {
+    static const char *const pairs[][2] = {{"(", ")"},       {"{", "}"},  {"-", ""},
+                                           {"if (1)", ""},   {"x =", ""}, {"x ? x :", ""},
+                                           {"struct {", "}"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        Text source = {.arena = &scratch};
+        text_add(&source, "kernel void k(int x) { ");
+        for (int depth = 0; depth < 200000; depth++)
+            text_printf(&source, "%s ", pairs[i][depth >= 100000]);
+        text_add(&source, "}");
+        FAILS(try_build(AG_PROGRAM(.source = source.data)), AG_ERROR_BUILD, "nests more than 256");
+    }
+}
+
+Test(nvrtc, cuda_c_signatures_are_the_compilers_own) {
+    const char *source =
+        "#include <cstdint>\n#if __CUDA_ARCH__ == 900\nusing real = double;\n#else\nusing real = float;\n#endif\n"
+        "template <class T, int N> struct Box { T v[N]; };\nstruct Hidden;\n"
+        "namespace outer { extern \"C\" { __global__ void __launch_bounds__(64) k(const real *__restrict__ x, Box<short, 3> box, float3 *v,\n"
+        "    uint8_t (*rows)[4], volatile long long *const counter, const void *raw, Hidden *h, Pair *pairs, bool) {} } }";
+    cr_assert_str_eq(
+        signature_of(AG_PROGRAM(.source = source, AG_TYPES(Pair)), "outer::k"),
+        "const f64/8 *x, Box/6 box, f32x3/12 *v, u8/1 *rows, i64/8 *counter, const bytes/1 *raw, bytes/1 *h, Pair/16 *pairs, bool/1 arg9");
+    cr_assert_str_eq(
+        signature_of(AG_PROGRAM(.source = "template <class... T> __global__ void k(T... all) {}",
+                                AG_INSTANCES("k<int, float *>")),
+                     "k<int, float *>"),
+        "i32/4 all, f32/4 *arg2");
+}
+
+Test(nvrtc, cuda_c_keeps_the_toolkits_headers_and_their_macros) {
+    ag_status status = try_build(AG_PROGRAM(.path = "t.cu", .source = "#include <cuda_fp16.h>\n"));
+    if (status && strstr(ag_error_message(), "was not found beside NVRTC"))
+        cr_skip_test("this NVRTC has no headers beside it");
+    const char *source =
+        "#include <cuda_fp16.h>\n#ifdef __CUDA_FP16_H__\n__global__ void k(half *h) { asm(\"\"); *h = __hadd(*h, *h); }\n#endif\n";
+    cr_assert_str_eq(signature_of(AG_PROGRAM(.source = source), "k"), "f16/2 *h");
+}
+
+Test(nvrtc, cuda_c_errors_have_their_line) {
+    FAILS(try_build(AG_PROGRAM(.path = "my é.cu",
+                               .source = "int main() {\n}\n__global__ void k() {\n  oops;\n}",
+                               AG_TYPES(Pair))),
+          AG_ERROR_BUILD, "my é.cu:4: error", "oops");
+    FAILS(try_build(AG_PROGRAM(.source = "template <int N> __global__ void k() {}",
+                               AG_INSTANCES("j<1>"))),
+          AG_ERROR_NO_KERNEL, "'j<1>'", "has k");
+}
+
+static ag_status build_pair(const char *fields) {
+    return try_build(AG_PROGRAM(
+            .source = formatted(
+                "enum Switch { OFF, ON };\nstruct Pair { %s };\n__global__ void k(Pair p) {}",
+                fields),
+            AG_TYPES(Pair)));
+}
+
+Test(nvrtc, confirms_a_cuda_c_structs_fields) {
+    OK(build_pair("int count; float step[2]; Switch state;"));
+    FAILS(build_pair("float step[2]; int count; Switch state;"), AG_ERROR_LAYOUT,
+          "Pair.count is not i32 at offset 0", "Pair.step is not f32[2] at offset 4");
+    FAILS(build_pair("unsigned count; float step[2]; Switch state;"), AG_ERROR_LAYOUT,
+          "Pair.count is not i32");
+    FAILS(build_pair("int count; float step[2]; Switch state; char more;"), AG_ERROR_LAYOUT,
+          "Pair is not 16 bytes");
+    FAILS(build_pair("int number; float step[2]; Switch state;"), AG_ERROR_LAYOUT, "count");
+}
+
+Test(nvrtc, a_target_reports_resources_and_has_no_device) {
+    const ag_kernel_info *info;
+    ag_kernel k = kernel_from(
+        "kernel void k(global int *x) { local int a[100]; a[*x] = 1; barrier(CLK_LOCAL_MEM_FENCE); *x = a[x[1]]; }");
+    OK(ag_kernel_inspect(k, &info));
+    cr_assert(info->local_bytes == 400 && info->registers > 0 && info->max_group_items == 1024);
+    FAILS(AG_LAUNCH(k, ag_groups(1, 1), ag_arg_null()), AG_ERROR_UNSUPPORTED,
+          "only builds for sm_90");
+    FAILS(ag_buffer_create(gpu, AG_I32, 1, NULL, &(ag_buffer){0}), AG_ERROR_UNSUPPORTED,
+          "no device");
+    FAILS(ag_context_create(AG_CONTEXT(.target = "z80"), &(ag_context){0}), AG_ERROR_NO_DEVICE,
+          "'z80'", "sm_90");
+}

@@ -1,0 +1,116 @@
+#include "lang/pp/preprocessor.h"
+#include "support/support.h"
+
+typedef struct Job {
+    Unit unit;
+    const char *source;
+    size_t length;
+    Text output;
+} Job;
+
+static void run(void *user) {
+    Job *job = user;
+    Tokens tokens = preprocess(&job->unit, "t.cl", job->source, job->length);
+    for (size_t i = 0; i < tokens.count; i++) {
+        for (const Directive *directive = tokens.items[i].directives; directive;
+             directive = directive->next)
+            text_join(&job->output, " ", formatted("[%s]", directive->text));
+        if (tokens.items[i].kind != TOKEN_END)
+            text_join(&job->output, " ", spelling(&tokens.items[i]));
+    }
+}
+
+/* The tokens with a space between each two, or the error. */
+static const char *preprocessed_bytes(const char *source, size_t length) {
+    const ag_program_desc *desc =
+        AG_PROGRAM(.source = source, AG_HEADERS({"self.h", "#include \"self.h\"\n"}));
+    LangRequest request = {desc, AG_LANGUAGE_OPENCL_C, &(ag_device_info){0}, NULL};
+    Job job = {.source = source, .length = length, .output.arena = &scratch};
+    unit_init(&job.unit, &request);
+    job.unit.language = AG_LANGUAGE_OPENCL_C;
+    const char *result = unit_try(&job.unit, run, &job) ? text_string(&job.output)
+                                                        : formatted("%s", job.unit.message.data);
+    text_free(&job.unit.message);
+    arena_free(&job.unit.arena);
+    return result;
+}
+
+static const char *preprocessed(const char *source) {
+    return preprocessed_bytes(source, strlen(source));
+}
+
+#define GIVES(source, tokens) cr_assert_str_eq(preprocessed(source), tokens)
+
+Test(preprocessor, rescans_but_never_recurses) {
+    GIVES("#define a a + b\n#define b a * 2\na ; b", "a + a * 2 ; a + b * 2");
+    GIVES("#define call f\n#define f(x) [x]\ncall(1) call f\n(2) f", "[ 1 ] f [ 2 ] f");
+    GIVES("#define id(x) x\n#define loop id(loop)\nid(id)(1) id(loop) id(id(3))",
+          "id ( 1 ) loop 3");
+    GIVES("#define open f(\n#define f(x, y) y x\nopen (1, 2), 3)", "3 ( 1 , 2 )");
+}
+
+Test(preprocessor, quotes_and_pastes) {
+    GIVES("#define q(x) #x\n#define Q(x) q(x)\n#define N 4\nq(N) Q(N) q( a  + \"b\\n\" ) q() Q(-N)",
+          "\"N\" \"4\" \"a + \\\"b\\\\n\\\"\" \"\" \"-4\"");
+    GIVES(
+        "#define j(a, b, c) a ## b ## c\n#define xy 9\nj(x, y, ) j(, , z) j(, , ) j(1, ., 5f) j(<, <, =) j(a b, , c d)",
+        "9 z 1.5f <<= a bc d");
+    GIVES("#define minus -\n-minus", "- -");
+}
+
+Test(preprocessor, takes_variable_arguments) {
+    GIVES("#define f(a, ...) a: __VA_ARGS__ #__VA_ARGS__\nf(1, 2, (3, 4)) f(5)",
+          "1 : 2 , ( 3 , 4 ) \"2, (3, 4)\" 5 : \"\"");
+    GIVES("#define g(a, rest...) h(a, ## rest)\ng(1) g(1, 2)", "h ( 1 ) h ( 1 , 2 )");
+    GIVES("#define o(...) 0 __VA_OPT__(+ (__VA_ARGS__))\no() o(1)", "0 0 + ( 1 )");
+}
+
+Test(preprocessor, evaluates_conditions_as_c_does) {
+    GIVES(
+        "#if -1 < 0 && -1 > 0u && 7 / -2 == -3 && (1 ? 2 : 1 / 0) == 2 && '\\n' == 012 && 1 << 40\nyes\n#endif",
+        "yes");
+    GIVES(
+        "#define A 0\n#if A\n1\n#elif defined A && !defined(B) && !UNKNOWN\n2\n#elif 1 / 0\n3\n#else\n4\n#endif",
+        "2");
+    GIVES("#if 0\ndon't\n#bogus\n#if 1\n1\n#else\n2\n#endif\n#else\n3\n#endif", "3");
+    GIVES("#if __has_include(<stdint.h>) && !__has_include(\"absent.h\")\nyes\n#endif", "yes");
+}
+
+Test(preprocessor, keeps_pragmas_with_their_counts_expanded) {
+    GIVES("#define N 2*2\n#define HINT _Pragma(\"unroll N\")\n#pragma unroll N\nfor HINT while",
+          "[#pragma unroll 2*2] for [#pragma unroll 2*2] while");
+}
+
+Test(preprocessor, counts_lines_however_the_file_was_saved) {
+    GIVES(
+        "\xef\xbb\xbf/* \xe9\r\n */ __LINE__\r__LINE__ a\\\r\nb \\ \n__LINE__ // c\\\nhidden\n__LINE__",
+        "2 3 ab 5 7");
+    GIVES("#line 40 \"other.cl\"\n__LINE__ __FILE__", "40 \"other.cl\"");
+    CONTAINS(preprocessed_bytes("\xff\xfek\0e\0", 6), "t.cl is UTF-16", "UTF-8");
+}
+
+Test(preprocessor, errors_have_their_line) {
+    GIVES("\n#error can't   go on", "t.cl:2: error: #error can't   go on");
+    GIVES("\n#ifdef A\n", "t.cl:2: error: this #ifdef has no #endif");
+    GIVES("#define f(a, b)\n\nf(1)",
+          "t.cl:3: error: the macro f takes 2 arguments, and has 1 here");
+    GIVES("#define f()\nf(1)", "t.cl:2: error: the macro f takes 0 arguments, and has 1 here");
+    GIVES("\n/* open\n", "t.cl:2: error: this comment never ends");
+    GIVES("#endif", "t.cl:1: error: #endif has no #if");
+    GIVES("#define j(a, b) a##b\nj(+, -)",
+          "t.cl:2: error: pasting '+' and '-' gives no valid token");
+    GIVES("a @", "t.cl:1: error: stray '@' in the source");
+}
+
+Test(preprocessor, runaway_sources_meet_a_limit) {
+    Text bomb = {.arena = &scratch};
+    Text nest = {.arena = &scratch};
+    for (int i = 0; i < 40; i++)
+        text_printf(&bomb, "#define m%d m%d m%d\n", i, i + 1, i + 1);
+    for (int i = 0; i < 600; i++)
+        text_add(&nest, i < 300 ? "f(" : ")");
+    CONTAINS(preprocessed(formatted("%sm0", bomb.data)), "more than");
+    CONTAINS(preprocessed(formatted("%s#define m40\nm0", bomb.data)), "steps");
+    CONTAINS(preprocessed(formatted("#define f(x) x\n%s", nest.data)), "nest more than 256");
+    CONTAINS(preprocessed("#include \"self.h\""), "include itself");
+}

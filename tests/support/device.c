@@ -1,0 +1,53 @@
+#include "support/support.h"
+
+#include <stdlib.h>
+
+ag_context gpu;
+const ag_device_info *device;
+
+void open_device(void) {
+    OK(ag_context_create(NULL, &gpu));
+    OK(ag_context_device(gpu, &device));
+}
+
+void close_device(void) {
+    OK(ag_context_destroy(gpu));
+}
+
+void open_target(void) {
+    ag_status status = ag_context_create(AG_CONTEXT(.target = "sm_90"), &gpu);
+    if (status == AG_ERROR_UNSUPPORTED)
+        cr_skip_test("%s", ag_error_message());
+    OK(status);
+}
+
+void clear_choice(void) {
+    unsetenv("ANYGPU_BACKEND");
+    unsetenv("ANYGPU_DEVICE");
+}
+
+ag_status try_build(const ag_program_desc *desc) {
+    return ag_program_build(gpu, desc, &(ag_program){0});
+}
+
+ag_kernel kernel_of(const ag_program_desc *desc, const char *name) {
+    ag_program program;
+    ag_kernel kernel;
+    OK(ag_program_build(gpu, desc, &program));
+    OK(ag_kernel_get(program, name, &kernel));
+    return kernel;
+}
+
+ag_kernel kernel_from(const char *source) {
+    return kernel_of(AG_PROGRAM(.source = source), "k");
+}
+
+ag_buffer buffer_of(ag_type type, uint64_t count, const void *data) {
+    ag_buffer buffer;
+    OK(ag_buffer_create(gpu, type, count, data, &buffer));
+    return buffer;
+}
+
+ag_buffer zeros(ag_type type, uint64_t count) {
+    return buffer_of(type, count, arena_alloc(&scratch, count * ag_type_size(type)));
+}

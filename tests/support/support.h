@@ -1,0 +1,94 @@
+/* What all the tests share. Criterion runs each test in a process of its own. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include "base/embedded.h"
+#include "base/text.h"
+
+#include <anygpu/anygpu.h>
+#include <criterion/criterion.h>
+
+#define OK(call) expect_status(__FILE__, __LINE__, call, AG_OK, (const char *[]){NULL})
+
+/* The call fails with that status, and its message has each of the texts. */
+#define FAILS(call, status, ...) \
+    expect_status(__FILE__, __LINE__, call, status, (const char *[]){__VA_ARGS__, NULL})
+
+#define CONTAINS(text, ...) \
+    expect_parts(__FILE__, __LINE__, text, (const char *[]){__VA_ARGS__, NULL})
+
+/* The buffer starts with these values. */
+#define HOLDS(buffer, T, ...)                                             \
+    expect_contents(__FILE__, __LINE__, buffer, (const T[]){__VA_ARGS__}, \
+                    sizeof((const T[]){__VA_ARGS__}))
+
+void expect_status(const char *file, int line, ag_status got, ag_status wanted,
+                   const char *const *parts);
+void expect_parts(const char *file, int line, const char *text, const char *const *parts);
+void expect_contents(const char *file, int line, ag_buffer buffer, const void *wanted,
+                     size_t bytes);
+
+/* Lasts until the test ends. */
+extern Arena scratch;
+const char *formatted(const char *format, ...) PRINTF_LIKE(1);
+
+/* ---- device.c: a context on the device that the environment chooses -------------------------- */
+
+extern ag_context gpu;
+extern const ag_device_info *device;
+extern const EmbeddedFile test_kernels[];
+
+void open_device(void);
+void close_device(void);
+#define DEVICE_SUITE(name) TestSuite(name, .init = open_device, .fini = close_device)
+
+/* A context that builds for sm_90. Skips the test where there is no NVRTC. */
+void open_target(void);
+
+/* Takes the device's choice out of the environment. */
+void clear_choice(void);
+
+ag_status try_build(const ag_program_desc *desc);
+ag_kernel kernel_of(const ag_program_desc *desc, const char *name);
+
+/* The kernel named k. */
+ag_kernel kernel_from(const char *source);
+
+ag_buffer buffer_of(ag_type type, uint64_t count, const void *data);
+ag_buffer zeros(ag_type type, uint64_t count);
+
+/* ---- process.c: files and commands ----------------------------------------------------------- */
+
+typedef struct Outcome {
+    int status;
+    const char *out;
+    const char *err;
+} Outcome;
+
+/* The build's folder, which has bin/ and lib/. */
+const char *build_folder(void);
+
+/* Makes a fresh current folder, and removes it. */
+void enter_folder(void);
+void leave_folder(void);
+
+void write_file(const char *path, const char *text);
+void write_npy(const char *path, const char *descr, const char *shape, const void *data,
+               size_t bytes);
+Text read_file(const char *path);
+
+/* Runs a shell command with the build's programs on PATH. */
+Outcome shell(const char *format, ...) PRINTF_LIKE(1);
+
+#define SUCCEEDS(...) \
+    expect_outcome(__FILE__, __LINE__, shell(__VA_ARGS__), 0, (const char *[]){NULL})
+
+/* The command exits with that status, and its standard error has each of the texts. */
+#define EXITS(command, status, ...)                                  \
+    expect_outcome(__FILE__, __LINE__, shell("%s", command), status, \
+                   (const char *[]){__VA_ARGS__, NULL})
+
+Outcome expect_outcome(const char *file, int line, Outcome outcome, int status,
+                       const char *const *parts);
+
+#endif
