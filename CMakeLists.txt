@@ -27,6 +27,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes 
                     -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers
                     $<$<BOOL:${ANYGPU_WERROR}>:-Werror>)
 
+if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+    message(FATAL_ERROR "anygpu needs a 64-bit host.")
+endif()
+
 include(cmake/Embed.cmake)
 find_package(Threads REQUIRED)
 find_path(ANYGPU_OPENCL_HEADERS CL/cl.h HINTS ENV CONDA_PREFIX PATH_SUFFIXES include)

@@ -46,29 +46,22 @@ typedef struct ag_plugin_build {
     const char *const *expressions; /* C++ names that program_symbol will be asked for */
 } ag_plugin_build;
 
-typedef enum ag_plugin_arg_kind {
-    AG_PLUGIN_ARG_VALUE = 1,  /* `size` bytes at `data` */
-    AG_PLUGIN_ARG_BUFFER = 2, /* `place`; null memory is a null pointer. In OpenCL C the core adds
-                                 offsets to the kernel's own arguments, and this one is 0. */
-    AG_PLUGIN_ARG_LOCAL = 3   /* `size` bytes of local memory; OpenCL C only */
-} ag_plugin_arg_kind;
-
-typedef struct ag_plugin_arg {
-    ag_plugin_arg_kind kind;
-    size_t size;
-    const void *data;
-    ag_plugin_place place;
-} ag_plugin_arg;
-
 typedef struct ag_plugin_launch {
     size_t struct_size;
     uint32_t dims;
     uint64_t groups[3];
     uint64_t group[3];
+    uint64_t items[3];     /* their products */
     uint64_t offset[3];    /* OpenCL C only */
     uint64_t shared_bytes; /* CUDA C only */
-    size_t arg_count;
-    const ag_plugin_arg *args;
+
+    /* The bytes of each argument as the kernel takes it, hidden ones included. A buffer is its
+     * memory's `argument`, or 0: in CUDA C plus its byte offset, while in OpenCL C the offset is a
+     * hidden argument. A null value is that much local memory, in OpenCL C only. */
+    const void *const *values;
+    const size_t *sizes;
+    /* Arguments from this one on are the same as in the kernel's last successful launch. */
+    size_t changed_count;
 } ag_plugin_launch;
 
 typedef struct ag_plugin {
@@ -97,9 +90,10 @@ typedef struct ag_plugin {
     /* Both events are complete. */
     ag_status (*event_elapsed)(ag_plugin_event *start, ag_plugin_event *end, double *seconds);
 
-    /* Device memory aligned to 128 bytes or, where `pinned` isn't null, pinned host memory. */
-    ag_status (*memory_create)(ag_plugin_context *context, uint64_t bytes, void **pinned,
-                               ag_plugin_memory **memory);
+    /* Device memory aligned to 128 bytes, whose `argument` is what a kernel takes for it: an
+     * address or a handle. Or pinned host memory, whose `argument` is its host address. */
+    ag_status (*memory_create)(ag_plugin_context *context, uint64_t bytes, bool pinned,
+                               ag_plugin_memory **memory, uint64_t *argument);
     void (*memory_destroy)(ag_plugin_memory *memory);
 
     /* These four queue their work. A copy's ranges don't overlap. A fill repeats the first 1 or 4

@@ -28,26 +28,28 @@ template <class T, size_t N> struct __ag_element<volatile T[N], false> : __ag_el
     template <> struct __ag_element<T, false> {                \
         using plain = T;                                       \
         static constexpr unsigned type = code, other_type = 0; \
-    };
-#define __AG_TYPES(T, vector, code)                                                            \
-    __AG_TYPE(T, code)                                                                         \
-    __AG_TYPE(vector##1, code) __AG_TYPE(vector##2, code + 64) __AG_TYPE(vector##3, code + 96) \
-        __AG_TYPE(vector##4, code + 128)
-__AG_TYPE(bool, 2)
-__AG_TYPE(char, (char)-1 < 0 ? 3 : 4)
-__AG_TYPES(signed char, char, 3)
-__AG_TYPES(unsigned char, uchar, 4)
-__AG_TYPES(short, short, 5)
-__AG_TYPES(unsigned short, ushort, 6)
-__AG_TYPES(int, int, 7)
-__AG_TYPES(unsigned, uint, 8)
-__AG_TYPES(long, long, 9)
-__AG_TYPES(unsigned long, ulong, 10)
-__AG_TYPES(long long, longlong, 9)
-__AG_TYPES(unsigned long long, ulonglong, 10)
-__AG_TYPE(__half, 11)
-__AG_TYPES(float, float, 12)
-__AG_TYPES(double, double, 13)
+    }
+#define __AG_TYPES(T, vector, code)  \
+    __AG_TYPE(T, code);              \
+    __AG_TYPE(vector##1, code);      \
+    __AG_TYPE(vector##2, code + 64); \
+    __AG_TYPE(vector##3, code + 96); \
+    __AG_TYPE(vector##4, code + 128)
+__AG_TYPE(bool, 2);
+__AG_TYPE(char, (char)-1 < 0 ? 3 : 4);
+__AG_TYPES(signed char, char, 3);
+__AG_TYPES(unsigned char, uchar, 4);
+__AG_TYPES(short, short, 5);
+__AG_TYPES(unsigned short, ushort, 6);
+__AG_TYPES(int, int, 7);
+__AG_TYPES(unsigned, uint, 8);
+__AG_TYPES(long, long, 9);
+__AG_TYPES(unsigned long, ulong, 10);
+__AG_TYPES(long long, longlong, 9);
+__AG_TYPES(unsigned long long, ulonglong, 10);
+__AG_TYPE(__half, 11);
+__AG_TYPES(float, float, 12);
+__AG_TYPES(double, double, 13);
 
 template <class T, unsigned Type>
 constexpr bool __ag_holds = __ag_element<T>::type == Type || __ag_element<T>::other_type == Type;

@@ -9,6 +9,9 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) __cl_vec 
     T s[N == 3 ? 4 : N];
 };
 
+// A vector's lanes at any address.
+template <class V> struct __attribute__((packed)) __cl_unaligned { decltype(V::s) s; };
+
 struct __cl_half {
     unsigned short bits;
 };

@@ -3,11 +3,24 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <glob.h>
+#include <linux/futex.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+void mutex_wait(Mutex *mutex) {
+    while (atomic_exchange_explicit(&mutex->state, MUTEX_AWAITED, memory_order_acquire) !=
+           MUTEX_FREE)
+        syscall(SYS_futex, &mutex->state, FUTEX_WAIT_PRIVATE, MUTEX_AWAITED, NULL, NULL, 0);
+}
+
+void mutex_wake(Mutex *mutex) {
+    syscall(SYS_futex, &mutex->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
 
 void os_on_fork_in_child(void (*handler)(void)) {
     pthread_atfork(NULL, NULL, handler);

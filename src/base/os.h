@@ -4,22 +4,37 @@
 
 #include "base/text.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 
-typedef pthread_mutex_t Mutex;
-#define MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-static inline void mutex_init(Mutex *mutex) {
-    pthread_mutex_init(mutex, NULL);
+/* Zeroed is unlocked. It is inline because a call into libc is a measurable part of a launch. */
+typedef struct Mutex {
+    atomic_uint state;
+} Mutex;
+
+enum { MUTEX_FREE, MUTEX_HELD, MUTEX_AWAITED };
+
+void mutex_wait(Mutex *mutex);
+void mutex_wake(Mutex *mutex);
+
+static inline bool mutex_try_lock(Mutex *mutex) {
+    unsigned expected = MUTEX_FREE;
+    return atomic_compare_exchange_strong_explicit(&mutex->state, &expected, MUTEX_HELD,
+                                                   memory_order_acquire, memory_order_relaxed);
 }
 
 static inline void mutex_lock(Mutex *mutex) {
-    pthread_mutex_lock(mutex);
+    if (UNLIKELY(!mutex_try_lock(mutex)))
+        mutex_wait(mutex);
 }
 
 static inline void mutex_unlock(Mutex *mutex) {
-    pthread_mutex_unlock(mutex);
+    if (UNLIKELY(atomic_exchange_explicit(&mutex->state, MUTEX_FREE, memory_order_release) ==
+                 MUTEX_AWAITED))
+        mutex_wake(mutex);
 }
 
 void os_on_fork_in_child(void (*handler)(void));

@@ -1,21 +1,23 @@
-/* Checks a launch's arguments against the kernel's signature, and converts them. */
+
+#include "core/arguments.h"
+
 #include "base/half.h"
-#include "core/buffer.h"
-#include "core/program.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#define COLD __attribute__((cold, noinline))
-
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "a narrow integer is a word's first bytes");
+
+static const ag_param_info *info_of(const Kernel *kernel, const Param *param) {
+    return kernel->info.params[param - kernel->params];
+}
 
 /* ---- Messages ------------------------------------------------------------------------------- */
 
 static void add_position(Text *why, const Kernel *kernel, const Param *param) {
     text_printf(why, "%s: argument %zu '%s' ", kernel->info.name,
-                (size_t)(param - kernel->params) + 1, param->info.name);
+                (size_t)(param - kernel->params) + 1, info_of(kernel, param)->name);
 }
 
 static void add_given(Text *why, const Kernel *kernel, const ag_arg *arg) {
@@ -39,8 +41,8 @@ static void add_given(Text *why, const Kernel *kernel, const ag_arg *arg) {
 }
 
 /* `format` may be null. */
-COLD static ag_status refuse(const Kernel *kernel, const Param *param, const ag_arg *arg,
-                             const char *format, ...) PRINTF_LIKE(4);
+static ag_status refuse(const Kernel *kernel, const Param *param, const ag_arg *arg,
+                        const char *format, ...) PRINTF_LIKE(4);
 static ag_status refuse(const Kernel *kernel, const Param *param, const ag_arg *arg,
                         const char *format, ...) {
     static const char *const expected[] = {[AG_PARAM_VALUE] = "a value of",
@@ -48,8 +50,8 @@ static ag_status refuse(const Kernel *kernel, const Param *param, const ag_arg *
                                            [AG_PARAM_LOCAL] = "local memory for"};
     Text why = {0};
     add_position(&why, kernel, param);
-    text_printf(&why, "expects %s %s, got ", expected[param->info.kind],
-                ag_type_name(param->info.type));
+    text_printf(&why, "expects %s %s, got ", expected[info_of(kernel, param)->kind],
+                ag_type_name(info_of(kernel, param)->type));
     add_given(&why, kernel, arg);
     if (format) {
         va_list arguments;
@@ -61,32 +63,32 @@ static ag_status refuse(const Kernel *kernel, const Param *param, const ag_arg *
     return AG_ERROR_ARGUMENT;
 }
 
-COLD static ag_status locate_error(ag_status status, const Kernel *kernel, const Param *param) {
+static ag_status locate_error(ag_status status, const Kernel *kernel, const Param *param) {
     Text why = {0};
     add_position(&why, kernel, param);
     text_printf(&why, "is unusable: %s", ag_error_message());
     return error_take(status, &why);
 }
 
-COLD static ag_status refuse_count(const Kernel *kernel, size_t count) {
+ag_status kernel_refuse_count(const Kernel *kernel, size_t count) {
     size_t wanted = kernel->info.param_count;
     Text why = {0};
     text_printf(&why, "%s: expects %zu argument%s (", kernel->info.name, wanted,
                 wanted == 1 ? "" : "s");
     for (size_t i = 0; i < wanted; i++)
-        text_printf(&why, "%s%s", i ? ", " : "", kernel->params[i].info.name);
+        text_printf(&why, "%s%s", i ? ", " : "", kernel->info.params[i]->name);
     text_printf(&why, "), got %zu", count);
     if (count < wanted)
-        text_printf(&why, "; '%s' is missing", kernel->params[count].info.name);
+        text_printf(&why, "; '%s' is missing", kernel->info.params[count]->name);
     return error_take(AG_ERROR_ARGUMENT, &why);
 }
 
 /* ---- Types ---------------------------------------------------------------------------------- */
 
-COLD static ag_status check_struct(const Kernel *kernel, const Param *param, const ag_arg *arg,
-                                   ag_type given) {
+static ag_status check_struct(const Kernel *kernel, const Param *param, const ag_arg *arg,
+                              ag_type given) {
     const ag_struct *ours = ag_type_struct(given);
-    const ag_struct *theirs = ag_type_struct(param->info.type);
+    const ag_struct *theirs = ag_type_struct(info_of(kernel, param)->type);
     if (ours && theirs && !theirs->field_count && ours != theirs)
         return refuse(kernel, param, arg,
                       "; to have the two compared, list the description in the program's types");
@@ -98,9 +100,9 @@ COLD static ag_status check_struct(const Kernel *kernel, const Param *param, con
     return error_take(layouts_agree(ours, theirs, &why) ? AG_OK : AG_ERROR_LAYOUT, &why);
 }
 
-COLD static ag_status check_elements(const Kernel *kernel, const Param *param, const ag_arg *arg,
-                                     ag_type given) {
-    ag_type wanted = param->info.type;
+static ag_status check_elements(const Kernel *kernel, const Param *param, const ag_arg *arg,
+                                ag_type given) {
+    ag_type wanted = info_of(kernel, param)->type;
     if (given == AG_BYTES || wanted == AG_BYTES)
         return AG_OK;
     if (ag_type_struct(wanted) || ag_type_struct(given))
@@ -108,19 +110,19 @@ COLD static ag_status check_elements(const Kernel *kernel, const Param *param, c
     if (given != wanted && given != ag_type_scalar(wanted))
         return refuse(kernel, param, arg, NULL);
     size_t stride = ag_type_size(given) * (given == wanted ? 1 : ag_type_lanes(wanted));
-    if (stride != param->info.size)
+    if (stride != info_of(kernel, param)->size)
         return refuse(kernel, param, arg,
                       "; the kernel's 3-vectors lie %zu bytes apart, and the buffer's %zu",
-                      param->info.size, stride);
+                      info_of(kernel, param)->size, stride);
     return AG_OK;
 }
 
 /* ---- Binding -------------------------------------------------------------------------------- */
 
-static ag_status bind_buffer(const Kernel *kernel, Param *param, const ag_arg *arg) {
-    ag_plugin_place place = {0};
+static ag_status bind_buffer(Kernel *kernel, Param *param, const ag_arg *arg) {
+    static const Buffer null = {0};
+    const Buffer *buffer = &null;
     if (arg->kind == AG_ARG_BUFFER) {
-        const Buffer *buffer = NULL;
         ag_status status =
             object_peek(kernel->object.context, arg->as.buffer.id, KIND_BUFFER, &buffer);
         if (status)
@@ -128,52 +130,37 @@ static ag_status bind_buffer(const Kernel *kernel, Param *param, const ag_arg *a
         if (buffer->type != param->accepted)
             TRY(check_elements(kernel, param, arg, buffer->type));
         param->accepted = buffer->type;
-        place = buffer->place;
     } else if (arg->kind != AG_ARG_NULL) {
         return refuse(kernel, param, arg, NULL);
     }
-    if (place.offset & (param->info.alignment - 1))
+    if (buffer->place.offset & param->alignment_mask)
         return refuse(kernel, param, arg,
-                      " that starts at byte %" PRIu64 ", not at a multiple of %zu", place.offset,
-                      param->info.alignment);
-    if (kernel->convention == CONVENTION_OPENCL) {
-        param->offset = place.offset;
-        place.offset = 0;
-    }
-    param->arg->place = place;
+                      " that starts at byte %" PRIu64 ", not at a multiple of %zu",
+                      buffer->place.offset, info_of(kernel, param)->alignment);
+    store_buffer(kernel, param, buffer);
     return AG_OK;
 }
 
-static ag_status bind_local(const Kernel *kernel, Param *param, const ag_arg *arg,
-                            uint64_t *total) {
+static ag_status bind_local(Kernel *kernel, Param *param, const ag_arg *arg) {
     if (arg->kind != AG_ARG_LOCAL)
         return refuse(kernel, param, arg, "; pass ag_arg_local(bytes)");
     uint64_t limit = kernel->object.context->device->max_local_bytes;
     if (arg->as.bytes > limit)
         return refuse(kernel, param, arg, "; the device has %" PRIu64, limit);
     uint64_t bytes = arg->as.bytes ? arg->as.bytes : 1; /* OpenCL refuses zero. */
-    param->value.word = round_up(*total, param->info.alignment < 16 ? 16 : param->info.alignment);
-    *total = param->value.word + bytes;
-    if (param->arg->kind == AG_PLUGIN_ARG_LOCAL)
-        param->arg->size = bytes;
+    param->value.word = round_up(kernel->local_arg_bytes, (param->alignment_mask | 15) + 1);
+    kernel->local_arg_bytes = param->value.word + bytes;
+    if (kernel->convention == CONVENTION_OPENCL)
+        kernel->sizes[param - kernel->params] = bytes;
     return AG_OK;
 }
 
-/* These two return whether the number fits. */
-static bool store_integer(Param *param, const ag_arg *arg) {
-    unsigned bits = param->scalar == SCALAR_BOOL ? 1 : 8 * (unsigned)param->info.size;
-    bool is_signed = scalar_is_signed_integer(param->scalar);
-    uint64_t largest = UINT64_MAX >> (64 - bits + is_signed);
-    param->value.word = arg->as.u;
-    return arg->kind == AG_ARG_INT && arg->as.i < 0 ? is_signed && ~arg->as.u <= largest
-                                                    : arg->as.u <= largest;
-}
-
-static bool store_float(Param *param, const ag_arg *arg) {
+/* Returns whether the number fits. */
+static bool store_float(Param *param, ag_type type, const ag_arg *arg) {
     double wide = arg->kind == AG_ARG_FLOAT ? arg->as.f
                   : arg->kind == AG_ARG_INT ? (double)arg->as.i
                                             : (double)arg->as.u;
-    if (param->scalar == SCALAR_F32) {
+    if (type == AG_F32) {
         /* Integers round once, as they do in C. */
         float narrow = arg->kind == AG_ARG_FLOAT ? (float)wide
                        : arg->kind == AG_ARG_INT ? (float)arg->as.i
@@ -181,7 +168,7 @@ static bool store_float(Param *param, const ag_arg *arg) {
         memcpy(&param->value, &narrow, sizeof narrow);
         return !isinf(narrow) || isinf(wide);
     }
-    if (param->scalar == SCALAR_F16) {
+    if (type == AG_F16) {
         param->value.word = half_from_double(wide);
         return !isinf(half_to_double((uint16_t)param->value.word)) || isinf(wide);
     }
@@ -190,60 +177,57 @@ static bool store_float(Param *param, const ag_arg *arg) {
 }
 
 static ag_status bind_number(const Kernel *kernel, Param *param, const ag_arg *arg) {
-    if (!param->scalar)
+    ag_type type = info_of(kernel, param)->type;
+    bool is_integer = param->binder == BIND_INTEGER;
+    if (type != ag_type_scalar(type))
         return refuse(kernel, param, arg, NULL);
-    bool floating = scalar_is_float(param->scalar);
-    if (!floating && arg->kind == AG_ARG_FLOAT)
+    if (is_integer && arg->kind == AG_ARG_FLOAT)
         return refuse(kernel, param, arg, "; convert it to an integer first");
-    if (!(floating ? store_float(param, arg) : store_integer(param, arg)))
-        return refuse(kernel, param, arg, ", which doesn't fit");
-    param->arg->data = &param->value;
+    return (is_integer ? store_integer(param, arg) : store_float(param, type, arg))
+               ? AG_OK
+               : refuse(kernel, param, arg, ", which doesn't fit");
+}
+
+static ag_status check_typed(const Kernel *kernel, Param *param, const ag_arg *arg) {
+    if (param->binder != BIND_STRUCT)
+        return arg->type == info_of(kernel, param)->type ? AG_OK : refuse(kernel, param, arg, NULL);
+    ag_type given = arg->type;
+    ag_status status =
+        ag_type_struct(given) ? ag_type_define(ag_type_struct(given), &given) : AG_OK;
+    if (status)
+        return locate_error(status, kernel, param);
+    TRY(check_struct(kernel, param, arg, given));
+    param->accepted = arg->type;
     return AG_OK;
 }
 
-static ag_status bind_typed(const Kernel *kernel, Param *param, const ag_arg *arg) {
-    if (!ag_type_struct(param->info.type) && arg->type != param->info.type)
-        return refuse(kernel, param, arg, NULL);
-    if (ag_type_struct(param->info.type) && (!arg->type || arg->type != param->accepted)) {
-        ag_type given = arg->type;
-        ag_status status =
-            ag_type_struct(given) ? ag_type_define(ag_type_struct(given), &given) : AG_OK;
-        if (status)
-            return locate_error(status, kernel, param);
-        TRY(check_struct(kernel, param, arg, given));
-        param->accepted = arg->type;
-    }
-    /* The caller may have just three lanes, while the driver reads four. */
-    if (ag_type_lanes(arg->type) == 3)
-        param->arg->data = memcpy(&param->value, arg->data, ag_type_size(arg->type) / 4 * 3);
-    return AG_OK;
-}
-
-static ag_status bind_value(const Kernel *kernel, Param *param, const ag_arg *arg) {
+static ag_status bind_value(Kernel *kernel, Param *param, const ag_arg *arg) {
+    size_t size = info_of(kernel, param)->size;
     if (arg->kind == AG_ARG_INT || arg->kind == AG_ARG_UINT || arg->kind == AG_ARG_FLOAT)
         return bind_number(kernel, param, arg);
     if (arg->kind != AG_ARG_VALUE && arg->kind != AG_ARG_BYTES)
         return refuse(kernel, param, arg, NULL);
     if (!arg->data)
         return refuse(kernel, param, arg, " at a null address");
-    param->arg->data = arg->data;
     if (arg->kind == AG_ARG_VALUE)
-        return bind_typed(kernel, param, arg);
-    return arg->as.bytes == param->info.size
-               ? AG_OK
-               : refuse(kernel, param, arg, "; the kernel's has %zu", param->info.size);
+        TRY(check_typed(kernel, param, arg));
+    else if (arg->as.bytes != size)
+        return refuse(kernel, param, arg, "; the kernel's has %zu", size);
+    /* The caller may have just three lanes of a vector, while the driver reads four. */
+    if (arg->kind == AG_ARG_VALUE && ag_type_lanes(arg->type) == 3)
+        size = ag_type_size(arg->type) / 4 * 3;
+    if (param->binder == BIND_STRUCT || info_of(kernel, param)->size > sizeof param->value)
+        kernel->values[param - kernel->params] = arg->data;
+    else
+        memcpy(&param->value, arg->data, size);
+    return AG_OK;
 }
 
-ag_status kernel_bind(Kernel *kernel, const ag_arg *args, size_t count, uint64_t *local_bytes) {
-    if (count != kernel->info.param_count)
-        return refuse_count(kernel, count);
-    for (size_t i = 0; i < count; i++) {
-        Param *param = &kernel->params[i];
-        switch (param->info.kind) {
-        case AG_PARAM_BUFFER: TRY(bind_buffer(kernel, param, &args[i])); break;
-        case AG_PARAM_VALUE: TRY(bind_value(kernel, param, &args[i])); break;
-        case AG_PARAM_LOCAL: TRY(bind_local(kernel, param, &args[i], local_bytes)); break;
-        }
+ag_status kernel_bind(Kernel *kernel, size_t index, const ag_arg *arg) {
+    Param *param = &kernel->params[index];
+    switch (kernel->info.params[index]->kind) {
+    case AG_PARAM_BUFFER: return bind_buffer(kernel, param, arg);
+    case AG_PARAM_LOCAL: return bind_local(kernel, param, arg);
+    default: return bind_value(kernel, param, arg);
     }
-    return AG_OK;
 }

@@ -4,7 +4,7 @@
 
 enum { MAX_BACKENDS = 16 };
 
-static Mutex mutex = MUTEX_INITIALIZER;
+static Mutex mutex;
 static bool scanned;
 static Backend backends[MAX_BACKENDS];
 static size_t backend_count;
@@ -90,8 +90,6 @@ static void scan(void) {
         scan_folder(&folder);
     }
     text_free(&folder);
-    for (size_t i = 0; i < backend_count; i++)
-        mutex_init(&backends[i].mutex);
 }
 
 Backend *backend_at(size_t index) {

@@ -32,9 +32,10 @@ static void finalize_buffer(Object *object) {
     free(buffer);
 }
 
-static ag_status allocate(Context *context, uint64_t bytes, ag_plugin_memory **memory) {
+static ag_status allocate(Context *context, uint64_t bytes, Buffer *buffer) {
     const ag_device_info *device = context->device;
-    ag_status status = context->plugin->memory_create(context->native, bytes, NULL, memory);
+    ag_status status = context->plugin->memory_create(context->native, bytes, false,
+                                                      &buffer->place.memory, &buffer->argument);
     if (status == AG_ERROR_MEMORY)
         return FAIL(status,
                     "can't allocate %" PRIu64 " bytes on %s, which has %" PRIu64
@@ -53,7 +54,7 @@ ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **bu
     Buffer *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_MEMORY();
-    ag_status status = bytes ? allocate(context, bytes, &fresh->place.memory) : AG_OK;
+    ag_status status = bytes ? allocate(context, bytes, fresh) : AG_OK;
     if (status) {
         free(fresh);
         return status;
@@ -113,6 +114,7 @@ static ag_status make_slice(Buffer *parent, uint64_t first, uint64_t count, ag_t
     slice->root = parent->root ? parent->root : parent;
     object_retain(slice->root);
     slice->place = place;
+    slice->argument = parent->argument;
     slice->type = type;
     slice->count = count;
     slice->element_bytes = ag_type_size(type);
@@ -161,16 +163,16 @@ static ag_status make_pinned(Context *context, size_t bytes, void **memory) {
     Pinned *pinned = calloc(1, sizeof *pinned);
     if (!pinned)
         return FAIL_MEMORY();
-    void *address = NULL;
+    uint64_t argument = 0;
     ag_status status =
-        context->plugin->memory_create(context->native, bytes, &address, &pinned->memory);
+        context->plugin->memory_create(context->native, bytes, true, &pinned->memory, &argument);
     if (status) {
         free(pinned);
         error_set(status, "can't pin %zu bytes of host memory: %s", bytes, ag_error_message());
         return context_note(context, status);
     }
     uint64_t id;
-    pinned->address = address;
+    void *address = pinned->address = (void *)(uintptr_t)argument;
     object_init(&pinned->object, context, finalize_pinned);
     TRY(object_publish(&pinned->object, KIND_PINNED, &id));
     *memory = address;

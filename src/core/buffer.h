@@ -8,6 +8,7 @@ typedef struct Buffer {
     Object object;
     struct Buffer *root;   /* for a slice: the buffer that owns the memory, with a reference */
     ag_plugin_place place; /* no memory if the root is empty */
+    uint64_t argument;     /* what the plugin gave for the memory */
     ag_type type;          /* canonical */
     uint64_t count;
     uint64_t element_bytes;

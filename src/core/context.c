@@ -59,6 +59,7 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
     object_init(&fresh->object, NULL, finalize_context);
     TRY(object_publish(&fresh->object, KIND_CONTEXT, &handle.id));
     status = wanted.target ? AG_OK : queue_create(fresh, &fresh->default_queue);
+    fresh->default_object = (const Queue *)fresh->live[KIND_QUEUE];
     if (status)
         object_destroy(handle.id, KIND_CONTEXT);
     else

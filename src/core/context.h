@@ -16,15 +16,16 @@ struct Context {
     const ag_plugin *plugin;
     ag_plugin_context *native;
     const ag_device_info *device;
-    ag_queue default_queue;   /* zero in a context that only builds */
-    Object *live[KIND_COUNT]; /* guarded by the context's lock */
-    atomic_ullong waits;      /* completed so far; dates each kernel's last launch */
-    char *_Atomic fault;      /* the message with which the device was lost, or null */
+    ag_queue default_queue;      /* zero in a context that only builds */
+    const Queue *default_object; /* alive for as long as any of the context's handles is */
+    Object *live[KIND_COUNT];    /* guarded by the context's lock */
+    atomic_ullong waits;         /* completed so far; dates each kernel's last launch */
+    char *_Atomic fault;         /* the message with which the device was lost, or null */
 };
 
 static inline ag_status context_check(const Context *context) {
     const char *fault = atomic_load_explicit(&context->fault, memory_order_acquire);
-    return fault ? FAIL(AG_ERROR_DEVICE_LOST, "%s", fault) : AG_OK;
+    return UNLIKELY(fault) ? FAIL(AG_ERROR_DEVICE_LOST, "%s", fault) : AG_OK;
 }
 
 /* object_acquire for a call that needs a real device. */

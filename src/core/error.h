@@ -7,7 +7,7 @@
 #include <anygpu/anygpu.h>
 
 /* Sets the message and returns `status`. The arguments may include the present message. */
-ag_status error_set(ag_status status, const char *format, ...) PRINTF_LIKE(2);
+__attribute__((cold)) ag_status error_set(ag_status status, const char *format, ...) PRINTF_LIKE(2);
 
 /* As error_set, in a form whose value static analysis can see. */
 #define FAIL(status, ...) (error_set(status, __VA_ARGS__), status)
@@ -17,11 +17,11 @@ ag_status error_set(ag_status status, const char *format, ...) PRINTF_LIKE(2);
 /* Makes `why` the message unless `status` is AG_OK. Frees it either way. */
 ag_status error_take(ag_status status, Text *why);
 
-#define TRY(call)                  \
-    do {                           \
-        ag_status tried_ = (call); \
-        if (tried_)                \
-            return tried_;         \
+#define TRY(call)                            \
+    do {                                     \
+        ag_status tried_ = (call);           \
+        if (__builtin_expect(tried_, AG_OK)) \
+            return tried_;                   \
     } while (0)
 
 #define REQUIRE(pointer)                                                           \

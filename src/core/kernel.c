@@ -15,58 +15,74 @@ static const char *keep(Arena *arena, const char *string) {
     return arena_string(arena, string, strlen(string));
 }
 
-static void add_value_arg(Kernel *kernel, const void *data, size_t size) {
-    kernel->args[kernel->arg_count++] = (ag_plugin_arg){AG_PLUGIN_ARG_VALUE, size, data, {0}};
+static void add_arg(Kernel *kernel, const void *value, size_t size) {
+    kernel->values[kernel->arg_count] = value;
+    kernel->sizes[kernel->arg_count++] = size;
 }
 
 /* Lays out the flat argument list as the kernel's convention has it. */
 static void lay_out_args(Kernel *kernel, const Signature *signature) {
-    size_t count = kernel->info.param_count;
-    for (size_t i = 0; i < count; i++) {
-        Param *param = &kernel->params[i];
-        param->arg = &kernel->args[i];
-        add_value_arg(kernel, &param->value, param->info.size);
-        if (param->info.kind == AG_PARAM_BUFFER)
-            *param->arg = (ag_plugin_arg){.kind = AG_PLUGIN_ARG_BUFFER, .size = sizeof(uint64_t)};
-        else if (param->info.kind == AG_PARAM_LOCAL && kernel->convention == CONVENTION_OPENCL)
-            *param->arg = (ag_plugin_arg){.kind = AG_PLUGIN_ARG_LOCAL};
-        else if (param->info.kind == AG_PARAM_LOCAL)
-            param->arg->size = sizeof(uint32_t);
+    bool is_opencl = kernel->convention == CONVENTION_OPENCL;
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const ag_param_info *info = kernel->info.params[i];
+        bool is_local = info->kind == AG_PARAM_LOCAL;
+        kernel->has_local_params |= is_local;
+        add_arg(kernel, is_local && is_opencl ? NULL : &kernel->params[i].value,
+                is_local                        ? sizeof(uint32_t)
+                : info->kind == AG_PARAM_BUFFER ? sizeof(uint64_t)
+                                                : info->size);
     }
-    for (size_t i = 0; i < count && kernel->convention == CONVENTION_OPENCL; i++)
-        if (kernel->params[i].info.kind == AG_PARAM_BUFFER)
-            add_value_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
+    for (size_t i = 0; i < kernel->param_count && is_opencl; i++)
+        if (kernel->info.params[i]->kind == AG_PARAM_BUFFER)
+            add_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
     if (signature->takes_grid)
-        add_value_arg(kernel, &kernel->hidden_grid, sizeof kernel->hidden_grid);
+        add_arg(kernel, &kernel->hidden_grid, sizeof kernel->hidden_grid);
+    kernel->offset_mask = is_opencl ? 0 : UINT64_MAX;
+    kernel->launch = (ag_plugin_launch){sizeof(ag_plugin_launch), .values = kernel->values,
+                                        .sizes = kernel->sizes};
+}
+
+static Param make_param(const ag_param_info *info) {
+    if (info->kind != AG_PARAM_VALUE)
+        return (Param){info->kind == AG_PARAM_BUFFER ? BIND_BUFFER : BIND_OTHER,
+                       (uint32_t)info->alignment - 1, .accepted = NULL};
+    Scalar scalar = type_scalar(info->type);
+    if (!scalar || scalar_is_float(scalar) || ag_type_lanes(info->type) > 1)
+        return (Param){.binder = !scalar                ? BIND_STRUCT
+                                 : info->type == AG_F32 ? BIND_F32
+                                                        : BIND_OTHER};
+    uint64_t range = scalar == SCALAR_BOOL ? 1 : UINT64_MAX >> (64 - 8 * info->size);
+    return (Param){.binder = BIND_INTEGER,
+                   .lowest = scalar_is_signed_integer(scalar) ? ~(range / 2) : 0,
+                   .range = range};
 }
 
 static ag_status take_signature(Kernel *kernel, const Signature *signature) {
     Arena *arena = &kernel->program->arena;
-    size_t count = signature->params.count;
-    const ag_param_info **infos = ARENA_ARRAY(arena, const ag_param_info *, count);
+    size_t count = kernel->param_count = signature->params.count;
     kernel->params = ARENA_ARRAY(arena, Param, count);
-    kernel->args = ARENA_ARRAY(arena, ag_plugin_arg, 2 * count + 1);
+    kernel->values = ARENA_ARRAY(arena, const void *, 2 * count + 1);
+    kernel->sizes = ARENA_ARRAY(arena, size_t, 2 * count + 1);
+    ag_param_info *infos = ARENA_ARRAY(arena, ag_param_info, count);
+    const ag_param_info **listed = ARENA_ARRAY(arena, const ag_param_info *, count);
     kernel->unusable = signature->unusable ? keep(arena, signature->unusable) : NULL;
-    if (!infos || !kernel->params || !kernel->args || !kernel->unusable != !signature->unusable)
+    if (!kernel->params || !kernel->values || !kernel->sizes || !infos || !listed ||
+        !kernel->unusable != !signature->unusable)
         return FAIL_MEMORY();
     for (size_t i = 0; i < count; i++) {
-        Param *param = &kernel->params[i];
-        param->info = signature->params.items[i];
-        param->info.name = keep(arena, param->info.name);
-        if (!param->info.name)
+        infos[i] = signature->params.items[i];
+        infos[i].name = keep(arena, infos[i].name);
+        if (!infos[i].name)
             return FAIL_MEMORY();
-        if (param->info.kind == AG_PARAM_VALUE && ag_type_lanes(param->info.type) == 1)
-            param->scalar = type_scalar(param->info.type);
-        infos[i] = &param->info;
+        listed[i] = &infos[i];
+        kernel->params[i] = make_param(&infos[i]);
     }
     kernel->info.struct_size = sizeof kernel->info;
     kernel->info.param_count = count;
-    kernel->info.params = infos;
+    kernel->info.params = listed;
     memcpy(kernel->info.required_group, signature->required_group,
            sizeof signature->required_group);
     lay_out_args(kernel, signature);
-    kernel->launch = (ag_plugin_launch){sizeof(ag_plugin_launch), .arg_count = kernel->arg_count,
-                                        .args = kernel->args};
     return AG_OK;
 }
 
@@ -75,6 +91,8 @@ static ag_status open_native(Kernel *kernel, const Signature *signature) {
     TRY(context_note(context, context->plugin->kernel_create(kernel->program->native,
                                                              signature->symbol, kernel->arg_count,
                                                              &kernel->info, &kernel->native)));
+    if (!kernel->info.local_bytes) /* PoCL 5 reports none */
+        kernel->info.local_bytes = signature->local_bytes;
     kernel->needs_group = signature->local_use == LOCAL_USE_UNKNOWN
                               ? kernel->info.local_bytes >= SMALLEST_REPORTED_ARRAY
                               : signature->local_use == LOCAL_USE_FIXED;

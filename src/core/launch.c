@@ -1,8 +1,12 @@
 /* The launch itself. It takes one lock, allocates nothing and, when repeated, compares no strings.
- */
-#include "core/program.h"
+ *
+ * A driver's launch runs through so much code that ours is out of the processor's first caches
+ * every time. So the everyday path is short and straight, and the rest is in cold functions. */
+#include "core/arguments.h"
 
 #include <inttypes.h>
+
+#define COLD __attribute__((cold, noinline))
 
 static ag_status check_local_memory(const Kernel *kernel, const ag_grid *grid, uint64_t from_args) {
     const ag_device_info *device = kernel->object.context->device;
@@ -22,6 +26,10 @@ static ag_status check_local_memory(const Kernel *kernel, const ag_grid *grid, u
     return AG_OK;
 }
 
+COLD static ag_status name_kernel(const Kernel *kernel, ag_status status) {
+    return FAIL(status, "%s: %s", kernel->info.name, ag_error_message());
+}
+
 /* Aims the launch at the part of the grid that starts at the hidden grid's first group. */
 static void aim(Kernel *kernel) {
     const uint64_t *limit = kernel->object.context->device->max_groups;
@@ -30,6 +38,7 @@ static void aim(Kernel *kernel) {
     for (int axis = 0; axis < 3; axis++) {
         uint64_t left = shape->groups[axis] - hidden->first_group[axis];
         kernel->launch.groups[axis] = left < limit[axis] ? left : limit[axis];
+        kernel->launch.items[axis] = kernel->launch.groups[axis] * shape->group[axis];
         hidden->first_item[axis] =
             shape->offset[axis] + hidden->first_group[axis] * shape->group[axis];
     }
@@ -42,7 +51,10 @@ static ag_status launch_in_parts(Kernel *kernel, const Queue *queue) {
     memset(first, 0, sizeof kernel->hidden_grid.first_group);
     for (;;) {
         aim(kernel);
-        TRY(kernel->object.context->plugin->launch(queue->native, kernel->native, &kernel->launch));
+        ag_status status =
+            kernel->object.context->plugin->launch(queue->native, kernel->native, &kernel->launch);
+        if (status)
+            return name_kernel(kernel, status);
         int axis = 0;
         while ((first[axis] += kernel->launch.groups[axis]) == kernel->shape.groups[axis]) {
             if (axis == 2)
@@ -52,14 +64,19 @@ static ag_status launch_in_parts(Kernel *kernel, const Queue *queue) {
     }
 }
 
-/* Does all that depends on the launch's size alone, so that a repeated size costs a comparison. */
-__attribute__((noinline)) static ag_status prepare(Kernel *kernel, const ag_grid *grid) {
-    const ag_device_info *device = kernel->object.context->device;
+/* Does all that depends on the grid alone, so that a repeated one costs a comparison. */
+COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
+    const Context *context = kernel->object.context;
+    const ag_device_info *device = context->device;
     const Shape *shape = &kernel->shape;
     bool is_translated = kernel->convention == CONVENTION_OPENCL_ON_CUDA;
+    ag_grid grid;
     kernel->last_grid.struct_size = 0;
-    TRY(kernel_shape(kernel, grid, &kernel->shape));
-    kernel->is_empty = kernel->is_in_parts = false;
+    TRY(descriptor_read(given, &grid, sizeof grid, "ag_grid"));
+    TRY(kernel_shape(kernel, &grid, &kernel->shape));
+    TRY(check_local_memory(kernel, &grid, 0));
+    kernel->is_plain = !kernel->has_local_params;
+    kernel->launch.shared_bytes = grid.shared_bytes;
     kernel->hidden_grid.dims = kernel->launch.dims = shape->dims;
     for (int axis = 0; axis < 3; axis++) {
         if (shape->offset[axis] && kernel->program->info.language == AG_LANGUAGE_CUDA_C)
@@ -71,81 +88,92 @@ __attribute__((noinline)) static ag_status prepare(Kernel *kernel, const ag_grid
                         " on %s",
                         kernel->info.name, axis, shape->groups[axis], device->max_groups[axis],
                         device->name);
-        kernel->is_empty |= !shape->groups[axis];
-        kernel->is_in_parts |= shape->groups[axis] > device->max_groups[axis];
+        kernel->is_plain &= shape->groups[axis] && shape->groups[axis] <= device->max_groups[axis];
         kernel->launch.group[axis] = shape->group[axis];
         kernel->launch.offset[axis] = is_translated ? 0 : shape->offset[axis];
         kernel->hidden_grid.first_group[axis] = 0;
         kernel->hidden_grid.offset[axis] = shape->offset[axis];
         kernel->hidden_grid.groups[axis] = shape->groups[axis];
     }
+    if (!context->default_queue.id)
+        return fail_no_device(context);
     aim(kernel);
-    kernel->last_grid = *grid;
+    kernel->hidden_args_changed = true;
+    kernel->last_grid = grid;
+    kernel->last_grid.struct_size = sizeof grid;
     return AG_OK;
 }
 
-static bool same_size(const ag_size *a, const ag_size *b) {
-    return a->dims == b->dims &&
-           (!a->dims || (a->length[0] == b->length[0] && a->length[1] == b->length[1] &&
-                         a->length[2] == b->length[2]));
+/* For a grid that is empty or in parts, or a kernel with `local` parameters. */
+COLD static ag_status launch_specially(Kernel *kernel, const Queue *queue) {
+    const uint64_t *groups = kernel->shape.groups;
+    TRY(check_local_memory(kernel, &kernel->last_grid, kernel->local_arg_bytes));
+    if (kernel->convention != CONVENTION_OPENCL)
+        kernel->launch.shared_bytes = kernel->last_grid.shared_bytes + kernel->local_arg_bytes;
+    kernel->launch.changed_count = kernel->arg_count;
+    return groups[0] && groups[1] && groups[2] ? launch_in_parts(kernel, queue) : AG_OK;
 }
 
-static bool is_prepared(const Kernel *kernel, const ag_grid *grid) {
-    const ag_grid *last = &kernel->last_grid;
-    return last->struct_size && same_size(&grid->items, &last->items) &&
-           same_size(&grid->groups, &last->groups) && same_size(&grid->group, &last->group) &&
-           same_size(&grid->offset, &last->offset);
+static inline bool is_prepared(const Kernel *kernel, const ag_grid *grid) {
+    uint64_t difference = 0;
+    /* A zeroed last grid must not match, and a size is known before the rest is read. */
+    if (UNLIKELY(grid->struct_size != sizeof *grid || !kernel->last_grid.struct_size))
+        return false;
+    for (size_t at = offsetof(ag_grid, items); at < offsetof(ag_grid, queue);
+         at += sizeof difference) {
+        uint64_t words[2];
+        memcpy(&words[0], (const char *)grid + at, sizeof *words);
+        memcpy(&words[1], (const char *)&kernel->last_grid + at, sizeof *words);
+        difference |= words[0] ^ words[1];
+    }
+    return !difference;
 }
 
-static ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const ag_arg *args,
-                               size_t count) {
+static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const ag_arg *args,
+                                      size_t count) {
     Context *context = kernel->object.context;
-    const Queue *queue = NULL;
-    uint64_t local_bytes = 0;
+    const Queue *queue = context->default_object;
     TRY(context_check(context));
-    TRY(kernel_bind(kernel, args, count, &local_bytes));
-    if (!is_prepared(kernel, grid))
+    if (UNLIKELY(count != kernel->param_count))
+        return kernel_refuse_count(kernel, count);
+    kernel->local_arg_bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        if (UNLIKELY(!bind_quickly(kernel, context->object.id, i, &args[i])))
+            TRY(kernel_bind(kernel, i, &args[i]));
+    if (UNLIKELY(!is_prepared(kernel, grid)))
         TRY(prepare(kernel, grid));
-    if (grid->shared_bytes || local_bytes || kernel->info.local_bytes)
-        TRY(check_local_memory(kernel, grid, local_bytes));
-    if (!context->default_queue.id)
-        return fail_no_device(context);
-    TRY(object_peek(context, grid->queue.id ? grid->queue.id : context->default_queue.id,
-                    KIND_QUEUE, &queue));
-    if (kernel->is_empty)
-        return AG_OK;
+    if (UNLIKELY(grid->queue.id))
+        TRY(object_peek(context, grid->queue.id, KIND_QUEUE, &queue));
 
-    kernel->launch.shared_bytes =
-        kernel->convention == CONVENTION_OPENCL ? 0 : grid->shared_bytes + local_bytes;
     kernel->launched_after = atomic_load_explicit(&context->waits, memory_order_relaxed) + 1;
-    ag_status status = kernel->is_in_parts ? launch_in_parts(kernel, queue)
-                                           : context->plugin->launch(queue->native, kernel->native,
-                                                                     &kernel->launch);
-    return status ? FAIL(status, "%s: %s", kernel->info.name, ag_error_message()) : AG_OK;
+    if (UNLIKELY(!kernel->is_plain))
+        return launch_specially(kernel, queue);
+    kernel->launch.changed_count = kernel->hidden_args_changed ? kernel->arg_count : count;
+    ag_status status = context->plugin->launch(queue->native, kernel->native, &kernel->launch);
+    kernel->hidden_args_changed = status != AG_OK;
+    return UNLIKELY(status) ? name_kernel(kernel, status) : AG_OK;
+}
+
+/* Lets go of the lock. */
+COLD static ag_status fail_launch(Kernel *kernel, ag_status status) {
+    Context *context = kernel->object.context;
+    object_retain(context);
+    handle_unlock(kernel->object.id);
+    context_note(context, status);
+    object_release(context);
+    return status;
 }
 
 ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, size_t count) {
     REQUIRE(grid);
-    if (count)
-        REQUIRE(args);
-    ag_grid copy;
-    if (grid->struct_size != sizeof copy) {
-        TRY(descriptor_read(grid, &copy, sizeof copy, "ag_grid"));
-        copy.struct_size = sizeof copy;
-        grid = &copy;
-    }
-    Kernel *self = NULL;
-    Context *lost = NULL;
+    if (UNLIKELY(!args && count))
+        return FAIL(AG_ERROR_INVALID, "ag_launch: 'args' is null");
     TRY(handle_lock(kernel.id));
-    ag_status status = object_peek(NULL, kernel.id, KIND_KERNEL, &self);
-    if (!status)
-        status = launch_locked(self, grid, args, count);
-    if (self && status == AG_ERROR_DEVICE_LOST)
-        object_retain(lost = self->object.context);
+    Kernel *self = object_find(kernel.id, kernel.id, KIND_KERNEL);
+    ag_status status = LIKELY(self) ? launch_locked(self, grid, args, count)
+                                    : handle_refuse(kernel.id, KIND_KERNEL);
+    if (UNLIKELY(status && self))
+        return fail_launch(self, status);
     handle_unlock(kernel.id);
-    if (lost) {
-        context_note(lost, status);
-        object_release(lost);
-    }
     return status;
 }

@@ -1,14 +1,12 @@
 #include "core/object.h"
 
-#include "base/os.h"
 #include "core/context.h"
 
 #include <stdlib.h>
 
-/* Zeroed memory is MUTEX_INITIALIZER on Linux. One cache line each. */
-static struct { _Alignas(64) Mutex mutex; } locks[LOCK_COUNT];
+ContextLock context_locks[LOCK_COUNT];
 
-static Mutex table_mutex = MUTEX_INITIALIZER;
+static Mutex table_mutex;
 Slot *_Atomic slot_chunks[SLOT_COUNT / CHUNK_SLOTS];
 static uint32_t first_free, slots_used;
 static atomic_uint contexts_made;
@@ -21,8 +19,11 @@ static const char *const kind_names[] = {
     [KIND_KERNEL] = "kernel",
 };
 
+/* With every lock held for good, handle_lock needs to look for a fork only when it has to wait. */
 static void note_fork(void) {
     forked = true;
+    for (size_t i = 0; i < LOCK_COUNT; i++)
+        context_locks[i].mutex.state = MUTEX_HELD;
 }
 
 static ag_status fail_forked(void) {
@@ -37,15 +38,11 @@ ag_status process_check(void) {
     return forked ? fail_forked() : AG_OK;
 }
 
-ag_status handle_lock(uint64_t id) {
+ag_status handle_lock_slowly(uint64_t id) {
     if (forked)
         return fail_forked();
-    mutex_lock(&locks[lock_of(id)].mutex);
+    mutex_lock(&context_locks[lock_of(id)].mutex);
     return AG_OK;
-}
-
-void handle_unlock(uint64_t id) {
-    mutex_unlock(&locks[lock_of(id)].mutex);
 }
 
 /* 0 if memory or slots have run out. */
@@ -105,6 +102,7 @@ static ag_status publish_locked(Object *object, Kind kind, uint64_t lock) {
     if (object->next)
         object->next->link = &object->next;
     slot->object = object;
+    slot->owner = object->context->object.id;
     slot->id = object->id;
     return AG_OK;
 }
@@ -112,10 +110,10 @@ static ag_status publish_locked(Object *object, Kind kind, uint64_t lock) {
 ag_status object_publish(Object *object, Kind kind, uint64_t *id) {
     unsigned index =
         kind == KIND_CONTEXT ? contexts_made++ % LOCK_COUNT : lock_of(object->context->object.id);
-    mutex_lock(&locks[index].mutex);
+    mutex_lock(&context_locks[index].mutex);
     ag_status status = publish_locked(object, kind, (uint64_t)index << SLOT_BITS);
     *id = object->id;
-    mutex_unlock(&locks[index].mutex);
+    mutex_unlock(&context_locks[index].mutex);
     if (status)
         object_release(object);
     return status;

@@ -6,6 +6,7 @@
 #ifndef CORE_OBJECT_H
 #define CORE_OBJECT_H
 
+#include "base/os.h"
 #include "core/error.h"
 
 #include <stdatomic.h>
@@ -55,10 +56,6 @@ void object_release(void *object);
 /* Ends a handle; a context's ends its children's too. Zero does nothing. */
 ag_status object_destroy(uint64_t id, Kind kind);
 
-/* Fails only in a forked child. */
-ag_status handle_lock(uint64_t id);
-void handle_unlock(uint64_t id);
-
 /* Notes the library's first use, or fails in a child that was forked after it. */
 ag_status process_check(void);
 
@@ -71,11 +68,17 @@ enum { LOCK_COUNT = 1 << LOCK_BITS, SLOT_COUNT = 1 << SLOT_BITS };
 typedef struct Slot {
     _Atomic uint64_t id; /* 0 while free */
     Object *object;
+    uint64_t owner; /* its context's id */
     uint32_t generation;
     uint32_t next_free; /* 0 ends the list: slot 0 is never used */
 } Slot;
 
-extern Slot *_Atomic slot_chunks[SLOT_COUNT / CHUNK_SLOTS];
+typedef struct ContextLock {
+    _Alignas(64) Mutex mutex; /* a cache line each */
+} ContextLock;
+
+__attribute__((visibility("hidden"))) extern Slot *_Atomic slot_chunks[SLOT_COUNT / CHUNK_SLOTS];
+__attribute__((visibility("hidden"))) extern ContextLock context_locks[LOCK_COUNT];
 
 static inline unsigned lock_of(uint64_t id) {
     return (unsigned)(id >> SLOT_BITS) % LOCK_COUNT;
@@ -91,21 +94,42 @@ static inline Slot *slot_of(uint64_t id) {
     return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
 }
 
+__attribute__((cold)) ag_status handle_lock_slowly(uint64_t id);
+
+/* Fails only in a forked child. */
+static inline ag_status handle_lock(uint64_t id) {
+    return LIKELY(mutex_try_lock(&context_locks[lock_of(id)].mutex)) ? AG_OK
+                                                                     : handle_lock_slowly(id);
+}
+
+static inline void handle_unlock(uint64_t id) {
+    mutex_unlock(&context_locks[lock_of(id)].mutex);
+}
+
 /* Says why object_peek failed. */
 __attribute__((cold)) ag_status handle_refuse(uint64_t id, Kind kind);
+
+/* A live handle's object, or null. `owner` is the id of the context that it must belong to, or its
+ * own for any. The caller holds that one's lock. */
+static inline void *object_find(uint64_t owner, uint64_t id, Kind kind) {
+    const uint64_t checked = (((uint64_t)1 << (LOCK_BITS + KIND_BITS)) - 1) << SLOT_BITS;
+    uint64_t wanted = ((uint64_t)kind << LOCK_BITS | lock_of(owner)) << SLOT_BITS;
+    const Slot *slot = slot_of(id);
+    if (UNLIKELY(!slot || (id & checked) != wanted ||
+                 atomic_load_explicit(&slot->id, memory_order_acquire) != id))
+        return NULL;
+    return LIKELY(owner == id || slot->owner == owner) ? slot->object : NULL;
+}
 
 /* object_acquire_from without the reference. The caller holds the lock of `context` or, if that is
  * null, of `id`. */
 static inline ag_status object_peek(const Context *context, uint64_t id, Kind kind, void *out) {
-    const Slot *slot = slot_of(id);
-    if (!slot || kind_of(id) != kind ||
-        atomic_load_explicit(&slot->id, memory_order_acquire) != id ||
-        (context && (lock_of(id) != lock_of(((const Object *)context)->id) ||
-                     slot->object->context != context))) {
+    Object *object = object_find(context ? ((const Object *)context)->id : id, id, kind);
+    if (UNLIKELY(!object)) {
         handle_refuse(id, kind);
         return AG_ERROR_HANDLE;
     }
-    memcpy(out, &slot->object, sizeof(Object *));
+    memcpy(out, &object, sizeof(Object *));
     return AG_OK;
 }
 

@@ -6,16 +6,20 @@
 #include "lang/lang.h"
 #include "types/type.h"
 
+/* The kinds of parameter that a launch has a short cut for. */
+typedef enum Binder { BIND_OTHER, BIND_BUFFER, BIND_INTEGER, BIND_F32, BIND_STRUCT } Binder;
+
+/* What a launch needs of one parameter. */
 typedef struct Param {
-    ag_param_info info;
-    Scalar scalar;    /* of a lone number, else SCALAR_NONE */
-    ag_type accepted; /* the last type that was found to fit */
-    ag_plugin_arg *arg;
+    Binder binder;
+    uint32_t alignment_mask; /* of a buffer's offset */
+    ag_type accepted;        /* the last type that was found to fit */
+    uint64_t lowest, range;  /* an integer fits if it is at most `range` above `lowest` */
+    uint64_t offset;         /* a buffer's, where it travels as a hidden argument */
     union {
         uint64_t word;
         char lanes[32];
     } value;
-    uint64_t offset; /* a buffer's, where it travels as a hidden argument */
 } Param;
 
 /* A checked launch size. */
@@ -29,23 +33,28 @@ typedef struct Shape {
 /* Lives in its program's arena. What a launch writes is guarded by the context's lock. */
 typedef struct Kernel {
     Object object;
-    struct Program *program; /* holds a reference */
     ag_plugin_kernel *native;
+    Param *params;
+    const void **values; /* the flat argument list, beside `sizes` */
+    size_t param_count, arg_count;
+    uint64_t local_arg_bytes;          /* of the present launch */
+    uint64_t offset_mask;              /* all ones if a buffer's offset is added to its argument */
+    unsigned long long launched_after; /* 1 + the context's waits at the last launch */
+    bool is_plain; /* the last grid is one launch, with no local memory to check */
+    bool hidden_args_changed;
+    ag_grid
+        last_grid; /* what `shape` and `launch` were made for; its struct_size is 0 if nothing */
+    ag_plugin_launch launch;
+    HiddenGrid hidden_grid;
+
+    struct Program *program; /* holds a reference */
     ag_kernel_info info;
     const char *unusable; /* why there is no native kernel, or null */
     Convention convention;
     bool needs_group; /* it has fixed-size local memory */
-    Param *params;
-
-    ag_plugin_arg *args;
-    size_t arg_count;
-    HiddenGrid hidden_grid;
-    ag_grid
-        last_grid; /* what `shape` and `launch` were made for; its struct_size is 0 if nothing */
+    bool has_local_params;
+    size_t *sizes;
     Shape shape;
-    ag_plugin_launch launch;
-    bool is_empty, is_in_parts;
-    unsigned long long launched_after; /* 1 + the context's waits at the last launch */
 } Kernel;
 
 typedef struct Program {
@@ -62,9 +71,6 @@ ag_status kernel_create(Program *program, size_t index, const Signature *signatu
 
 /* Names the kernels launched since the last wait. The caller holds the context's lock. */
 void add_recent_kernels(const Context *context, Text *out);
-
-/* Checks the arguments and stores them in the kernel's flat list. Adds up their local memory. */
-ag_status kernel_bind(Kernel *kernel, const ag_arg *args, size_t count, uint64_t *local_bytes);
 
 /* Checks a grid against the kernel and the device, and picks a group size if it has none. */
 ag_status kernel_shape(const Kernel *kernel, const ag_grid *grid, Shape *shape);

@@ -5,7 +5,7 @@
 DriverApi driver;
 NvrtcApi nvrtc;
 
-static Mutex mutex = MUTEX_INITIALIZER;
+static Mutex mutex;
 static bool driver_ready, nvrtc_ready;
 static Text folder;
 

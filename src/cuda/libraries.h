@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cuda/api.h"
 
-extern DriverApi driver;
+__attribute__((visibility("hidden"))) extern DriverApi driver;
 extern NvrtcApi nvrtc;
 
 /* Loads and initialises the driver, or says why not. */

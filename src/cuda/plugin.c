@@ -102,8 +102,8 @@ static ag_status event_elapsed(ag_plugin_event *start, ag_plugin_event *end, dou
     return status;
 }
 
-static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, void **pinned,
-                               ag_plugin_memory **memory) {
+static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, bool pinned,
+                               ag_plugin_memory **memory, uint64_t *argument) {
     ag_plugin_memory *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return cuda_fail_memory();
@@ -116,8 +116,7 @@ static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, void 
         return cuda_fail(result == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_OUT_OF_MEMORY : result,
                          pinned ? "cuMemHostAlloc" : "cuMemAlloc");
     }
-    if (pinned)
-        *pinned = fresh->pinned;
+    *argument = pinned ? (uintptr_t)fresh->pinned : fresh->address;
     *memory = fresh;
     return AG_OK;
 }

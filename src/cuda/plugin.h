@@ -9,7 +9,7 @@
 struct ag_plugin_context {
     CUcontext primary; /* null in a context that only builds */
     CUdevice device;
-    bool launch_needs_current;
+
     char architecture[16]; /* "sm_90" */
     ag_device_info target;
 };
@@ -46,7 +46,7 @@ static inline ag_status cuda_check(CUresult result, const char *call) {
 }
 
 static inline CUdeviceptr address_of(ag_plugin_place place) {
-    return place.memory ? place.memory->address + place.offset : 0;
+    return place.memory->address + place.offset;
 }
 
 /* device.c */

@@ -1,4 +1,5 @@
 /* Compiles with NVRTC to a cubin, and launches its kernels. */
+#include "base/os.h"
 #include "base/ptxas.h"
 #include "cuda/plugin.h"
 
@@ -15,8 +16,7 @@ struct ag_plugin_program {
 struct ag_plugin_kernel {
     CUfunction function;
     uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
-    CUdeviceptr *addresses;
-    void *parameters[];
+    bool needs_current_context;
 };
 
 enum { DEFAULT_SHARED_BYTES = 48 << 10, OWN_OPTIONS = 8 };
@@ -163,19 +163,19 @@ static void read_report(const ag_plugin_program *program, const char *symbol,
 
 ag_status cuda_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                              ag_kernel_info *info, ag_plugin_kernel **kernel) {
+    (void)arg_count;
     CUfunction function = NULL;
     ag_status status = program->module ? open_function(program, symbol, info, &function) : AG_OK;
     if (status)
         return status;
     if (!program->module)
         read_report(program, symbol, info);
-    ag_plugin_kernel *fresh =
-        calloc(1, sizeof *fresh + arg_count * (sizeof(void *) + sizeof(CUdeviceptr)));
+    ag_plugin_kernel *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return cuda_fail_memory();
     fresh->function = function;
     fresh->shared_allowed = DEFAULT_SHARED_BYTES - info->local_bytes;
-    fresh->addresses = (CUdeviceptr *)(fresh->parameters + arg_count);
+
     *kernel = fresh;
     return AG_OK;
 }
@@ -184,40 +184,41 @@ void cuda_kernel_destroy(ag_plugin_kernel *kernel) {
     free(kernel);
 }
 
-static CUresult enqueue(const ag_plugin_queue *queue, ag_plugin_kernel *kernel,
-                        const ag_plugin_launch *l) {
+static inline CUresult enqueue(const ag_plugin_queue *queue, const ag_plugin_kernel *kernel,
+                               const ag_plugin_launch *l) {
     return driver.cuLaunchKernel(
         kernel->function, (unsigned)l->groups[0], (unsigned)l->groups[1], (unsigned)l->groups[2],
         (unsigned)l->group[0], (unsigned)l->group[1], (unsigned)l->group[2],
-        (unsigned)l->shared_bytes, queue->stream, kernel->parameters, NULL);
+        (unsigned)l->shared_bytes, queue->stream, (void **)l->values, NULL);
 }
 
-ag_status cuda_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
-                      const ag_plugin_launch *launch) {
-    ag_plugin_context *context = queue->context;
+__attribute__((cold, noinline)) static ag_status launch_in_context(const ag_plugin_queue *queue,
+                                                                   ag_plugin_kernel *kernel,
+                                                                   const ag_plugin_launch *launch) {
     if (launch->shared_bytes > kernel->shared_allowed) {
         ag_status status =
-            CHECKED(context, cuFuncSetAttribute, kernel->function,
+            CHECKED(queue->context, cuFuncSetAttribute, kernel->function,
                     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
         if (status)
             return status;
         kernel->shared_allowed = launch->shared_bytes;
     }
-    for (size_t i = 0; i < launch->arg_count; i++) {
-        const ag_plugin_arg *arg = &launch->args[i];
-        kernel->addresses[i] = address_of(arg->place);
-        kernel->parameters[i] =
-            arg->kind == AG_PLUGIN_ARG_BUFFER ? &kernel->addresses[i] : (void *)arg->data;
-    }
-    /* Recent drivers take the context from the stream, which saves the 3% that a push and a pop
-     * cost. An older one refuses, and from then on gets them. */
-    CUresult result =
-        context->launch_needs_current ? CUDA_ERROR_INVALID_CONTEXT : enqueue(queue, kernel, launch);
-    if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE) {
-        context->launch_needs_current = true;
-        result = driver.cuCtxPushCurrent_v2(context->primary);
-        if (!result)
-            result = cuda_leave(enqueue(queue, kernel, launch));
-    }
-    return cuda_check(result, "cuLaunchKernel");
+    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->primary);
+    return cuda_check(result ? result : cuda_leave(enqueue(queue, kernel, launch)),
+                      "cuLaunchKernel");
+}
+
+/* Recent drivers take the context from the stream, which saves the 3% that a push and a pop cost.
+ * An older one refuses, and from then on gets them. */
+ag_status cuda_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
+                      const ag_plugin_launch *launch) {
+    if (UNLIKELY(kernel->needs_current_context || launch->shared_bytes > kernel->shared_allowed))
+        return launch_in_context(queue, kernel, launch);
+    CUresult result = enqueue(queue, kernel, launch);
+    if (LIKELY(!result))
+        return AG_OK;
+    kernel->needs_current_context =
+        result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE;
+    return kernel->needs_current_context ? launch_in_context(queue, kernel, launch)
+                                         : cuda_fail(result, "cuLaunchKernel");
 }

@@ -32,7 +32,8 @@ typedef struct Signature {
     LIST(ag_param_info) params;
     uint64_t required_group[3];
     LocalUse local_use;
-    bool takes_grid; /* a HiddenGrid is its last parameter */
+    uint64_t local_bytes; /* of its fixed-size local variables, where they are known */
+    bool takes_grid;      /* a HiddenGrid is its last parameter */
 
     /* C++ names for the compiler to mangle. lang_finish reads the answers. */
     const char *address_expression;

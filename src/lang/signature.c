@@ -131,7 +131,8 @@ void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Tra
             continue;
         Signature signature = {.name = spelling(function->name),
                                .symbol = spelling(function->name),
-                               .local_use = function->local_use};
+                               .local_use = function->local_use,
+                               .local_bytes = function->local_bytes};
         memcpy(signature.required_group, function->required_group, sizeof signature.required_group);
         for (size_t p = 0; p < declaration->parameters->list.count; p++)
             add_parameter(unit, &signature, declaration->parameters->list.items[p]);

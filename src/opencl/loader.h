@@ -27,7 +27,7 @@ typedef struct OpenClApi {
     OPENCL_FUNCTIONS(OPENCL_POINTER)
 } OpenClApi;
 
-extern OpenClApi cl;
+__attribute__((visibility("hidden"))) extern OpenClApi cl;
 
 typedef struct FoundDevice {
     cl_platform_id platform;

@@ -2,7 +2,6 @@
  * driver's own handle under another type. */
 #include "opencl/plugin.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { NVIDIA_ILLEGAL_ACCESS = -9999 };
@@ -128,21 +127,19 @@ static ag_status allocate(ag_plugin_memory *memory, uint64_t bytes, bool pinned)
     return status ? status : CHECKED(clFinish, context->housekeeping);
 }
 
-static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, void **pinned,
-                               ag_plugin_memory **memory) {
-    static atomic_ullong serials;
+static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, bool pinned,
+                               ag_plugin_memory **memory, uint64_t *argument) {
     ag_plugin_memory *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
     fresh->context = context;
-    fresh->serial = ++serials;
-    ag_status status = allocate(fresh, bytes, pinned != NULL);
+
+    ag_status status = allocate(fresh, bytes, pinned);
     if (status) {
         memory_destroy(fresh);
         return status;
     }
-    if (pinned)
-        *pinned = fresh->pinned;
+    *argument = pinned ? (uintptr_t)fresh->pinned : (uintptr_t)fresh->buffer;
     *memory = fresh;
     return AG_OK;
 }

@@ -22,7 +22,7 @@ struct ag_plugin_context {
 struct ag_plugin_memory {
     ag_plugin_context *context;
     cl_mem buffer;
-    uint64_t serial; /* unlike the cl_mem's address, never used again */
+
     void *pinned;
 };
 

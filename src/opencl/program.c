@@ -1,4 +1,5 @@
 /* Builds OpenCL programs, and launches their kernels. */
+#include "base/os.h"
 #include "base/ptxas.h"
 #include "opencl/plugin.h"
 
@@ -14,11 +15,6 @@ struct ag_plugin_program {
 struct ag_plugin_kernel {
     cl_kernel kernel;
     size_t stated_max_group;
-    /* What the driver already has, so that unchanged arguments cost no call. */
-    struct {
-        bool valid;
-        uint64_t key;
-    } set[];
 };
 
 static void take_log(ag_plugin_program *program) {
@@ -118,7 +114,7 @@ static ag_status describe(const ag_plugin_program *program, const char *symbol, 
 
 ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                                ag_kernel_info *info, ag_plugin_kernel **kernel) {
-    ag_plugin_kernel *fresh = calloc(1, sizeof *fresh + arg_count * sizeof *fresh->set);
+    ag_plugin_kernel *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
     cl_int error = CL_SUCCESS;
@@ -138,47 +134,9 @@ void opencl_kernel_destroy(ag_plugin_kernel *kernel) {
     free(kernel);
 }
 
-static cl_int set_argument(ag_plugin_kernel *kernel, cl_uint index, const ag_plugin_arg *arg) {
-    const ag_plugin_memory *memory = arg->place.memory;
-    cl_mem buffer = memory ? memory->buffer : NULL;
-    uint64_t key = arg->kind == AG_PLUGIN_ARG_LOCAL ? arg->size : memory ? memory->serial : 0;
-    bool comparable = arg->kind != AG_PLUGIN_ARG_VALUE || arg->size == 4 || arg->size == 8;
-    if (arg->kind == AG_PLUGIN_ARG_VALUE && arg->size == 4)
-        memcpy(&key, arg->data, 4);
-    else if (arg->kind == AG_PLUGIN_ARG_VALUE && arg->size == 8)
-        memcpy(&key, arg->data, 8);
-    if (kernel->set[index].valid && kernel->set[index].key == key)
-        return CL_SUCCESS;
-    cl_int error = arg->kind == AG_PLUGIN_ARG_BUFFER
-                       ? cl.clSetKernelArg(kernel->kernel, index, sizeof(cl_mem), &buffer)
-                       : cl.clSetKernelArg(kernel->kernel, index, arg->size, arg->data);
-    kernel->set[index].valid = comparable && !error;
-    kernel->set[index].key = key;
-    return error;
-}
-
-ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
-                        const ag_plugin_launch *launch) {
-    for (cl_uint i = 0; i < launch->arg_count; i++) {
-        cl_int error = set_argument(kernel, i, &launch->args[i]);
-        if (error)
-            return opencl_check(error, "clSetKernelArg");
-    }
-    size_t items[3];
-    size_t group[3];
-    size_t offset[3];
-    for (int axis = 0; axis < 3; axis++) {
-        items[axis] = launch->groups[axis] * launch->group[axis];
-        group[axis] = launch->group[axis];
-        offset[axis] = launch->offset[axis];
-    }
-    bool has_offset = offset[0] || offset[1] || offset[2];
-    cl_int error =
-        cl.clEnqueueNDRangeKernel(native_queue(queue), kernel->kernel, launch->dims,
-                                  has_offset ? offset : NULL, items, group, 0, NULL, NULL);
-    if (!error)
-        return AG_OK;
-    size_t group_items = group[0] * group[1] * group[2];
+__attribute__((cold, noinline)) static ag_status
+fail_launch(const ag_plugin_kernel *kernel, const ag_plugin_launch *launch, cl_int error) {
+    size_t group_items = launch->group[0] * launch->group[1] * launch->group[2];
     if ((error == CL_OUT_OF_RESOURCES || error == CL_INVALID_WORK_GROUP_SIZE) &&
         group_items > kernel->stated_max_group)
         return host->fail(
@@ -186,4 +144,18 @@ ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
             "the driver refuses a group of %zu work-items; the limit it states for this kernel is %zu",
             group_items, kernel->stated_max_group);
     return opencl_check(error, "clEnqueueNDRangeKernel");
+}
+
+ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
+                        const ag_plugin_launch *launch) {
+    for (cl_uint i = 0; i < launch->changed_count; i++) {
+        cl_int error = cl.clSetKernelArg(kernel->kernel, i, launch->sizes[i], launch->values[i]);
+        if (UNLIKELY(error))
+            return opencl_check(error, "clSetKernelArg");
+    }
+    bool has_offset = launch->offset[0] | launch->offset[1] | launch->offset[2];
+    cl_int error = cl.clEnqueueNDRangeKernel(native_queue(queue), kernel->kernel, launch->dims,
+                                             has_offset ? launch->offset : NULL, launch->items,
+                                             launch->group, 0, NULL, NULL);
+    return UNLIKELY(error) ? fail_launch(kernel, launch, error) : AG_OK;
 }

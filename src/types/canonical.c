@@ -11,7 +11,7 @@ typedef struct Entry {
     struct Entry *next;
 } Entry;
 
-static Mutex mutex = MUTEX_INITIALIZER;
+static Mutex mutex;
 static Entry *buckets[BUCKETS];
 static Arena permanent;
 

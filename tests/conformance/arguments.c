@@ -121,6 +121,13 @@ Test(arguments, slices_start_anywhere_and_overlap) {
     OK(ag_buffer_slice(buffer_of(AG_U8, 4, (uint8_t[]){10, 20, 30, 40}), 3, 1, NULL, &add));
     OK(AG_LAUNCH(k, ag_items(1), to, from, add));
     HOLDS(whole, int16_t, 0, 1, 2, 43, 86, 5);
+    /* Offsets that change between launches arrive, even by way of a refused or an empty one. */
+    FAILS(AG_LAUNCH(k, ag_items(1), whole, whole, 0), AG_ERROR_ARGUMENT, "'add'");
+    OK(AG_LAUNCH(k, ag_items(1), whole, whole, add));
+    HOLDS(whole, int16_t, 41, 2, 2, 43, 86, 5);
+    OK(AG_LAUNCH(k, ag_items(0), from, whole, add));
+    OK(AG_LAUNCH(k, ag_items(1), from, whole, add));
+    HOLDS(whole, int16_t, 41, 2, 42, 4, 86, 5);
 }
 
 Test(arguments, a_pointer_may_be_null_and_void_takes_any_buffer) {

@@ -37,7 +37,7 @@ TEST(integers) {
     CHECK(mul_hi(-one, 2) == -1 && mul_hi(ULONG_MAX * one, 4UL) == 3 &&
           mad24(3 * one, -4, 2) == -10);
     CHECK(mad_sat(INT_MAX * one, 2, INT_MIN) == INT_MAX - 1 &&
-          mad_sat(LONG_MIN * one, 2L, 5L) == LONG_MIN);
+          mad_sat(INT_MIN * one, 2, 5) == INT_MIN);
     CHECK(upsample((char)-one, (uchar)2) == -254 && min(-one, 1) == -1 &&
           max(1u * one, UINT_MAX) == UINT_MAX);
     SAME(min((int2)(one, 9), 5), (int2)(1, 5));

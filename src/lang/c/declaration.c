@@ -30,6 +30,7 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Variabl
         fail_at(p->unit, variable->name,
                 "'%s' is local, so it must be declared in a kernel, with no initialiser", name);
     p->function->local_use = LOCAL_USE_FIXED;
+    p->function->local_bytes += size_of(variable->type);
 }
 
 /* Null for a declaration that defines nothing. */

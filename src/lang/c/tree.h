@@ -39,6 +39,7 @@ typedef struct Function {
     bool asks_position;      /* it, or what it calls, may use a work-item function */
     const Token *first_call; /* or null */
     LocalUse local_use;
+    uint64_t local_bytes;
     uint64_t required_group[3];
 } Function;
 

@@ -40,8 +40,8 @@ const char *lanewise_helper(Emitter *e, const char *stem, const Type *result,
 const char *gather_helper(Emitter *e, const Type *result, const Type *source, const uint8_t *lanes);
 const char *concatenate_helper(Emitter *e, const Expr *literal);
 /* Sets the `lanes` of a0 to `pattern`, in which $0 is the old lane and $1 that of `operand`. */
-const char *update_helper(Emitter *e, const Expr *update, const Type *whole, const uint8_t *lanes,
-                          const char *pattern);
+const char *update_helper(Emitter *e, const Expr *update, const char *reference_type,
+                          const uint8_t *lanes, const char *pattern);
 
 /* cuda_printf.c */
 const char *printf_helper(Emitter *e, const Expr *call);

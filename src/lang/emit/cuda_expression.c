@@ -99,6 +99,18 @@ static void emit_scalar_operation(Emitter *e, const Expr *expr) {
     }
 }
 
+/* Whether an lvalue lies in a packed struct, where a reference to a vector would promise too much.
+ */
+static bool is_misaligned(const Expr *place) {
+    for (const Expr *part = place;; part = part->first) {
+        if (part->kind == EXPR_MEMBER && part->member->alignment < size_of(place->type))
+            return true;
+        if (part->kind != EXPR_MEMBER && part->kind != EXPR_PARENS &&
+            (part->kind != EXPR_INDEX || part->first->type->kind != TYPE_ARRAY))
+            return false;
+    }
+}
+
 /* An assignment, ++ or -- whose target is a vector or several of its lanes. */
 static void emit_vector_update(Emitter *e, const Expr *expr) {
     const char *op = spelling(expr->token);
@@ -109,9 +121,15 @@ static void emit_vector_update(Emitter *e, const Expr *expr) {
         : expr->kind != EXPR_ASSIGN
             ? unit_format(e->unit, "$0 %c 1", op[0])
             : lane_pattern(e, unit_format(e->unit, "%.*s", (int)strlen(op) - 1, op), target->type);
-    text_printf(
-        &e->body.text, "%s(",
-        update_helper(e, expr, whole->type, whole == target ? NULL : target->lanes, pattern));
+    const char *type = cuda_value_type(e->unit, whole->type);
+    if (is_misaligned(whole))
+        type = unit_format(e->unit, "__cl_unaligned<%s>", type);
+    type = unit_format(e->unit, "%s%s &", type,
+                       whole->type->qualifiers.is_volatile ? " volatile" : "");
+    text_printf(&e->body.text, "%s(",
+                update_helper(e, expr, type, whole == target ? NULL : target->lanes, pattern));
+    if (is_misaligned(whole))
+        text_printf(&e->body.text, "(%s)", type);
     emit(e, whole);
     if (expr->kind == EXPR_ASSIGN) {
         put(e, ", ");
@@ -326,7 +344,12 @@ static void emit(Emitter *e, const Expr *expr) {
         emit_call(e, cuda_function_name(e->unit, expr->function), true, expr->parts.items,
                   expr->parts.count);
         break;
-    case EXPR_BUILTIN: emit_builtin(e, expr); break;
+    case EXPR_BUILTIN:
+        /* The prelude's result may differ in sign or spelling. */
+        if (expr->type->kind == TYPE_SCALAR)
+            text_printf(&e->body.text, "(%s)", cuda_value_type(e->unit, expr->type));
+        emit_builtin(e, expr);
+        break;
     }
 }
 

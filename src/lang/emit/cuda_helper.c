@@ -88,11 +88,11 @@ const char *concatenate_helper(Emitter *e, const Expr *literal) {
                   helper_parameters(e, literal->parts.items, literal->parts.count), body.data);
 }
 
-const char *update_helper(Emitter *e, const Expr *update, const Type *whole, const uint8_t *lanes,
-                          const char *pattern) {
+const char *update_helper(Emitter *e, const Expr *update, const char *reference_type,
+                          const uint8_t *lanes, const char *pattern) {
     const Type *result = update->type;
     const Expr *operand = update->kind == EXPR_ASSIGN ? update->second : NULL;
-    const Type *types[] = {whole, operand ? operand->type : &void_type};
+    const Type *types[] = {result, operand ? operand->type : &void_type};
     Text body = NEW_TEXT(e->unit);
     text_printf(&body, "%s r = {};", cuda_value_type(e->unit, result));
     for (size_t i = 0; i < result->length; i++) {
@@ -106,8 +106,7 @@ const char *update_helper(Emitter *e, const Expr *update, const Type *whole, con
     }
     text_add(&body, " return r;");
     Text parameters = NEW_TEXT(e->unit);
-    text_printf(&parameters, "%s%s &a0", cuda_value_type(e->unit, whole),
-                whole->qualifiers.is_volatile ? " volatile" : "");
+    text_printf(&parameters, "%sa0", reference_type);
     if (operand)
         text_printf(&parameters, ", %s a1", cuda_value_type(e->unit, operand->type));
     return helper(e, "update", result, parameters.data, body.data);

@@ -98,8 +98,13 @@ static void define_record(Unit *unit, const Record *record, Writer *writer) {
             natural = element_of(member->type)->record->alignment;
         text_printf(out, " %s %s", cuda_type(unit, without_const(unit, member->type)),
                     cuda_member_name(unit, member));
-        if (member->alignment != natural || element_of(member->type)->alignment)
-            text_printf(out, " __attribute__((packed, aligned(%" PRIu64 ")))", member->alignment);
+        /* A packed member is often better aligned than it has to be, which gives wider loads. */
+        uint64_t alignment = member->alignment;
+        while (alignment < natural && alignment < record->alignment &&
+               member->offset % (2 * alignment) == 0)
+            alignment *= 2;
+        if (alignment != natural || element_of(member->type)->alignment)
+            text_printf(out, " __attribute__((packed, aligned(%" PRIu64 ")))", alignment);
         text_add(out, ";");
     }
     text_add(out, " }; ");
