@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_ROUNDS = 2001, WARM_UP_ROUNDS = 3 };
+enum { WARM_UP_ROUNDS = 3 };
 
 extern const EmbeddedFile kernel_files[];
 
@@ -27,16 +27,59 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void report(const Bench *bench, Figure figure, const double *ratios,
-                   const double speeds[SIDES]) {
-    const char *const strings[][2] = {{"name", figure.name},
+void open_sides(const Bench *bench, size_t first) {
+    for (size_t turn = 0; turn < SIDES; turn++)
+        bench->runners[(first + turn) % SIDES]->open(bench->device);
+}
+
+void close_sides(const Bench *bench) {
+    for (size_t side = 0; side < SIDES; side++)
+        bench->runners[side]->close();
+}
+
+static double time_series(const Runner *runner, const Series *series) {
+    /* One launch first, so that neither side pays for the device's switch between them. */
+    Series one = *series;
+    one.launches = 1;
+    runner->run(&one);
+    double start = os_seconds();
+    runner->run(series);
+    return os_seconds() - start;
+}
+
+void measure(const Bench *bench, Figure *figure, const Series series[SIDES], size_t rounds) {
+    rounds = bench->is_trial ? 1 : rounds;
+    for (size_t round = 0; round < WARM_UP_ROUNDS + rounds && figure->rounds < MAX_ROUNDS;
+         round++) {
+        for (size_t turn = 0; turn < SIDES; turn++) {
+            size_t side = (round + turn) % SIDES; /* Neither always goes first. */
+            figure->seconds[side][figure->rounds] =
+                time_series(bench->runners[side], &series[side]);
+        }
+        figure->rounds += round >= WARM_UP_ROUNDS;
+    }
+}
+
+void report(const Bench *bench, Figure *figure) {
+    size_t rounds = figure->rounds;
+    double ratios[MAX_ROUNDS] = {0};
+    double speeds[SIDES];
+    for (size_t i = 0; i < rounds; i++)
+        ratios[i] = figure->seconds[BARE][i] / figure->seconds[OURS][i];
+    qsort(ratios, rounds, sizeof(double), ascending);
+    for (size_t side = 0; side < SIDES; side++) {
+        qsort(figure->seconds[side], rounds, sizeof(double), ascending);
+        speeds[side] = figure->work / figure->seconds[side][rounds / 2];
+    }
+    double median = ratios[rounds / 2];
+    double low = ratios[rounds / 4];
+    double high = ratios[3 * rounds / 4];
+
+    const char *const strings[][2] = {{"name", figure->name},
                                       {"backend", bench->device->backend},
                                       {"device", bench->device->name},
-                                      {"baseline", figure.baseline},
-                                      {"unit", figure.unit}};
-    double median = ratios[figure.rounds / 2];
-    double low = ratios[figure.rounds / 4];
-    double high = ratios[figure.rounds - 1 - figure.rounds / 4];
+                                      {"baseline", figure->baseline},
+                                      {"unit", figure->unit}};
     text_add(bench->json, bench->json->length ? ",\n  {" : "\n  {");
     for (size_t i = 0; i < COUNT_OF(strings); i++) {
         text_printf(bench->json, "\"%s\": ", strings[i][0]);
@@ -46,35 +89,8 @@ static void report(const Bench *bench, Figure figure, const double *ratios,
     text_printf(
         bench->json,
         "\"ratio\": %.4f, \"spread\": [%.4f, %.4f], \"rounds\": %zu, \"speed\": %.5g, \"baseline_speed\": %.5g, \"format\": 1}",
-        median, low, high, figure.rounds, speeds[OURS], speeds[BARE]);
+        median, low, high, rounds, speeds[OURS], speeds[BARE]);
     fprintf(stderr, "%-14s %-7s ratio %.3f (quartiles %.3f to %.3f): %.5g against %.5g %s, on %s\n",
-            figure.name, bench->device->backend, median, low, high, speeds[OURS], speeds[BARE],
-            figure.unit, bench->device->name);
-}
-
-void compare(const Bench *bench, Figure figure, const Series series[SIDES]) {
-    static double seconds[SIDES][MAX_ROUNDS];
-    static double ratios[MAX_ROUNDS];
-    figure.rounds = bench->is_trial ? 3 : figure.rounds < MAX_ROUNDS ? figure.rounds : MAX_ROUNDS;
-    for (size_t round = 0; round < WARM_UP_ROUNDS + figure.rounds; round++) {
-        size_t slot = round < WARM_UP_ROUNDS ? 0 : round - WARM_UP_ROUNDS;
-        for (size_t turn = 0; turn < SIDES; turn++) {
-            size_t side = (round + turn) % SIDES; /* Neither always goes first. */
-            /* One launch first, so that neither side pays for the device's switch between them. */
-            Series one = series[side];
-            one.launches = 1;
-            bench->runners[side]->run(&one);
-            double start = os_seconds();
-            bench->runners[side]->run(&series[side]);
-            seconds[side][slot] = os_seconds() - start;
-        }
-        ratios[slot] = seconds[BARE][slot] / seconds[OURS][slot];
-    }
-    double speeds[SIDES];
-    for (size_t side = 0; side < SIDES; side++) {
-        qsort(seconds[side], figure.rounds, sizeof(double), ascending);
-        speeds[side] = figure.work / seconds[side][figure.rounds / 2];
-    }
-    qsort(ratios, figure.rounds, sizeof(double), ascending);
-    report(bench, figure, ratios, speeds);
+            figure->name, bench->device->backend, median, low, high, speeds[OURS], speeds[BARE],
+            figure->unit, bench->device->name);
 }

@@ -14,16 +14,26 @@ typedef struct Bench {
     Text *json;
 } Bench;
 
+enum { MAX_ROUNDS = 1024 };
+
 typedef struct Figure {
     const char *name;
     const char *baseline;
     const char *unit;
     double work; /* of one series, in that unit times seconds */
     size_t rounds;
+    double seconds[SIDES][MAX_ROUNDS];
 } Figure;
 
-/* Runs the two series in turn, and reports the median of the rounds' ratios. */
-void compare(const Bench *bench, Figure figure, const Series series[SIDES]);
+/* Gives each side a fresh context, `first` before the other. */
+void open_sides(const Bench *bench, size_t first);
+void close_sides(const Bench *bench);
+
+/* Adds rounds to the figure. In each, the two series run in turn. */
+void measure(const Bench *bench, Figure *figure, const Series series[SIDES], size_t rounds);
+
+/* Reports the median of the rounds' ratios. */
+void report(const Bench *bench, Figure *figure);
 
 /* A kernel of kernels/STEM.cl or, for the bare CUDA driver, of kernels/STEM.cu. */
 Handle build_kernel(const Runner *runner, const char *stem, const char *name);

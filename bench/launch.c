@@ -1,7 +1,7 @@
 /* Sustained launches of an empty kernel whose three buffers and scalar change every time. */
 #include "compare.h"
 
-enum { LAUNCHES = 1000, SLOTS = 3 };
+enum { LAUNCHES = 1000, SLOTS = 3, SITTINGS = 8, ROUNDS = 50 };
 
 /* An empty kernel has no result, so the same series runs a kernel that adds up its arguments. */
 static void check_arguments_arrive(const Runner *runner, Series series) {
@@ -21,7 +21,7 @@ static void check_arguments_arrive(const Runner *runner, Series series) {
     }
 }
 
-void bench_launch(const Bench *bench) {
+static void sit(const Bench *bench, Figure *empty, Figure *indexed) {
     Series series[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         const Runner *runner = bench->runners[side];
@@ -31,15 +31,25 @@ void bench_launch(const Bench *bench) {
             series[side].ring[buffer] = runner->create((float[SLOTS]){0}, SLOTS);
         check_arguments_arrive(runner, series[side]);
     }
-    /* On CUDA, a translated kernel that asks for its index takes a hidden argument too. */
-    compare(bench,
-            (Figure){"launch-indexed", bench->runners[BARE]->name, "launches/s", LAUNCHES, 401},
-            series);
+    measure(bench, indexed, series, ROUNDS / 2);
     for (size_t side = 0; side < SIDES; side++)
         series[side].kernel = build_kernel(bench->runners[side], "spine", "empty");
-    compare(bench, (Figure){"launch", bench->runners[BARE]->name, "launches/s", LAUNCHES, 801},
-            series);
+    measure(bench, empty, series, ROUNDS);
     for (size_t side = 0; side < SIDES; side++)
         for (size_t buffer = 0; buffer < RING; buffer++)
             bench->runners[side]->destroy(series[side].ring[buffer]);
+}
+
+void bench_launch(const Bench *bench) {
+    Figure empty = {"launch", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
+    /* On CUDA, a translated kernel that asks for its index takes a hidden argument too. */
+    Figure indexed = {"launch-indexed", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
+    /* Two bare contexts can differ by 2% for as long as they live, so the rounds span several. */
+    for (size_t sitting = 0; sitting < (bench->is_trial ? 1 : SITTINGS); sitting++) {
+        open_sides(bench, sitting);
+        sit(bench, &empty, &indexed);
+        close_sides(bench);
+    }
+    report(bench, &empty);
+    report(bench, &indexed);
 }

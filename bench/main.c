@@ -26,12 +26,9 @@ static void bench_backend(const char *backend, const Runner *bare, bool is_trial
         return;
     }
     Bench bench = {devices[0], {[OURS] = &anygpu_runner, [BARE] = bare}, is_trial, json};
-    for (size_t side = 0; side < SIDES; side++)
-        bench.runners[side]->open(bench.device);
+
     bench_launch(&bench);
     bench_triad(&bench);
-    for (size_t side = 0; side < SIDES; side++)
-        bench.runners[side]->close();
 }
 
 int main(int argc, char **argv) {

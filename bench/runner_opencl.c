@@ -7,6 +7,8 @@
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
+static cl_kernel kernels[16];
+static size_t kernel_count;
 
 static void check(cl_int error, const char *call) {
     if (error)
@@ -28,6 +30,8 @@ static void open_device(const ag_device_info *info) {
 }
 
 static void close_device(void) {
+    while (kernel_count)
+        CHECK(cl.clReleaseKernel(kernels[--kernel_count]));
     CHECK(cl.clReleaseCommandQueue(queue));
     CHECK(cl.clReleaseContext(context));
 }
@@ -40,6 +44,8 @@ static Handle build(const char *source, const char *name) {
     cl_kernel kernel = cl.clCreateKernel(program, name, &error);
     check(error, "clCreateKernel");
     CHECK(cl.clReleaseProgram(program));
+    if (kernel_count < COUNT_OF(kernels))
+        kernels[kernel_count++] = kernel;
     return (Handle){.pointer = kernel};
 }
 

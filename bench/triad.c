@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ARRAYS = 3, LAUNCHES = 10 };
+enum { ARRAYS = 3, LAUNCHES = 10, ROUNDS = 60 };
 
 /* Scattered whole numbers, small enough that the triad is exact whether or not it is fused. */
 static float input(size_t array, size_t i) {
@@ -31,16 +31,18 @@ void bench_triad(const Bench *bench) {
     size_t count = bench->is_trial ? 1 << 16 : 1 << 28;
     float *host = allocate_floats(count);
     Series series[SIDES];
+    open_sides(bench, OURS);
     for (size_t side = 0; side < SIDES; side++)
         series[side] = prepare(bench->runners[side], host, count);
     free(host);
     char baseline[96];
     snprintf(baseline, sizeof baseline, "a native kernel through %s", bench->runners[BARE]->name);
-    compare(bench,
-            (Figure){"triad", baseline, "GB/s",
-                     1e-9 * LAUNCHES * ARRAYS * sizeof(float) * (double)count, 61},
-            series);
+    Figure figure = {"triad", baseline, "GB/s",
+                     .work = 1e-9 * LAUNCHES * ARRAYS * sizeof(float) * (double)count};
+    measure(bench, &figure, series, ROUNDS);
+    report(bench, &figure);
     for (size_t side = 0; side < SIDES; side++)
         for (size_t array = 0; array < ARRAYS; array++)
             bench->runners[side]->destroy(series[side].ring[array]);
+    close_sides(bench);
 }

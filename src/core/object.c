@@ -172,8 +172,8 @@ void object_retain(void *object) {
     atomic_fetch_add_explicit(&((Object *)object)->references, 1, memory_order_relaxed);
 }
 
-void object_release(void *pointer) {
-    Object *object = pointer;
+void object_release(void *any) {
+    Object *object = any;
     while (object && atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1) {
         Object *owner = object == &object->context->object ? NULL : &object->context->object;
         object->finalize(object);

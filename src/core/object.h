@@ -51,7 +51,7 @@ ag_status object_acquire_next(Context *context, Kind kind, uint64_t after, void 
 void object_retain(void *object);
 
 /* Null does nothing. Must not be called with a lock held. */
-void object_release(void *object);
+void object_release(void *any);
 
 /* Ends a handle; a context's ends its children's too. Zero does nothing. */
 ag_status object_destroy(uint64_t id, Kind kind);

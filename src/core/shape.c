@@ -24,10 +24,10 @@ static uint64_t best_divisor(uint64_t count, uint64_t limit, uint64_t width) {
     for (uint64_t size = limit / width * width; size && size >= limit / 4; size -= width)
         if (count % size == 0)
             return size;
-    uint64_t size = count ? smaller(count, limit) : 1;
-    while (count % size)
-        size--;
-    return size;
+    for (uint64_t size = smaller(count, limit); size > 1; size--)
+        if (count % size == 0)
+            return size;
+    return 1;
 }
 
 static void choose_group(const Kernel *kernel, const uint64_t items[3], uint64_t group[3]) {
