@@ -46,3 +46,14 @@ endif()
 target_sources(test-cuda PRIVATE cuda/declarations.c)
 
 add_test(NAME readme COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/readme-shows-first-example")
+
+# scripts/fuzz links these with libFuzzer. Otherwise they are only compiled.
+add_library(fuzz_targets OBJECT fuzz/lang.c fuzz/npy.c)
+target_link_libraries(fuzz_targets PRIVATE anygpu_base)
+if(ANYGPU_FUZZ)
+    add_executable(fuzz-lang fuzz/lang.c)
+    add_executable(fuzz-npy fuzz/npy.c ../src/cli/npy.c)
+    foreach(target fuzz-lang fuzz-npy)
+        target_link_libraries(${target} PRIVATE anygpu_lang -fsanitize=fuzzer)
+    endforeach()
+endif()

@@ -46,6 +46,24 @@ template <> struct __cl_sized<8> { using type = unsigned long long; };
 // The unsigned integer as wide as T.
 template <class T> using __cl_bits = typename __cl_sized<sizeof(T)>::type;
 
+// C++ has no copy of a volatile struct.
+template <class T> __CL_INLINE void __cl_copy_volatile(volatile T &to, const volatile T &from) {
+    using Word = typename __cl_sized<(alignof(T) < 8 ? alignof(T) : 8)>::type;
+    for (size_t i = 0; i < sizeof(T) / sizeof(Word); i++)
+        ((volatile Word *)&to)[i] = ((const volatile Word *)&from)[i];
+}
+
+template <class T> __CL_INLINE T __cl_read_volatile(const volatile T &from) {
+    T value;
+    __cl_copy_volatile(value, from);
+    return value;
+}
+
+template <class T> __CL_INLINE T __cl_write_volatile(volatile T &to, T value) {
+    __cl_copy_volatile(to, value);
+    return value;
+}
+
 template <class T> constexpr bool __cl_is_float = T(0.5) != T(0);
 
 template <class T> constexpr bool __cl_is_signed = T(-1) < T(0);

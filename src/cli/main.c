@@ -86,7 +86,7 @@ static void dispatch(char **arguments) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) {
+    if (argc < 2 || !argv[1]) {
         fputs(help, stderr);
         return EXIT_USAGE;
     }

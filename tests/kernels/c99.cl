@@ -85,6 +85,9 @@ TEST(initialisers) {
         float f;
     } pun = {.f = one};
     CHECK(pun.u == 0x3f800000);
+    volatile Point watched = shifted(table[0], one);
+    watched = shifted(watched, 10);
+    CHECK(watched.x == 15);
 }
 
 TEST(types) {

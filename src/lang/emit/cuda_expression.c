@@ -138,13 +138,24 @@ static void emit_vector_update(Emitter *e, const Expr *expr) {
     put(e, ")");
 }
 
+/* Whether it is a volatile struct or whole vector, which C++ can't copy. */
+static bool is_volatile_aggregate(const Expr *expr) {
+    return expr->type->qualifiers.is_volatile && expr->kind != EXPR_SWIZZLE &&
+           (is_vector(expr) || expr->type->kind == TYPE_RECORD);
+}
+
 static void emit_assignment(Emitter *e, const Expr *expr) {
-    const Expr *target = expr->first;
-    if (is_vector(expr) && (!is(expr->token, "=") || target->kind == EXPR_SWIZZLE ||
-                            target->type->qualifiers.is_volatile))
+    if (is_vector(expr) && (!is(expr->token, "=") || expr->first->kind == EXPR_SWIZZLE)) {
         emit_vector_update(e, expr);
-    else
+    } else if (is_volatile_aggregate(expr->first)) {
+        put(e, "__cl_write_volatile(");
+        emit(e, expr->first);
+        put(e, ", ");
+        emit_value(e, expr->second);
+        put(e, ")");
+    } else {
         emit_scalar_operation(e, expr);
+    }
 }
 
 static void emit_unary(Emitter *e, const Expr *expr) {
@@ -356,10 +367,8 @@ static void emit(Emitter *e, const Expr *expr) {
 void emit_value(Emitter *e, const Expr *expr) {
     if (expr->is_constant) {
         emit_integer(e, expr->type->scalar, expr->value);
-    } else if (is_vector(expr) && expr->type->qualifiers.is_volatile &&
-               expr->kind != EXPR_SWIZZLE) {
-        /* C++ can't copy a volatile struct. */
-        text_printf(&e->body.text, "%s(", gather_helper(e, expr->type, expr->type, NULL));
+    } else if (is_volatile_aggregate(expr)) {
+        put(e, "__cl_read_volatile(");
         emit(e, expr);
         put(e, ")");
     } else {

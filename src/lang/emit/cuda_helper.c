@@ -67,7 +67,7 @@ const char *gather_helper(Emitter *e, const Type *result, const Type *source,
                           const uint8_t *lanes) {
     Text body = NEW_TEXT(e->unit);
     for (size_t i = 0; i < result->length; i++)
-        text_printf(&body, "%sa0.s[%zu]", i ? ", " : "return {{", lanes ? lanes[i] : i);
+        text_printf(&body, "%sa0.s[%u]", i ? ", " : "return {{", lanes[i]);
     text_add(&body, "}};");
     const char *parameter = unit_format(e->unit, "%s%s a0", cuda_value_type(e->unit, source),
                                         source->qualifiers.is_volatile ? " const volatile &" : "");

@@ -1,0 +1,35 @@
+/* Any text translates or is refused, for either backend. */
+#include "lang/lang.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    int32_t x, y;
+} Point;
+AG_DESCRIBE(Point, AG_FIELD(x), AG_FIELD(y));
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const ag_language routes[][2] = {{AG_LANGUAGE_OPENCL_C, AG_LANGUAGE_CUDA_C},
+                                            {AG_LANGUAGE_OPENCL_C, AG_LANGUAGE_OPENCL_C},
+                                            {AG_LANGUAGE_CUDA_C, AG_LANGUAGE_CUDA_C}};
+    char *source = strndup((const char *)data, size);
+    /* This keeps an #include from wandering over the machine's files. */
+    bool names_a_path =
+        !source || strstr(source, "\"/") || strstr(source, "</") || strstr(source, "../");
+    for (size_t i = 0; i < COUNT_OF(routes) && !names_a_path; i++) {
+        ag_program_desc desc = {.source = source,
+                                .language = routes[i][0],
+                                .types = (ag_type[]){size % 2 ? AG_TYPE(Point) : NULL, NULL}};
+        LangRequest request = {&desc, routes[i][1],
+                               &(ag_device_info){.backend = "fuzz", .has_fp64 = true}, NULL};
+        Translation translation;
+        ag_status status = lang_translate(&request, &translation);
+        if (status ? !*translation.error : !translation.source)
+            abort();
+        lang_free(&translation);
+    }
+    free(source);
+    return 0;
+}
