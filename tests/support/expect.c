@@ -11,11 +11,16 @@ static void out_of_memory(Arena *arena) {
 
 Arena scratch = {.exhausted = out_of_memory};
 
-/* Criterion's own summary is silent about skipped tests. */
+/* Criterion's own summary is silent about skipped tests, and passes one whose tear-down failed. */
 ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
     size_t skipped = 0;
+    size_t failed_late = 0;
     for (const struct criterion_suite_stats *suite = stats->suites; suite; suite = suite->next) {
         for (const struct criterion_test_stats *test = suite->tests; test; test = test->next) {
+            if (test->test_status == CR_STATUS_PASSED && (test->failed_asserts || test->crashed)) {
+                printf("FAILED in its tear-down: %s::%s\n", suite->suite->name, test->test->name);
+                failed_late++;
+            }
             if (test->test_status == CR_STATUS_SKIPPED && !test->test->data->disabled) {
                 printf("SKIPPED %s::%s: %s\n", suite->suite->name, test->test->name,
                        test->message ? test->message : "");
@@ -23,9 +28,10 @@ ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
             }
         }
     }
-    printf("%zu passed, %zu failed, %zu skipped\n", stats->tests_passed, stats->tests_failed,
-           skipped);
+    printf("%zu passed, %zu failed, %zu skipped\n", stats->tests_passed - failed_late, stats->tests_failed + failed_late, skipped);
     fflush(stdout);
+    if (failed_late)
+        exit(EXIT_FAILURE);
 }
 
 const char *formatted(const char *format, ...) {
