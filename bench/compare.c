@@ -10,10 +10,14 @@ enum { WARM_UP_ROUNDS = 3 };
 
 extern const EmbeddedFile kernel_files[];
 
-Handle build_kernel(const Runner *runner, const char *stem, const char *name) {
+const char *kernel_source(const Runner *runner, const char *stem) {
     char file[64];
     snprintf(file, sizeof file, "%s.%s", stem, runner->extension);
-    return runner->build(embedded_find(kernel_files, file), name);
+    return embedded_find(kernel_files, file);
+}
+
+Handle build_kernel(const Runner *runner, const char *stem, const char *name) {
+    return runner->build(kernel_source(runner, stem), name);
 }
 
 float *allocate_floats(size_t count) {

@@ -36,11 +36,13 @@ void measure(const Bench *bench, Figure *figure, const Series series[SIDES], siz
 void report(const Bench *bench, Figure *figure);
 
 /* A kernel of kernels/STEM.cl or, for the bare CUDA driver, of kernels/STEM.cu. */
+const char *kernel_source(const Runner *runner, const char *stem);
 Handle build_kernel(const Runner *runner, const char *stem, const char *name);
 
 float *allocate_floats(size_t count);
 
 void bench_launch(const Bench *bench);
 void bench_triad(const Bench *bench);
+void bench_compile(const Bench *bench); /* CUDA only */
 
 #endif

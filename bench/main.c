@@ -29,6 +29,8 @@ static void bench_backend(const char *backend, const Runner *bare, bool is_trial
 
     bench_launch(&bench);
     bench_triad(&bench);
+    if (bare == &cuda_runner)
+        bench_compile(&bench);
 }
 
 int main(int argc, char **argv) {
@@ -40,6 +42,7 @@ int main(int argc, char **argv) {
             argv[0]);
         return 2;
     }
+    setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC would reuse an earlier run's builds. */
     Text json = {0};
     bench_backend("cuda", &cuda_runner, is_trial, &json);
     bench_backend("opencl", &opencl_runner, is_trial, &json);

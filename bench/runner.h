@@ -39,6 +39,9 @@ typedef struct Runner {
 
 extern const Runner anygpu_runner, cuda_runner, opencl_runner;
 
+/* NVRTC alone, for the open CUDA runner's device. The caller frees the cubin. */
+char *cuda_compile(const char *source);
+
 noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -50,24 +50,29 @@ static void close_device(void) {
     CHECK(driver.cuDevicePrimaryCtxRelease_v2(device));
 }
 
-static Handle build(const char *source, const char *name) {
+char *cuda_compile(const char *source) {
     nvrtcProgram program;
     size_t size = 0;
-    CHECK(nvrtc.nvrtcCreateProgram(&program, source, name, 0, NULL, NULL));
+    CHECK(nvrtc.nvrtcCreateProgram(&program, source, "baseline.cu", 0, NULL, NULL));
     CHECK(nvrtc.nvrtcCompileProgram(program, 1, (const char *[]){architecture}));
     CHECK(nvrtc.nvrtcGetCUBINSize(program, &size));
     char *cubin = malloc(size + 1);
     if (!cubin)
         fail("out of host memory");
+    CHECK(nvrtc.nvrtcGetCUBIN(program, cubin));
+    CHECK(nvrtc.nvrtcDestroyProgram(&program));
+    return cubin;
+}
+
+static Handle build(const char *source, const char *name) {
+    char *cubin = cuda_compile(source);
     CUmodule module;
     CUfunction function;
-    CHECK(nvrtc.nvrtcGetCUBIN(program, cubin));
     enter();
     CHECK(driver.cuModuleLoadData(&module, cubin));
     CHECK(driver.cuModuleGetFunction(&function, module, name));
     leave();
     free(cubin);
-    CHECK(nvrtc.nvrtcDestroyProgram(&program));
     return (Handle){.pointer = function};
 }
 

@@ -11,9 +11,10 @@ static float input(size_t array, size_t i) {
     return (float)((uint32_t)(ARRAYS * i + array) * 2654435761U >> 16);
 }
 
-static Series prepare(const Runner *runner, float *host, size_t count) {
-    Series series = {build_kernel(runner, "spine", "triad"), .launches = LAUNCHES,
-                     .items = count / 4, .group = 256};
+/* Only the first `items` vectors of the `count` floats may change. */
+static Series prepare(const Runner *runner, float *host, size_t count, size_t items) {
+    Series series = {build_kernel(runner, "spine", "triad"), .launches = LAUNCHES, .items = items,
+                     .group = 256};
     for (size_t array = 0; array < ARRAYS; array++) {
         for (size_t i = 0; i < count; i++)
             host[i] = array ? input(array, i) : -1;
@@ -22,27 +23,37 @@ static Series prepare(const Runner *runner, float *host, size_t count) {
     runner->run(&series);
     runner->read(series.ring[0], host, count);
     for (size_t i = 0; i < count; i++)
-        if (host[i] != input(1, i) + (LAUNCHES - 1) * input(2, i))
+        if (host[i] != (i / 4 < items ? input(1, i) + (LAUNCHES - 1) * input(2, i) : -1))
             fail("triad: through %s, element %zu is wrong", runner->name, i);
     return series;
 }
 
-void bench_triad(const Bench *bench) {
-    size_t count = bench->is_trial ? 1 << 16 : 1 << 28;
+static void compare(const Bench *bench, const char *name, const char *baseline, size_t shortfall) {
+    size_t count = bench->is_trial ? 1 << 18 : 1 << 28;
     float *host = allocate_floats(count);
     Series series[SIDES];
-    open_sides(bench, OURS);
     for (size_t side = 0; side < SIDES; side++)
-        series[side] = prepare(bench->runners[side], host, count);
+        series[side] =
+            prepare(bench->runners[side], host, count, count / 4 - (side == OURS ? shortfall : 0));
     free(host);
-    char baseline[96];
-    snprintf(baseline, sizeof baseline, "a native kernel through %s", bench->runners[BARE]->name);
-    Figure figure = {"triad", baseline, "GB/s",
+    Figure figure = {name, baseline, "GB/s",
                      .work = 1e-9 * LAUNCHES * ARRAYS * sizeof(float) * (double)count};
     measure(bench, &figure, series, ROUNDS);
     report(bench, &figure);
     for (size_t side = 0; side < SIDES; side++)
         for (size_t array = 0; array < ARRAYS; array++)
             bench->runners[side]->destroy(series[side].ring[array]);
+}
+
+void bench_triad(const Bench *bench) {
+    char baseline[96];
+    snprintf(baseline, sizeof baseline, "a native kernel through %s", bench->runners[BARE]->name);
+    open_sides(bench, OURS);
+    compare(bench, "triad", baseline, 0);
+    Bench alone = *bench;
+    alone.runners[BARE] = bench->runners[OURS];
+    /* 2^16 - 15 and 2^26 - 5 are prime. */
+    compare(&alone, "prime-items", "the same triad through anygpu over a power of two",
+            bench->is_trial ? 15 : 5);
     close_sides(bench);
 }

@@ -42,6 +42,8 @@ foreach(backend cuda opencl)
     add_dependencies(anygpu anygpu-${backend})
 endforeach()
 
+target_sources(anygpu-opencl PRIVATE opencl/amd_target.c)
+
 sources_of(cli_sources cli)
 add_executable(anygpu_cli ${cli_sources})
 target_link_libraries(anygpu_cli PRIVATE anygpu anygpu_base)

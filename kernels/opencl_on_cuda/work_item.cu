@@ -2,8 +2,8 @@
 
 // Matches HiddenGrid in src/lang/lang.h. One launch may be a part of the whole grid.
 struct __cl_grid {
-    ulong3 first_item, first_group, offset, groups;
-    unsigned long dims;
+    ulong3 first_item, first_group, offset, groups, items;
+    unsigned long unused, dims;
 };
 
 extern __shared__ __align__(128) char __cl_local_memory[];
@@ -41,12 +41,21 @@ __CL_INLINE size_t __cl_get_global_offset(const __cl_grid &grid, unsigned axis) 
 }
 
 __CL_INLINE size_t __cl_get_global_size(const __cl_grid &grid, unsigned axis) {
-    return __cl_get_num_groups(grid, axis) * __cl_get_local_size(grid, axis);
+    return __cl_axis(grid.items, axis, 1);
 }
 
 __CL_INLINE size_t __cl_get_global_id(const __cl_grid &grid, unsigned axis) {
     return __cl_axis(grid.first_item, axis, 0) +
            __cl_block(axis) * __cl_get_local_size(grid, axis) + __cl_get_local_id(grid, axis);
+}
+
+// Whether this thread only fills up its block.
+__CL_INLINE bool __cl_is_padding(const __cl_grid &grid) {
+    bool outside = false;
+    for (unsigned axis = 0; axis < 3; axis++)
+        outside |= __cl_get_global_id(grid, axis) - __cl_get_global_offset(grid, axis) >=
+                   __cl_get_global_size(grid, axis);
+    return outside;
 }
 
 __CL_INLINE void __cl_barrier(unsigned) {

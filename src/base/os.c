@@ -5,10 +5,13 @@
 #include <glob.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -152,6 +155,44 @@ bool os_find(const char *folder, const char *pattern, bool (*visit)(const char *
     }
     text_free(&full);
     return stopped;
+}
+
+static int spawn_and_wait(const char *const *arguments, const int streams[3]) {
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions))
+        return -1;
+    int error = 0;
+    for (int i = 0; i < 3 && !error; i++)
+        error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    pid_t child = 0;
+    if (!error)
+        error =
+            posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    int status = 0;
+    while (!error && waitpid(child, &status, 0) < 0)
+        error = errno != EINTR;
+    return !error && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+/* The streams are files in memory, so that no pipe can fill up. */
+int os_run(const char *const *arguments, const char *input, Text *output, Text *errors) {
+    int streams[3];
+    bool ready = true;
+    for (int i = 0; i < 3; i++)
+        ready &= (streams[i] = memfd_create("anygpu", MFD_CLOEXEC)) >= 0;
+    ready = ready && pwrite(streams[0], input, strlen(input), 0) == (ssize_t)strlen(input);
+    int status = ready ? spawn_and_wait(arguments, streams) : -1;
+    for (int i = 0; i < 3; i++) {
+        char chunk[16384];
+        ssize_t got;
+        for (off_t at = 0; ready && i && (got = pread(streams[i], chunk, sizeof chunk, at)) > 0;
+             at += got)
+            text_append(i == 1 ? output : errors, chunk, (size_t)got);
+        if (streams[i] >= 0)
+            close(streams[i]);
+    }
+    return status;
 }
 
 static bool attribute_starts_with(const char *device, const char *attribute, const char *prefix) {

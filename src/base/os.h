@@ -68,6 +68,10 @@ bool os_file_identity(const char *path, uint64_t identity[2]);
 bool os_find(const char *folder, const char *pattern, bool (*visit)(const char *path, void *user),
              void *user);
 
+/* Runs a program found on PATH, with no shell, and collects what it prints. Returns its exit
+ * status, or -1 if it couldn't start or was killed. */
+int os_run(const char *const *arguments, const char *input, Text *output, Text *errors);
+
 /* "NVIDIA" or "AMD" if /sys or /dev under `root` shows such a GPU, else null. */
 const char *os_gpu_vendor(const char *root);
 

@@ -6,7 +6,7 @@
 
 static const char help[] =
     "usage: anygpu devices [--json]\n"
-    "       anygpu build FILE [--target sm_90] [-D N=V] [-I DIR] [--show-source]\n"
+    "       anygpu build FILE [--target sm_90|gfx906|...] [-D N=V] [-I DIR] [--show-source]\n"
     "       anygpu run FILE --kernel NAME (--items X[,Y,Z] | --groups X[,Y,Z]) [--group X[,Y,Z]]\n"
     "                  [--shared BYTES] [-D N=V] [-I DIR] [--out DIR] PARAMETER=VALUE...\n"
     "       anygpu --version\n"

@@ -37,6 +37,9 @@ static void lay_out_args(Kernel *kernel, const Signature *signature) {
             add_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
     if (signature->takes_grid)
         add_arg(kernel, &kernel->hidden_grid, sizeof kernel->hidden_grid);
+    else if (signature->can_pad)
+        add_arg(kernel, kernel->hidden_grid.items, sizeof kernel->hidden_grid.items);
+    kernel->can_pad = signature->can_pad;
     kernel->offset_mask = is_opencl ? 0 : UINT64_MAX;
     kernel->launch = (ag_plugin_launch){sizeof(ag_plugin_launch), .values = kernel->values,
                                         .sizes = kernel->sizes};

@@ -94,6 +94,7 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
         kernel->hidden_grid.first_group[axis] = 0;
         kernel->hidden_grid.offset[axis] = shape->offset[axis];
         kernel->hidden_grid.groups[axis] = shape->groups[axis];
+        kernel->hidden_grid.items[axis] = shape->items[axis];
     }
     if (!context->default_queue.id)
         return fail_no_device(context);

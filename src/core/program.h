@@ -27,6 +27,7 @@ typedef struct Shape {
     uint32_t dims;
     uint64_t groups[3];
     uint64_t group[3];
+    uint64_t items[3]; /* fewer than the groups hold, if the kernel can be padded */
     uint64_t offset[3];
 } Shape;
 
@@ -53,6 +54,7 @@ typedef struct Kernel {
     Convention convention;
     bool needs_group; /* it has fixed-size local memory */
     bool has_local_params;
+    bool can_pad;
     size_t *sizes;
     Shape shape;
 } Kernel;

@@ -30,12 +30,22 @@ static uint64_t best_divisor(uint64_t count, uint64_t limit, uint64_t width) {
     return 1;
 }
 
+/* The smallest power of two that covers the count, or the largest up to `limit`. */
+static uint64_t covering_size(uint64_t count, uint64_t limit) {
+    uint64_t size = 1;
+    while (size < count && 2 * size <= limit)
+        size *= 2;
+    return size;
+}
+
 static void choose_group(const Kernel *kernel, const uint64_t items[3], uint64_t group[3]) {
     const ag_device_info *device = kernel->object.context->device;
     uint64_t room = smaller(PREFERRED_GROUP, kernel->info.max_group_items);
     for (int axis = 0; axis < 3; axis++) {
         uint64_t width = axis || !device->sub_group_width ? 1 : device->sub_group_width;
-        group[axis] = best_divisor(items[axis], smaller(room, device->max_group[axis]), width);
+        uint64_t limit = smaller(room, device->max_group[axis]);
+        group[axis] = kernel->can_pad ? covering_size(items[axis], limit)
+                                      : best_divisor(items[axis], limit, width);
         room /= group[axis];
     }
 }
@@ -88,21 +98,23 @@ static ag_status check_dims(const Kernel *kernel, const ag_grid *grid, size_t di
     return AG_OK;
 }
 
-static ag_status count_groups(const Kernel *kernel, bool are_items, const uint64_t counts[3],
+static ag_status count_groups(const Kernel *kernel, const ag_grid *grid, const uint64_t counts[3],
                               Shape *shape) {
+    bool may_pad = kernel->can_pad && !grid->group.dims;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t group = shape->group[axis];
-        uint64_t end = counts[axis];
-        shape->groups[axis] = are_items && group > 1 ? counts[axis] / group : counts[axis];
-        if (are_items && shape->groups[axis] * group != counts[axis])
+        uint64_t covered;
+        shape->groups[axis] = grid->items.dims ? ag_groups_for(counts[axis], group) : counts[axis];
+        if (__builtin_mul_overflow(shape->groups[axis], group, &covered) ||
+            covered > UINT64_MAX - shape->offset[axis])
+            return REFUSE(kernel, "the ids of dimension %d don't fit in 64 bits", axis);
+        shape->items[axis] = grid->items.dims ? counts[axis] : covered;
+        if (covered != shape->items[axis] && !may_pad)
             return REFUSE(kernel,
                           "groups of %" PRIu64 " don't divide %" PRIu64
                           " items; to run more, give `groups` instead (%" PRIu64
                           " cover them) and test the index in the kernel",
-                          group, counts[axis], shape->groups[axis] + 1);
-        if (__builtin_mul_overflow(shape->groups[axis], group, &end) ||
-            __builtin_add_overflow(end, shape->offset[axis], &end))
-            return REFUSE(kernel, "the ids of dimension %d don't fit in 64 bits", axis);
+                          group, counts[axis], shape->groups[axis]);
     }
     return AG_OK;
 }
@@ -116,5 +128,5 @@ ag_status kernel_shape(const Kernel *kernel, const ag_grid *grid, Shape *shape) 
     TRY(settle_group(kernel, grid, counts, shape->group));
     uint32_t group_dims = shape->group[2] > 1 ? 3 : shape->group[1] > 1 ? 2 : 1;
     shape->dims = size->dims > group_dims ? (uint32_t)size->dims : group_dims;
-    return count_groups(kernel, size == &grid->items, counts, shape);
+    return count_groups(kernel, grid, counts, shape);
 }

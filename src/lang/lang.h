@@ -33,6 +33,7 @@ typedef struct Signature {
     uint64_t required_group[3];
     LocalUse local_use;
     uint64_t local_bytes; /* of its fixed-size local variables, where they are known */
+    bool can_pad;         /* it ends the work-items past HiddenGrid.items itself */
     bool takes_grid;      /* a HiddenGrid is its last parameter */
 
     /* C++ names for the compiler to mangle. lang_finish reads the answers. */
@@ -45,7 +46,7 @@ typedef struct Signature {
 typedef enum Convention {
     /* As declared. */
     CONVENTION_CUDA,
-    /* As declared, then one 64-bit byte offset for each buffer. */
+    /* As declared, then one 64-bit byte offset for each buffer. HiddenGrid.items may follow. */
     CONVENTION_OPENCL,
     /* A `local` pointer is a 32-bit offset into dynamic shared memory. A HiddenGrid may follow. */
     CONVENTION_OPENCL_ON_CUDA,
@@ -57,6 +58,7 @@ typedef struct HiddenGrid {
     uint64_t first_group[3];
     uint64_t offset[3];
     uint64_t groups[3];
+    uint64_t items[4]; /* a ulong4 to OpenCL C */
     uint64_t dims;
 } HiddenGrid;
 

@@ -93,6 +93,16 @@ ag_param_kind parameter_kind(const Variable *parameter) {
                                                                   : AG_PARAM_BUFFER;
 }
 
+bool can_pad_grid(const Unit *unit, const Function *kernel) {
+    /* A native compiler's get_global_size can be replaced only where the hidden argument is in
+     * reach. */
+    bool out_of_reach =
+        unit_is_native(unit) && (kernel->uses & USES_SIZE_IN_CALLEE || kernel->may_be_called);
+    return kernel->local_use == LOCAL_USE_NONE &&
+           (kernel->uses & (USES_POSITION | USES_GROUP)) == USES_POSITION &&
+           !kernel->required_group[0] && !out_of_reach;
+}
+
 static void add_parameter(Unit *unit, Signature *signature, const Variable *parameter) {
     const Type *type = parameter->type;
     ag_param_info info = {.kind = parameter_kind(parameter)};
@@ -133,6 +143,7 @@ void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Tra
                                .symbol = spelling(function->name),
                                .local_use = function->local_use,
                                .local_bytes = function->local_bytes};
+        signature.can_pad = can_pad_grid(unit, function);
         memcpy(signature.required_group, function->required_group, sizeof signature.required_group);
         for (size_t p = 0; p < declaration->parameters->list.count; p++)
             add_parameter(unit, &signature, declaration->parameters->list.items[p]);

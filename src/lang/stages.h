@@ -23,6 +23,10 @@ void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Tra
 /* The kind of launch argument that an OpenCL C parameter takes. */
 ag_param_kind parameter_kind(const Variable *parameter);
 
+/* Whether a kernel can't tell that its grid was rounded up to whole groups. If so, it starts with a
+ * test that ends the extra work-items, and any count of items runs in full groups. */
+bool can_pad_grid(const Unit *unit, const Function *kernel);
+
 /* Makes a canonical type, or fails. */
 ag_type define_type(Unit *unit, const ag_struct *description);
 

@@ -138,5 +138,6 @@ void opencl_context_destroy(ag_plugin_context *context) {
         cl.clReleaseCommandQueue(context->housekeeping);
     if (context->context)
         cl.clReleaseContext(context->context);
+    amd_target_destroy(context->target);
     free(context);
 }

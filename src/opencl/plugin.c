@@ -199,6 +199,7 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .kernel_create = opencl_kernel_create,
         .kernel_destroy = opencl_kernel_destroy,
         .launch = opencl_launch,
+        .target_create = amd_target_create,
     };
     host = core;
     return &table;

@@ -13,7 +13,10 @@ typedef struct Device {
     bool rounds_division; /* it can round division and square root correctly */
 } Device;
 
+typedef struct AmdTarget AmdTarget;
+
 struct ag_plugin_context {
+    AmdTarget *target; /* instead of the driver's objects, in a context that only builds */
     const Device *device;
     cl_context context;
     cl_command_queue housekeeping; /* for allocation and mapping, apart from the user's work */
@@ -42,6 +45,14 @@ static inline cl_command_queue native_queue(ag_plugin_queue *queue) {
 ag_status opencl_devices(const ag_device_info *const **devices, size_t *count);
 ag_status opencl_context_create(uint32_t index, ag_plugin_context **context);
 void opencl_context_destroy(ag_plugin_context *context);
+
+/* amd_target.c */
+ag_status amd_target_create(const char *name, const ag_device_info **device,
+                            ag_plugin_context **context);
+void amd_target_destroy(AmdTarget *target);
+ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Text *assembly,
+                      Text *log);
+void amd_describe(const char *assembly, const char *symbol, ag_kernel_info *info);
 
 /* program.c */
 ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build *build,

@@ -10,6 +10,7 @@ struct ag_plugin_program {
     cl_program program;
     char *raw_log;
     Text log;
+    Text assembly; /* instead of `program`, for a target */
 };
 
 struct ag_plugin_kernel {
@@ -61,9 +62,12 @@ ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build
     const char *source = build->source;
     cl_int error = CL_SUCCESS;
     fresh->device = context->device;
-    fresh->program = cl.clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
-    ag_status status =
-        error ? opencl_check(error, "clCreateProgramWithSource") : compile(fresh, build);
+    if (!context->target)
+        fresh->program = cl.clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
+    ag_status status = context->target
+                           ? amd_compile(context->target, build, &fresh->assembly, &fresh->log)
+                       : error ? opencl_check(error, "clCreateProgramWithSource")
+                               : compile(fresh, build);
     if (status && status != AG_ERROR_BUILD)
         opencl_program_destroy(fresh);
     else
@@ -75,6 +79,7 @@ void opencl_program_destroy(ag_plugin_program *program) {
     if (program->program)
         cl.clReleaseProgram(program->program);
     text_free(&program->log);
+    text_free(&program->assembly);
     free(program->raw_log);
     free(program);
 }
@@ -117,6 +122,11 @@ ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, s
     ag_plugin_kernel *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
+    if (!program->program) {
+        amd_describe(text_string(&program->assembly), symbol, info);
+        *kernel = fresh;
+        return AG_OK;
+    }
     cl_int error = CL_SUCCESS;
     fresh->kernel = cl.clCreateKernel(program->program, symbol, &error);
     ag_status status = error ? opencl_check(error, "clCreateKernel")

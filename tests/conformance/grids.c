@@ -39,6 +39,24 @@ Test(grids, exactly_the_items_asked_for_run) {
     check_each_runs_once(kernel, ag_groups(ag_groups_for(1000, 64), 64), 1024);
 }
 
+Test(grids, a_prime_count_is_exact_however_the_kernel_finds_its_work) {
+    static const char *const sources[] = {
+        "kernel void k(global uint *v) { for (size_t i = get_global_id(0); i < 5000; i += get_global_size(0)) atomic_inc(v + i); }",
+        "size_t stride(void) { return get_global_size(0); }\n"
+        "kernel void k(global uint *v) { for (size_t i = get_global_id(0); i < 5000; i += stride()) atomic_inc(v + i); }",
+        "kernel void k(global uint *v) { for (size_t i = get_group_id(0) * get_local_size(0) + get_local_id(0); i < 5000;\n"
+        "                                     i += get_num_groups(0) * get_local_size(0)) atomic_inc(v + i); }",
+        "kernel void inner(global uint *v) { for (size_t i = get_global_id(0); i < 5000; i += get_global_size(0)) atomic_inc(v + i); }\n"
+        "kernel void k(global uint *v) { inner(v); }",
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        check_each_runs_once(kernel_from(sources[i]), ag_items(1009), 5000);
+    check_each_runs_once(
+        kernel_from("kernel void k(global uint *v) { atomic_inc(v + get_global_id(0) - 7); }"),
+        AG_GRID(.items = ag_1d(1009), .offset = ag_1d(7)), 1009);
+    OK(AG_LAUNCH(kernel_from("kernel void k(void) { get_global_id(0); }"), ag_items(1009)));
+}
+
 Test(grids, may_pass_cudas_limit_of_65535_groups) {
     ag_kernel kernel = kernel_from(count_visits);
     check_each_runs_once(kernel, AG_GRID(.groups = ag_3d(1, 70001, 2), .group = ag_2d(1, 2)),

@@ -68,7 +68,7 @@ Test(plugin, passes_cuda_cs_arguments_as_the_cubin_lays_them_out) {
 
 Test(plugin, gives_opencl_c_its_local_offsets_and_its_grid) {
     ag_kernel k = kernel_from(
-        "kernel void k(local char *a, local double16 *b, global int *x) { *x = get_global_id(0); }");
+        "kernel void k(local char *a, local double16 *b, global int *x) { *x = get_local_id(0); }");
     OK(AG_LAUNCH(k, AG_GRID(.items = ag_1d(960), .offset = ag_1d(7)), ag_arg_local(5),
                  ag_arg_local(100000), zeros(AG_I32, 1)));
     const StandinLaunch *launch = standin()->launches;
@@ -78,6 +78,14 @@ Test(plugin, gives_opencl_c_its_local_offsets_and_its_grid) {
     cr_assert(launch->shared_bytes == 100128 && standin()->shared_opt_in == 100128);
     cr_assert(launch->block[0] == 192 && launch->grid[0] == 5 && grid->first_item[0] == 7 &&
               grid->groups[0] == 5 && grid->dims == 1);
+}
+
+Test(plugin, rounds_a_prime_count_up_for_a_kernel_that_cannot_tell) {
+    OK(AG_LAUNCH(kernel_from("kernel void k(global int *x) { x[get_global_id(0)] = 1; }"),
+                 ag_items(1009), ag_arg_null()));
+    const StandinLaunch *launch = standin()->launches;
+    cr_assert(launch->block[0] == 256 && launch->grid[0] == 4 &&
+              PARAMETER(launch, 1, HiddenGrid).items[0] == 1009);
 }
 
 Test(plugin, splits_opencl_c_past_the_grid_limit_and_refuses_cuda_c) {

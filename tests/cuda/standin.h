@@ -15,7 +15,7 @@ typedef struct StandinLaunch {
     bool had_context;
     size_t parameter_count;
     size_t sizes[STANDIN_MAX_PARAMETERS];
-    _Alignas(8) unsigned char values[STANDIN_MAX_PARAMETERS][128];
+    _Alignas(8) unsigned char values[STANDIN_MAX_PARAMETERS][256];
 } StandinLaunch;
 
 typedef struct Standin {

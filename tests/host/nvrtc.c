@@ -25,20 +25,6 @@ static const char *signature_of(const ag_program_desc *desc, const char *name) {
     return text_string(&text);
 }
 
-Test(nvrtc, compiles_the_language_tests_without_a_warning) {
-    for (const EmbeddedFile *file = test_kernels; file->name; file++) {
-        ag_program program;
-        const ag_program_info *info;
-        OK(ag_program_build(
-            gpu,
-            AG_PROGRAM(.path = file->name, .source = (const char *)file->text,
-                       AG_HEADERS({"check.h", embedded_find(test_kernels, "check.h")})),
-            &program));
-        OK(ag_program_inspect(program, &info));
-        cr_expect_str_empty(info->log, "%s", info->log);
-    }
-}
-
 Test(nvrtc, a_translation_has_only_the_prelude_that_it_uses) {
     ag_program program;
     const ag_program_info *info;

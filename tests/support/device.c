@@ -15,7 +15,11 @@ void close_device(void) {
 }
 
 void open_target(void) {
-    ag_status status = ag_context_create(AG_CONTEXT(.target = "sm_90"), &gpu);
+    open_named_target("sm_90");
+}
+
+void open_named_target(const char *target) {
+    ag_status status = ag_context_create(AG_CONTEXT(.target = target), &gpu);
     if (status == AG_ERROR_UNSUPPORTED)
         cr_skip_test("%s", ag_error_message());
     OK(status);

@@ -42,7 +42,9 @@ void open_device(void);
 void close_device(void);
 #define DEVICE_SUITE(name) TestSuite(name, .init = open_device, .fini = close_device)
 
-/* A context that builds for sm_90. Skips the test where there is no NVRTC. */
+/* A context that only builds, by default for sm_90. Skips the test where its compiler is missing.
+ */
+void open_named_target(const char *target);
 void open_target(void);
 
 /* Takes the device's choice out of the environment. */

@@ -72,6 +72,7 @@ Expr *make_call(Unit *unit, const Token *name, Function *overloads, Exprs argume
                 parameters->list.count, arguments.count);
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] = convert(unit, arguments.items[i], parameters->list.items[i]->type);
+    function->may_be_called = true;
     if (!function->first_call)
         function->first_call = name;
     Expr *call =

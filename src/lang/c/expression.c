@@ -70,6 +70,26 @@ static Expr *parse_offsetof(Parser *p, const Token *keyword) {
     return make_integer(p->unit, keyword, SCALAR_U64, offset);
 }
 
+static unsigned builtin_uses(const Builtin *builtin) {
+    if (builtin->form != BUILTIN_WORK_ITEM)
+        return starts_with(builtin->name, "async_") ||
+                       is_one_of(builtin->name, "barrier wait_group_events")
+                   ? USES_GROUP
+                   : 0;
+    if (equal(builtin->name, "get_global_size"))
+        return USES_POSITION | USES_SIZE;
+    return USES_POSITION |
+           (is_one_of(builtin->name, "get_global_id get_global_offset get_work_dim") ? 0
+                                                                                     : USES_GROUP);
+}
+
+/* A body that hasn't been read, or wasn't understood, may use anything. */
+static unsigned callee_uses(const Function *callee) {
+    if (!callee->is_defined || callee->local_use != LOCAL_USE_NONE)
+        return USES_POSITION | USES_GROUP;
+    return callee->uses | (callee->uses & USES_SIZE ? USES_SIZE_IN_CALLEE : 0);
+}
+
 static Expr *parse_undeclared(Parser *p, const Token *name) {
     if (is(name, "__builtin_offsetof"))
         return parse_offsetof(p, name);
@@ -77,8 +97,8 @@ static Expr *parse_undeclared(Parser *p, const Token *name) {
         return make_string(p, name, spelling(p->function->name), p->function->name->symbol->length);
     bool is_call = is(p->next, "(");
     Expr *call = is_call ? make_builtin_call(p->unit, name, parse_arguments(p)) : NULL;
-    if (call && call->builtin->form == BUILTIN_WORK_ITEM && p->function)
-        p->function->asks_position = true;
+    if (is_call && p->function)
+        p->function->uses |= call ? builtin_uses(call->builtin) : USES_GROUP;
     if (call)
         return call;
     /* A native compiler has macros and functions of its own. In a body, any type will do. */
@@ -101,8 +121,7 @@ static Expr *parse_name(Parser *p) {
     if (binding->kind == BINDING_FUNCTION) {
         Expr *call = make_call(p->unit, name, binding->function, parse_arguments(p));
         if (p->function)
-            p->function->asks_position |=
-                call->function->asks_position || !call->function->is_defined;
+            p->function->uses |= callee_uses(call->function);
         return call;
     }
     if (binding->kind == BINDING_TYPE)

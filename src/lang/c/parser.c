@@ -117,6 +117,9 @@ static void parse_leniently(Parser *p, Text *first_skipped) {
         text_printf(first_skipped, "%s\n", text_string(&p->unit->message));
     while (p->scope)
         close_scope(p);
+    for (const Token *token = failed; token < end; token++)
+        if (token->symbol->binding && token->symbol->binding->kind == BINDING_FUNCTION)
+            token->symbol->binding->function->may_be_called = true;
     p->nesting = 0;
     p->function = NULL;
     p->next = end;

@@ -29,6 +29,13 @@ typedef struct Parameters {
     const Token *open, *close;
 } Parameters;
 
+enum {
+    USES_POSITION = 1, /* any work-item function */
+    USES_GROUP = 2,    /* something that shows what its group is, or might */
+    USES_SIZE = 4,     /* get_global_size */
+    USES_SIZE_IN_CALLEE = 8,
+};
+
 typedef struct Function {
     const Token *name;
     const Type *type;
@@ -36,8 +43,9 @@ typedef struct Function {
     size_t overload_number;
     bool is_kernel;
     bool is_defined;
-    bool asks_position;      /* it, or what it calls, may use a work-item function */
+    unsigned uses;           /* USES_ flags, its callees' included */
     const Token *first_call; /* or null */
+    bool may_be_called;      /* by a native body that wasn't understood, too */
     LocalUse local_use;
     uint64_t local_bytes;
     uint64_t required_group[3];

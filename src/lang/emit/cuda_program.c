@@ -204,7 +204,9 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
             text_printf(&prologue, " %s %s = (%s)(__cl_local_memory + __l%zu);", type,
                         parameter_name(e, parameter), cuda_value_type(e->unit, parameter->type), i);
     }
-    if (declaration->function->asks_position)
+    if (can_pad_grid(e->unit, declaration->function))
+        text_add(&prologue, " if (__cl_is_padding(__grid)) return;");
+    if (declaration->function->uses & USES_POSITION)
         text_printf(&e->body.text, "%sconst __cl_grid __grid",
                     declaration->parameters->list.count ? ", " : "");
     else
@@ -226,7 +228,7 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
         emit_function(&emitter, declaration);
         if (declaration->body && declaration->function->is_kernel) {
             emit_kernel(&emitter, declaration);
-            signature->takes_grid = declaration->function->asks_position;
+            signature->takes_grid = declaration->function->uses & USES_POSITION;
             signature->address_expression =
                 unit_format(unit, "&opencl_c::%s", cuda_name(unit, declaration->name));
             PUSH(unit, out->expressions, signature->address_expression);

@@ -8,6 +8,7 @@ typedef struct Editor {
     const Token *tokens;
     const char **replacements;
     Text carriers; /* types that the rewritten signatures need */
+    bool pads;
 } Editor;
 
 static void replace(const Editor *editor, const Token *token, const char *text) {
@@ -70,6 +71,20 @@ static void pass_as_words(Editor *editor, const Variable *parameter, Text *prolo
                     carrier);
 }
 
+/* See can_pad_grid. kernels/opencl/padding.cl has the two macros. */
+static void allow_padding(Editor *editor, const Declaration *kernel, Text *hidden, Text *prologue) {
+    text_printf(hidden, "%sulong4 __ag_items", kernel->parameters->list.count ? ", " : "");
+    if (!kernel->parameters->list.count &&
+        kernel->parameters->open + 1 != kernel->parameters->close)
+        replace(editor, kernel->parameters->open + 1, ""); /* (void) */
+    text_add(prologue, " if (__AG_IS_PADDING) return;");
+    editor->pads = true;
+    for (const Token *token = kernel->body_start, *end = token ? skip_group(token) : NULL;
+         token < end; token++)
+        if (is(token, "get_global_size") && is(token + 1, "("))
+            replace(editor, token, "__AG_GLOBAL_SIZE");
+}
+
 /* A cl_mem can't point into a buffer, and sub-buffers need alignment and may not overlap. So every
  * buffer parameter gets a hidden byte offset. */
 static void rewrite_kernel(Editor *editor, const Declaration *kernel) {
@@ -83,10 +98,12 @@ static void rewrite_kernel(Editor *editor, const Declaration *kernel) {
                 add_offset(editor, parameter, i, &prologue);
         } else if (parameter->type->is_size || parameter->type->scalar == SCALAR_BOOL) {
             pass_as_integer(editor, parameter, &prologue);
-        } else if (needs_carrier(parameter->type) && !kernel->function->first_call) {
+        } else if (needs_carrier(parameter->type) && !kernel->function->may_be_called) {
             pass_as_words(editor, parameter, &prologue);
         }
     }
+    if (can_pad_grid(editor->unit, kernel->function))
+        allow_padding(editor, kernel, &hidden, &prologue);
     replace(editor, kernel->parameters->close,
             unit_format(editor->unit, "%s)", text_string(&hidden)));
     if (kernel->body_start)
@@ -117,7 +134,7 @@ static void rewrite_calls(const Editor *editor) {
 
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
     Editor editor = {unit, tokens.items, ARENA_ARRAY(&unit->arena, const char *, tokens.count),
-                     NEW_TEXT(unit)};
+                     NEW_TEXT(unit), false};
     for (size_t i = 0; i < tree->declarations.count; i++)
         if (tree->declarations.items[i].function && tree->declarations.items[i].function->is_kernel)
             rewrite_kernel(&editor, &tree->declarations.items[i]);
@@ -126,6 +143,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
     Writer writer = {.text = NEW_TEXT(unit)};
     if (unit->request->desc->math == AG_MATH_STRICT)
         writer_directive(&writer, "#pragma OPENCL FP_CONTRACT OFF");
+    if (editor.pads)
+        writer_directive(&writer, embedded_text("opencl/padding.cl"));
     writer_directive(&writer, text_string(&editor.carriers));
     write_tokens(unit, &writer, tokens, editor.replacements);
     writer_section(&writer, CHECKS_FILE);

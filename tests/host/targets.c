@@ -1,0 +1,54 @@
+/* The language tests compile for NVIDIA's and AMD's cards, with neither at hand. */
+#include "support/support.h"
+
+static void build_all(const char *target) {
+    open_named_target(target);
+    for (const EmbeddedFile *file = test_kernels; file->name; file++) {
+        ag_program program;
+        const ag_program_info *info;
+        OK(ag_program_build(
+            gpu,
+            AG_PROGRAM(.path = file->name, .source = (const char *)file->text,
+                       AG_HEADERS({"check.h", embedded_find(test_kernels, "check.h")})),
+            &program));
+        OK(ag_program_inspect(program, &info));
+        cr_expect(!strstr(info->log, "anygpu") && (target[0] == 'g' || !*info->log), "%s",
+                  info->log);
+    }
+    close_device();
+}
+
+Test(targets, sm_75) {
+    build_all("sm_75");
+}
+
+Test(targets, sm_90) {
+    build_all("sm_90");
+}
+
+Test(targets, gfx906) {
+    build_all("gfx906");
+}
+
+Test(targets, gfx90a) {
+    build_all("gfx90a");
+}
+
+Test(targets, gfx1030) {
+    build_all("gfx1030");
+}
+
+Test(targets, amds_report_resources_errors_and_their_own_macros) {
+    const ag_kernel_info *info;
+    open_named_target("gfx906");
+    const char *source =
+        "#ifdef __gfx906__\nkernel void first() {}\n"
+        "kernel void k(global int *x) { local int a[100]; volatile int b[50]; b[*x] = 1; a[x[1]] = b[x[2]];\n"
+        "barrier(CLK_LOCAL_MEM_FENCE); *x = a[x[3]]; }\n#endif";
+    OK(ag_kernel_inspect(kernel_from(source), &info));
+    cr_assert(info->local_bytes == 400 && info->scratch_bytes >= 200 && info->registers > 0 &&
+              info->max_group_items == 256);
+    FAILS(try_build(AG_PROGRAM(.path = "a b.cl", .source = "\nkernel void k() { oops; }")),
+          AG_ERROR_BUILD, "a b.cl:2:", "oops");
+    close_device();
+}
