@@ -97,6 +97,15 @@
     X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,     \
                                  unsigned, unsigned, CUstream, void **, void **))
 
+/* Drivers older than CUDA 11.8 lack these. */
+#define OPTIONAL_DRIVER_FUNCTIONS(X)                                                               \
+    X(CUresult, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))
+
+#define LAUNCH_CONFIG_MEMBERS(X)                                                                   \
+    X(unsigned, gridDimX) X(unsigned, gridDimY) X(unsigned, gridDimZ)                              \
+    X(unsigned, blockDimX) X(unsigned, blockDimY) X(unsigned, blockDimZ)                           \
+    X(unsigned, sharedMemBytes) X(CUstream, hStream) X(void *, attrs) X(unsigned, numAttrs)
+
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcResult, nvrtcVersion, (int *, int *))                                                   \
     X(const char *, nvrtcGetErrorString, (nvrtcResult))                                            \
@@ -117,13 +126,19 @@
 #define CUDA_TYPEDEF(name, type) typedef type name;
 #define CUDA_ENUMERATOR(name, value) name = (value),
 #define CUDA_POINTER(result, name, parameters) result(*name) parameters;
+#define CUDA_MEMBER(type, name) type name;
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 CUDA_TYPES(CUDA_TYPEDEF)
 enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) };
 
+typedef struct CUlaunchConfig {
+    LAUNCH_CONFIG_MEMBERS(CUDA_MEMBER)
+} CUlaunchConfig;
+
 typedef struct DriverApi {
     DRIVER_FUNCTIONS(CUDA_POINTER)
+    OPTIONAL_DRIVER_FUNCTIONS(CUDA_POINTER)
 } DriverApi;
 
 typedef struct NvrtcApi {

@@ -13,8 +13,11 @@ static Text folder;
     if (!os_library_bind(library, #name, &api->name)) \
         return #name;
 
+#define BIND_IF_PRESENT(result, name, parameters) os_library_bind(library, #name, &api->name);
+
 /* These return the first function that the library lacks, or null. */
 static const char *bind_driver(void *library, DriverApi *api) {
+    OPTIONAL_DRIVER_FUNCTIONS(BIND_IF_PRESENT)
     DRIVER_FUNCTIONS(BIND)
     return NULL;
 }

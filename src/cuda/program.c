@@ -174,6 +174,7 @@ ag_status cuda_kernel_create(ag_plugin_program *program, const char *symbol, siz
     if (!fresh)
         return cuda_fail_memory();
     fresh->function = function;
+    fresh->needs_current_context = !driver.cuLaunchKernelEx;
     fresh->shared_allowed = DEFAULT_SHARED_BYTES - info->local_bytes;
 
     *kernel = fresh;
@@ -184,12 +185,17 @@ void cuda_kernel_destroy(ag_plugin_kernel *kernel) {
     free(kernel);
 }
 
-static inline CUresult enqueue(const ag_plugin_queue *queue, const ag_plugin_kernel *kernel,
-                               const ag_plugin_launch *l) {
-    return driver.cuLaunchKernel(
-        kernel->function, (unsigned)l->groups[0], (unsigned)l->groups[1], (unsigned)l->groups[2],
-        (unsigned)l->group[0], (unsigned)l->group[1], (unsigned)l->group[2],
-        (unsigned)l->shared_bytes, queue->stream, (void **)l->values, NULL);
+static inline CUlaunchConfig configure(const ag_plugin_queue *queue, const ag_plugin_launch *l) {
+    return (CUlaunchConfig){(unsigned)l->groups[0],
+                            (unsigned)l->groups[1],
+                            (unsigned)l->groups[2],
+                            (unsigned)l->group[0],
+                            (unsigned)l->group[1],
+                            (unsigned)l->group[2],
+                            (unsigned)l->shared_bytes,
+                            queue->stream,
+                            NULL,
+                            0};
 }
 
 __attribute__((cold, noinline)) static ag_status launch_in_context(const ag_plugin_queue *queue,
@@ -203,9 +209,10 @@ __attribute__((cold, noinline)) static ag_status launch_in_context(const ag_plug
             return status;
         kernel->shared_allowed = launch->shared_bytes;
     }
-    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->primary);
-    return cuda_check(result ? result : cuda_leave(enqueue(queue, kernel, launch)),
-                      "cuLaunchKernel");
+    CUlaunchConfig c = configure(queue, launch);
+    return CHECKED(queue->context, cuLaunchKernel, kernel->function, c.gridDimX, c.gridDimY,
+                   c.gridDimZ, c.blockDimX, c.blockDimY, c.blockDimZ, c.sharedMemBytes, c.hStream,
+                   (void **)launch->values, NULL);
 }
 
 /* Recent drivers take the context from the stream, which saves the 3% that a push and a pop cost.
@@ -214,11 +221,13 @@ ag_status cuda_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
                       const ag_plugin_launch *launch) {
     if (UNLIKELY(kernel->needs_current_context || launch->shared_bytes > kernel->shared_allowed))
         return launch_in_context(queue, kernel, launch);
-    CUresult result = enqueue(queue, kernel, launch);
+    CUlaunchConfig config = configure(queue, launch);
+    CUresult result =
+        driver.cuLaunchKernelEx(&config, kernel->function, (void **)launch->values, NULL);
     if (LIKELY(!result))
         return AG_OK;
     kernel->needs_current_context =
         result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE;
     return kernel->needs_current_context ? launch_in_context(queue, kernel, launch)
-                                         : cuda_fail(result, "cuLaunchKernel");
+                                         : cuda_fail(result, "cuLaunchKernelEx");
 }

@@ -67,6 +67,16 @@ static const ag_struct *keep(const ag_struct *type) {
     return &entry->type;
 }
 
+/* Without this, structs that each hold two of the last would take exponential time. */
+static bool is_canonical(const ag_struct *type) {
+    mutex_lock(&mutex);
+    const Entry *entry = *bucket_of(type);
+    while (entry && &entry->type != type)
+        entry = entry->next;
+    mutex_unlock(&mutex);
+    return entry != NULL;
+}
+
 static ag_status refuse(Text *why, const char *format, ...) PRINTF_LIKE(2);
 static ag_status refuse(Text *why, const char *format, ...) {
     va_list arguments;
@@ -159,7 +169,8 @@ static ag_status canonical(ag_type type, int depth, ag_type *result, Text *why) 
                             "the type is no scalar, struct or vector of 2, 3, 4, 8 or 16 numbers");
     }
     ag_status status = check_struct(given, depth, why);
-    if (status)
+    *result = type;
+    if (status || is_canonical(given))
         return status;
     ag_field *fields = calloc(given->field_count + 1, sizeof *fields);
     if (fields) {

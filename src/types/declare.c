@@ -67,12 +67,15 @@ bool declare_struct(const ag_struct *type, ag_language language, Text *out) {
     return true;
 }
 
+enum { MAX_ASSERTIONS = 4096 };
+
 typedef struct Assertions {
     const ag_struct *top;
     const char *spelling;
     ag_language language;
     Text path; /* from the top struct to the present field, as in "a[0].b" */
     Text *out;
+    size_t count;
 } Assertions;
 
 /* The conditions are joined by & since clang warns of && between constants. */
@@ -107,7 +110,9 @@ static void assert_fields(Assertions *a, const ag_struct *type, size_t base) {
         a->path.length = prefix;
         text_join(&a->path, ".", field->name);
         assert_field(a, field, base + field->offset);
-        if (!ag_type_struct(field->type))
+        /* The paths into nested structs can be exponentially many. Past the limit, an inner struct
+         * is left to the assertions that it gets for itself. */
+        if (++a->count > MAX_ASSERTIONS || !ag_type_struct(field->type))
             continue;
         for (size_t axis = 0; axis < field->rank; axis++)
             text_add(&a->path, "[0]");
@@ -116,7 +121,7 @@ static void assert_fields(Assertions *a, const ag_struct *type, size_t base) {
 }
 
 void assert_layout(const ag_struct *type, const char *spelling, ag_language language, Text *out) {
-    Assertions assertions = {type, spelling, language, {.arena = out->arena}, out};
+    Assertions assertions = {type, spelling, language, {.arena = out->arena}, out, 0};
     assert_fields(&assertions, type, 0);
     text_printf(out, "%s(sizeof(%s) == %zu, " SPLIT_MARK "the kernel's %s is not %zu bytes\");\n",
                 language == AG_LANGUAGE_CUDA_C ? "static_assert" : "_Static_assert", spelling,

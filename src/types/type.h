@@ -48,7 +48,7 @@ const char *scalar_spelling(Scalar scalar, ag_language language);
 size_t field_bytes(const ag_field *field);
 
 /* The canonical form of any type. On failure `why` says what is wrong with it. */
-ag_status type_canonical(ag_type type, ag_type *canonical, Text *why);
+ag_status type_canonical(ag_type type, ag_type *result, Text *why);
 
 /* Whether a kernel's struct can be given the host's. If not, `why` names the first difference and
  * shows both layouts. Both are canonical. */

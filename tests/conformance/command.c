@@ -99,12 +99,13 @@ Test(command, run_refuses_wrong_arguments_and_writes_nothing) {
     SUCCEEDS("test ! -e out");
 }
 
+/* NVIDIA's OpenCL drops the text between a scalar and a later vector, so the vector comes first. */
 Test(command, kernels_print) {
     write_file(
         "k.cl",
-        "kernel void k(int n) { printf(\"%s %d%% %5.2f|%v2hlf|%lu %#x\\n\", \"n\", n, 1.5f, (float2)(1, 2), 1UL << 40, 255); }");
+        "kernel void k(int n) { printf(\"%v2hlf %s %d%% %5.2f %lu %#x\\n\", (float2)(1, 2), \"n\", n, 1.5f, 1UL << 40, 255); }");
     cr_assert_str_eq(SUCCEEDS("anygpu run k.cl --kernel k --items 1 n=-4").out,
-                     "n -4%  1.50|1.000000,2.000000|1099511627776 0xff\n");
+                     "1.000000,2.000000 n -4%  1.50 1099511627776 0xff\n");
 }
 
 Test(command, build_lists_kernels_or_shows_the_source) {

@@ -9,7 +9,7 @@ AG_DESCRIBE(Vec3, AG_FIELD(x), AG_FIELD(y), AG_FIELD(z));
 
 typedef enum { IDLE, MOVING } State;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): the padding is under test */
     char tag;
     int64_t id;
     bool alive;

@@ -9,6 +9,7 @@
 
 #define PROTOTYPE(result, name, parameters) result name parameters;
 DRIVER_FUNCTIONS(PROTOTYPE)
+OPTIONAL_DRIVER_FUNCTIONS(PROTOTYPE)
 
 enum {
     DEVICES = 2,
@@ -338,4 +339,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
          i++)
         memcpy(launch->values[i], parameters[i], launch->sizes[i]);
     return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction function, void **parameters,
+                          void **extra) {
+    if (c->attrs || c->numAttrs)
+        return CUDA_ERROR_INVALID_VALUE;
+    return cuLaunchKernel(function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX,
+                          c->blockDimY, c->blockDimZ, c->sharedMemBytes, c->hStream, parameters,
+                          extra);
 }

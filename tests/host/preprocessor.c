@@ -99,6 +99,7 @@ Test(preprocessor, errors_have_their_line) {
     GIVES("#endif", "t.cl:1: error: #endif has no #if");
     GIVES("#define j(a, b) a##b\nj(+, -)",
           "t.cl:2: error: pasting '+' and '-' gives no valid token");
+    GIVES("a \033[0m", "t.cl:1: error: stray control character 0x1b in the source");
     GIVES("a @", "t.cl:1: error: stray '@' in the source");
 }
 
@@ -113,4 +114,63 @@ Test(preprocessor, runaway_sources_meet_a_limit) {
     CONTAINS(preprocessed(formatted("%s#define m40\nm0", bomb.data)), "steps");
     CONTAINS(preprocessed(formatted("#define f(x) x\n%s", nest.data)), "nest more than 256");
     CONTAINS(preprocessed("#include \"self.h\""), "include itself");
+}
+
+/* ---- Against the system's preprocessor, on generated macros --------------------------------- */
+
+enum { CASES = 150, MACROS = 6 };
+
+static unsigned pick(uint64_t *state, unsigned count) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (unsigned)(*state >> 33) % count;
+}
+
+/* Even macros are plain, and odd ones take (x, y). */
+static void add_phrase(uint64_t *state, int number, int depth, bool has_parameters, Text *out) {
+    for (unsigned count = pick(state, 4); count; count--) {
+        unsigned choice = pick(state, has_parameters ? 9 : 5);
+        unsigned macro = pick(state, MACROS);
+        if (choice < 3)
+            text_printf(out, " m%d_%u", number, macro);
+        else
+            text_add(out,
+                     (const char *[]){" 1", " +", " x", " y", " x + #y", " a ## x"}[choice - 3]);
+        if (choice >= 3 || macro % 2 == 0 || !depth)
+            continue;
+        for (int argument = 0; argument < 2; argument++) {
+            text_add(out, argument ? ", w" : "(v");
+            add_phrase(state, number, depth - 1, has_parameters, out);
+        }
+        text_add(out, ")");
+    }
+}
+
+static const char *without_spaces(const char *text) {
+    Text dense = {.arena = &scratch};
+    for (; *text; text++)
+        if (*text != ' ' && *text != '\n')
+            text_append(&dense, text, 1);
+    return text_string(&dense);
+}
+
+Test(preprocessor, agrees_with_the_systems, .init = enter_folder, .fini = leave_folder) {
+    uint64_t state = 2026;
+    Text source = {.arena = &scratch};
+    for (int number = 0; number < CASES; number++) {
+        for (int macro = 0; macro < MACROS; macro++) {
+            text_printf(&source, "\n#define m%d_%d%s", number, macro, macro % 2 ? "(x, y)" : "");
+            add_phrase(&state, number, 1, macro % 2, &source);
+        }
+        text_printf(&source, "\nm%d_0 m%d_1(p, q)", number, number);
+        add_phrase(&state, number, 2, false, &source);
+        text_add(&source, " ;");
+    }
+    write_file("t.c", source.data);
+    const char *theirs = without_spaces(SUCCEEDS("cc -E -P -undef t.c").out);
+    const char *ours = without_spaces(preprocessed(source.data));
+    size_t same = 0;
+    while (ours[same] && ours[same] == theirs[same])
+        same++;
+    cr_assert(same > CASES && ours[same] == theirs[same], "we give %.80s where cc gives %.80s",
+              ours + same, theirs + same);
 }

@@ -55,6 +55,20 @@ Test(types, impossible_descriptions_are_refused) {
     FAILS(ag_type_define(&loop, &(ag_type){NULL}), AG_ERROR_INVALID, "contains itself");
 }
 
+Test(types, structs_may_double_at_each_of_fifty_levels) {
+    ag_type type = AG_U8;
+    for (int level = 0; level < 50; level++) {
+        ag_field halves[] = {{"a", 0, type}, {"b", ag_type_size(type), type}};
+        OK(ag_type_define(&(ag_struct){.name = "Double",
+                                       .size = 2 * ag_type_size(type),
+                                       .alignment = 1,
+                                       .field_count = 2,
+                                       .fields = halves},
+                          &type));
+    }
+    cr_assert_eq(ag_type_size(type), UINT64_C(1) << 50);
+}
+
 Test(types, every_half_survives_a_round_trip_and_ties_go_to_even) {
     for (unsigned bits = 0; bits <= UINT16_MAX; bits++)
         if ((bits & 0x7fff) <= 0x7c00 && half_from_double(half_to_double((uint16_t)bits)) != bits)

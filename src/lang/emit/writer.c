@@ -17,7 +17,7 @@ static void restart(Writer *writer, const char *file, uint32_t line) {
 }
 
 bool writer_move(Writer *writer, const Token *token) {
-    bool same_file = token->file == writer->file;
+    bool same_file = writer->file && token->file == writer->file;
     /* A macro's body and its arguments may alternate between lines; going back isn't worth a #line.
      */
     if (same_file && (token->line == writer->line ||

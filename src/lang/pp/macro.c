@@ -81,8 +81,7 @@ void define_macro(Preprocessor *pp, const Token *at, const Token *tokens, size_t
     const Token *end = tokens + count;
     Symbol *names[MAX_PARAMETERS];
     Macro *macro = NEW(unit, Macro);
-    macro->name = tokens->symbol;
-    macro->body = tokens + 1;
+    *macro = (Macro){.name = tokens->symbol, .kind = MACRO_OBJECT, .body = tokens + 1};
     if (count > 1 && is(tokens + 1, "(") && !(tokens[1].flags & TOKEN_SPACED)) {
         macro->kind = MACRO_FUNCTION;
         macro->body = read_parameters(unit, macro, tokens + 2, end, names);
@@ -93,6 +92,7 @@ void define_macro(Preprocessor *pp, const Token *at, const Token *tokens, size_t
     if (macro->length && (is(macro->body, "##") || is(end - 1, "##")))
         fail_at(unit, at, "the macro %s starts or ends with ##", spelling(tokens));
     macro->parameter_at = ARENA_ARRAY(&unit->arena, unsigned, macro->length + 1);
+
     for (size_t i = 0; i < macro->parameter_count; i++)
         names[i]->parameter = (unsigned)i + 1;
     for (size_t i = 0; i < macro->length; i++)

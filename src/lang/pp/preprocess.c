@@ -46,6 +46,16 @@ static void pragma_operator(Preprocessor *pp, const Token *at) {
     add_pragma(pp, tokens.items, tokens.count - 1);
 }
 
+static noreturn void refuse_stray(Unit *unit, const Token *token) {
+    char c = spelling(token)[0];
+    if (c == '"' || c == '\'')
+        fail_at(unit, token, "the quote in %s is never closed", spelling(token));
+    fail_at(unit, token,
+            c > ' ' && c < 0x7f ? "stray '%c' in the source"
+                                : "stray control character 0x%02x in the source",
+            c);
+}
+
 Tokens preprocess(Unit *unit, const char *file, const char *text, size_t length) {
     const ag_program_desc *desc = unit->request->desc;
     Preprocessor state = {.unit = unit,
@@ -73,10 +83,7 @@ Tokens preprocess(Unit *unit, const char *file, const char *text, size_t length)
             continue;
         }
         if (token.kind == TOKEN_STRAY)
-            fail_at(unit, &token,
-                    strchr("\"'", spelling(&token)[0]) ? "the quote in %s is never closed"
-                                                       : "stray '%s' in the source",
-                    spelling(&token));
+            refuse_stray(unit, &token);
         if (output.count == MAX_TOKENS)
             fail_at(unit, &token, "the source expands to more than %d tokens", MAX_TOKENS);
         token.directives = pp->pending;
