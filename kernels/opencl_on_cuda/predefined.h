@@ -7,8 +7,6 @@
 #define __ENDIAN_LITTLE__ 1
 #define __STDC__ 1
 #define __STDC_VERSION__ 199901L
-#define __kernel_exec(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1)))
-#define kernel_exec(X, typen) __kernel_exec(X, typen)
 #define NULL ((void *)0)
 
 #define cl_khr_byte_addressable_store 1

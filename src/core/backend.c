@@ -1,5 +1,6 @@
 #include "core/backend.h"
 
+#include "core/log.h"
 #include "core/object.h"
 
 enum { MAX_BACKENDS = 16 };
@@ -56,6 +57,7 @@ static bool add_plugin(const char *path, void *unused) {
         text_printf(&scan_notes, "\n  %s didn't load: %s", path, text_string(&why));
     text_free(&why);
     if (plugin && !named(plugin->name)) {
+        log_line(LOG_DEBUG, "the backend %s is %s", plugin->name, path);
         size_t at = backend_count++;
         for (; at && backends[at - 1].plugin->priority < plugin->priority; at--)
             backends[at].plugin = backends[at - 1].plugin;

@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "core/backend.h"
+#include "core/log.h"
 #include "core/program.h"
 
 #include <stdlib.h>
@@ -19,6 +20,8 @@ static ag_status open_device(const ag_context_desc *desc, Context *context) {
     Backend *backend = NULL;
     TRY(device_select(desc, &backend, &context->device));
     context->plugin = backend->plugin;
+    log_line(LOG_INFO, "opening %s:%u, %s", context->device->backend, context->device->index,
+             context->device->name);
     return context->plugin->context_create(context->device->index, &context->native);
 }
 

@@ -1,5 +1,7 @@
 #include "core/error.h"
 
+#include "core/log.h"
+
 #include <stdio.h>
 
 enum { MESSAGE_BYTES = 8192, LARGEST_DESCRIPTOR = 4096 };
@@ -30,6 +32,7 @@ ag_status error_set(ag_status status, const char *format, ...) {
     if (length >= MESSAGE_BYTES)
         memcpy(fresh + sizeof fresh - sizeof cut, cut, sizeof cut);
     memcpy(message, fresh, strlen(fresh) + 1);
+    log_line(LOG_ERROR, "%s", message);
     return status;
 }
 

@@ -1,6 +1,8 @@
 /* Builds programs: translation, the plugin's compiler, and their messages. */
 #include "core/program.h"
 
+#include "core/log.h"
+
 #include <stdlib.h>
 
 enum { MAX_ROUNDS = 32 };
@@ -76,6 +78,7 @@ static void discard_attempt(Build *build) {
 static ag_status run_compiler(Build *build) {
     const Translation *translation = &build->translation;
     bool unfuse = translation->forbids_fusing && build->desc.math == AG_MATH_DEFAULT;
+    log_line(LOG_DEBUG, "compiling:\n%s", translation->source);
     build->job.source = translation->source;
     build->job.math = unfuse ? AG_MATH_STRICT : build->desc.math;
     build->job.expressions = translation->expressions.items;
@@ -145,6 +148,8 @@ static ag_status populate(Program *program, const Translation *translation) {
         return FAIL_MEMORY();
     program->info = (ag_program_info){
         sizeof(ag_program_info), translation->language, source, text_string(&log), count, names};
+    if (log.length)
+        log_line(LOG_WARNING, "%s", log.data);
     for (size_t i = 0; i < count; i++) {
         const Signature *signature = &translation->kernels.items[i];
         names[i] = arena_string(&program->arena, signature->name, strlen(signature->name));

@@ -78,8 +78,9 @@ Test(programs, missing_things_are_named) {
     FAILS(try_build(AG_PROGRAM(.math = AG_MATH_FAST)), AG_ERROR_INVALID, "a path or a source");
     OK(ag_program_build(
         gpu,
-        AG_PROGRAM(.source =
-                       "void helper(void) {} kernel void first() {} kernel void second(void) {}"),
+        AG_PROGRAM(
+                .source =
+                    "void helper(void) {} kernel_exec(4, float) void first() {} kernel void second(void) {}"),
         &program));
     FAILS(ag_kernel_get(program, "helper", &kernel), AG_ERROR_NO_KERNEL, "'helper'",
           "its kernels are: first, second");

@@ -79,6 +79,14 @@ Test(machine, plugins_come_from_the_path_and_never_from_the_current_folder) {
           "anygpu-bad.so didn't load");
 }
 
+Test(machine, the_library_prints_only_when_asked) {
+    setenv("ANYGPU_DEVICE", "opencl:0", 1);
+    cr_assert_null(strstr(SUCCEEDS("ANYGPU_LOG= first").err, "anygpu"));
+    cr_assert_null(
+        strstr(EXITS("ANYGPU_LOG=INFO first", 0, "anygpu info: opening opencl:0, ").err, "debug"));
+    EXITS("ANYGPU_LOG=debug first", 0, "anygpu-opencl.so", "kernel void apply");
+}
+
 Test(machine, gpus_are_seen_without_their_drivers) {
     write_file("sys/bus/pci/devices/0000:00:01.0/vendor", "0x1002\n");
     write_file("sys/bus/pci/devices/0000:00:01.0/class", "0x040300\n"); /* audio */

@@ -18,6 +18,11 @@ static void predefine(Preprocessor *pp) {
     if (!unit_is_native(unit) && unit->language == AG_LANGUAGE_OPENCL_C &&
         unit->request->desc->math == AG_MATH_FAST)
         define_from_text(pp, "<built in>", "__FAST_RELAXED_MATH__ 1");
+    if (unit->language ==
+        AG_LANGUAGE_OPENCL_C) { /* These hide a kernel; the rest of them is a hint. */
+        define_from_text(pp, "<built in>", "__kernel_exec(X, type) __kernel");
+        define_from_text(pp, "<built in>", "kernel_exec(X, type) __kernel");
+    }
     start_epoch(pp);
 }
 
