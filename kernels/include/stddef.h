@@ -1,5 +1,5 @@
 /* Both compilers have size_t and ptrdiff_t built in. */
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && !defined(__ANYGPU_CUDA_ON_OPENCL__)
 #define offsetof(T, member) ((size_t)__INTADDR__(&((T *)0)->member))
 #else
 #define offsetof(T, member) __builtin_offsetof(T, member)

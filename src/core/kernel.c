@@ -39,6 +39,9 @@ static void lay_out_args(Kernel *kernel, const Signature *signature) {
         add_arg(kernel, &kernel->hidden_grid, sizeof kernel->hidden_grid);
     else if (signature->can_pad)
         add_arg(kernel, kernel->hidden_grid.items, sizeof kernel->hidden_grid.items);
+    if (signature->takes_shared)
+        add_arg(kernel, NULL, 0);
+    kernel->takes_shared = signature->takes_shared;
     kernel->can_pad = signature->can_pad;
     kernel->offset_mask = is_opencl ? 0 : UINT64_MAX;
     kernel->launch = (ag_plugin_launch){sizeof(ag_plugin_launch), .values = kernel->values,

@@ -76,7 +76,9 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     TRY(kernel_shape(kernel, &grid, &kernel->shape));
     TRY(check_local_memory(kernel, &grid, 0));
     kernel->is_plain = !kernel->has_local_params;
-    kernel->launch.shared_bytes = grid.shared_bytes;
+    kernel->launch.shared_bytes = kernel->convention == CONVENTION_OPENCL ? 0 : grid.shared_bytes;
+    if (kernel->takes_shared)
+        kernel->sizes[kernel->arg_count - 1] = grid.shared_bytes ? grid.shared_bytes : 1;
     kernel->hidden_grid.dims = kernel->launch.dims = shape->dims;
     for (int axis = 0; axis < 3; axis++) {
         if (shape->offset[axis] && kernel->program->info.language == AG_LANGUAGE_CUDA_C)

@@ -54,7 +54,7 @@ typedef struct Kernel {
     Convention convention;
     bool needs_group; /* it has fixed-size local memory */
     bool has_local_params;
-    bool can_pad;
+    bool can_pad, takes_shared;
     size_t *sizes;
     Shape shape;
 } Kernel;

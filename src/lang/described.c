@@ -50,7 +50,11 @@ static size_t collect(Unit *unit, const Tokens *tokens, const ag_struct *type,
                                 type->name));
     }
     Search search = find_declaration(tokens, type->name);
-    Described described = {type, type->name, search.end, !search.has_tag && !search.has_typedef};
+    size_t start = 0;
+    while (equal(tokens->items[start].file, BUILT_IN_FILE))
+        start++;
+    Described described = {type, type->name, search.end > start ? search.end : start,
+                           !search.has_tag && !search.has_typedef};
     if (search.has_tag && !search.has_typedef)
         described.spelling = unit_format(unit, "struct %s", type->name);
     for (size_t i = 0; i < type->field_count; i++) {

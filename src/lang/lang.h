@@ -34,6 +34,7 @@ typedef struct Signature {
     LocalUse local_use;
     uint64_t local_bytes; /* of its fixed-size local variables, where they are known */
     bool can_pad;         /* it ends the work-items past HiddenGrid.items itself */
+    bool takes_shared;    /* on OpenCL, CUDA C's extern __shared__ is a last, `local` parameter */
     bool takes_grid;      /* a HiddenGrid is its last parameter */
 
     /* C++ names for the compiler to mangle. lang_finish reads the answers. */

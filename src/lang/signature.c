@@ -38,8 +38,13 @@ static ag_field describe_member(Unit *unit, const Member *member, uint64_t base)
         PUSH(unit, shape, size_of(member->type));
     for (const Type *type = member->type; !is_opaque && type != element; type = type->base)
         PUSH(unit, shape, type->length);
-    return (ag_field){spelling(member->name), base + member->offset,
-                      is_opaque ? AG_BYTES : describe_element(unit, element), shape.count,
+    ag_type type = is_opaque ? AG_BYTES : describe_element(unit, element);
+    if (!is_opaque &&
+        ag_type_size(type) != size_of(element)) { /* CUDA C doesn't pad its 3-vectors. */
+        PUSH(unit, shape, 3);
+        type = ag_type_scalar(type);
+    }
+    return (ag_field){spelling(member->name), base + member->offset, type, shape.count,
                       shape.items};
 }
 
@@ -56,9 +61,18 @@ static void add_fields(Unit *unit, const Record *record, uint64_t base, Fields *
     }
 }
 
+/* CUDA C's vectors are structs of the prelude. Null for any other. */
+static ag_type cuda_vector(const Unit *unit, const Record *record) {
+    bool is_vector = unit->language == AG_LANGUAGE_CUDA_C &&
+                     equal(record->at->file, BUILT_IN_FILE) && record->members.count <= 4;
+    return is_vector ? type_of(record->members.items->type->scalar, record->members.count) : NULL;
+}
+
 static ag_type describe_record(Unit *unit, Record *record) {
     if (record->description)
         return record->description;
+    if (cuda_vector(unit, record))
+        return cuda_vector(unit, record);
     Fields fields = {0};
     add_fields(unit, record, 0, &fields);
     record->description = define_type(
@@ -98,7 +112,7 @@ bool can_pad_grid(const Unit *unit, const Function *kernel) {
      * reach. */
     bool out_of_reach =
         unit_is_native(unit) && (kernel->uses & USES_SIZE_IN_CALLEE || kernel->may_be_called);
-    return kernel->local_use == LOCAL_USE_NONE &&
+    return unit->language == AG_LANGUAGE_OPENCL_C && kernel->local_use == LOCAL_USE_NONE &&
            (kernel->uses & (USES_POSITION | USES_GROUP)) == USES_POSITION &&
            !kernel->required_group[0] && !out_of_reach;
 }
@@ -110,7 +124,11 @@ static void add_parameter(Unit *unit, Signature *signature, const Variable *para
                                 : unit_format(unit, "arg%zu", signature->params.count + 1);
     if (info.kind != AG_PARAM_VALUE) {
         const Qualifiers *q = &type->base->qualifiers;
-        if (q->space != SPACE_GLOBAL && q->space != SPACE_LOCAL && q->space != SPACE_CONSTANT)
+        if (parameter->is_reference)
+            fail_at(unit, parameter->first, "the kernel's parameter '%s' is a reference",
+                    info.name);
+        if (unit->language == AG_LANGUAGE_OPENCL_C && q->space != SPACE_GLOBAL &&
+            q->space != SPACE_LOCAL && q->space != SPACE_CONSTANT)
             fail_at(unit, parameter->first,
                     "the kernel's parameter '%s' must point to global, local or constant memory",
                     info.name);
@@ -126,7 +144,7 @@ static void add_parameter(Unit *unit, Signature *signature, const Variable *para
                                       : "pointers in a by-value struct are");
     }
     info.type = describe_element(unit, type);
-    info.size = ag_type_size(info.type);
+    info.size = info.type == AG_BYTES ? 1 : size_of(type);
     info.alignment = is_complete(type) ? alignment_of(type) : 1;
     PUSH(unit, signature->params, info);
 }

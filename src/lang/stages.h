@@ -40,6 +40,7 @@ void read_probe(Unit *unit, DescribedTypes described, Signature *signature, cons
 /* emit/: each returns the final source. */
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree);
 const char *emit_native_cuda(Unit *unit, Tokens tokens, DescribedTypes described, Translation *out);
+const char *emit_cuda_as_opencl(Unit *unit, const Tree *tree, Translation *out);
 const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out);
 
 #endif

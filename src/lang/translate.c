@@ -87,7 +87,20 @@ static const char *from_opencl(Job *job, Tokens tokens) {
                                 : emit_opencl_as_cuda(unit, &tree, job->out);
 }
 
+static const char *from_cuda_to_opencl(Job *job, Tokens tokens) {
+    Unit *unit = &job->unit;
+    shorten_long_long(unit, &tokens);
+    job->described = declare_described(unit, &tokens);
+    scan_cuda(unit, &tokens, &(Translation){0});
+    Tree tree = parse(unit, tokens.items);
+    read_signatures(unit, &tree, job->described, job->out);
+    job->out->convention = CONVENTION_OPENCL;
+    return emit_cuda_as_opencl(unit, &tree, job->out);
+}
+
 static const char *from_cuda(Job *job, Tokens tokens) {
+    if (!unit_is_native(&job->unit))
+        return from_cuda_to_opencl(job, tokens);
     job->described = declare_described(&job->unit, &tokens);
     scan_cuda(&job->unit, &tokens, job->out);
     job->out->convention = CONVENTION_CUDA;
@@ -105,17 +118,10 @@ static void translate(void *user) {
     else
         read_source_file(unit, NULL, file, &text);
     job->out->language = unit->language = language_of(unit, file, &text);
-    if (unit->language == AG_LANGUAGE_CUDA_C && !unit_is_native(unit))
-        fail_as(
-            unit, AG_ERROR_UNSUPPORTED, NULL,
-            unit_format(
-                unit,
-                "%s is CUDA C, which runs on CUDA only, and this context is on %s; OpenCL C runs on both",
-                file, unit->request->device->backend));
     Tokens tokens = preprocess(unit, file, text_string(&text), text.length);
     check_brackets(unit, &tokens);
-    job->out->forbids_fusing =
-        unit->request->target == AG_LANGUAGE_CUDA_C && turns_fusing_off(&tokens);
+    job->out->forbids_fusing = !(unit_is_native(unit) && unit->language == AG_LANGUAGE_OPENCL_C) &&
+                               turns_fusing_off(&tokens);
     job->out->source =
         unit->language == AG_LANGUAGE_CUDA_C ? from_cuda(job, tokens) : from_opencl(job, tokens);
 }

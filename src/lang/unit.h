@@ -19,6 +19,9 @@ enum {
     MAX_UNIT_BYTES = 896 << 20,
 };
 
+/* The made-up file of predefined macros, types and functions. */
+#define BUILT_IN_FILE "<built in>"
+
 /* A spelling. Equal spellings are one Symbol, on which each stage hangs what it knows. */
 typedef struct Symbol {
     const char *text;

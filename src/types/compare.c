@@ -61,6 +61,9 @@ static bool was_left_out(const ag_struct *host, const ag_field *field) {
 }
 
 static bool same_kind(const ag_field *host, const ag_field *kernel) {
+    if (!host->rank && ag_type_lanes(host->type) == 3 && kernel->type == ag_type_scalar(host->type))
+        return kernel->rank == 1 &&
+               kernel->shape[0] == 3; /* as CUDA C's unpadded 3-vector is described */
     if (host->rank != kernel->rank ||
         (host->rank && memcmp(host->shape, kernel->shape, host->rank * sizeof(size_t)) != 0))
         return false;

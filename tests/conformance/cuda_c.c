@@ -1,13 +1,6 @@
-/* CUDA C on its own backend. */
 #include "support/support.h"
 
-static void set_up(void) {
-    open_device();
-    if (!equal(device->backend, "cuda"))
-        cr_skip_test("CUDA C runs on CUDA only");
-}
-
-TestSuite(cuda_c, .init = set_up, .fini = close_device);
+DEVICE_SUITE(cuda_c);
 
 typedef struct {
     int16_t shift;
@@ -28,7 +21,9 @@ Test(cuda_c, a_whole_file_runs_with_its_host_code_left_out) {
           "no global offset");
 }
 
-Test(cuda_c, templates_are_instantiated_and_structs_declared) {
+Test(cuda_c, templates_are_instantiated) {
+    if (!equal(device->backend, "cuda"))
+        cr_skip_test("templates run on CUDA only");
     const ag_program_desc *desc = AG_PROGRAM(
             .source =
                 "template <class T, int N> __global__ void apply(T *x, Affine a) { x[N] = a.scale * x[N] + a.shift; }",
@@ -47,13 +42,13 @@ Test(cuda_c, dynamic_shared_memory_goes_up_to_the_cards_limit) {
         "__global__ void k(int *x, int last) { __shared__ int fixed[256]; extern __shared__ int tile[];\n"
         "tile[last - threadIdx.x] = threadIdx.x; fixed[threadIdx.x] = 10; __syncthreads(); x[threadIdx.x] = tile[last - 3 + threadIdx.x] + fixed[last & 3]; }");
     ag_buffer x = zeros(AG_I32, 4);
-    uint64_t most = device->max_local_bytes - 1024;
+    uint64_t most = device->max_local_bytes - 2048;
     OK(AG_LAUNCH(k, AG_GRID(.groups = ag_1d(1), .group = ag_1d(4), .shared_bytes = most), x,
                  most / 4 - 1));
     HOLDS(x, int32_t, 13, 12, 11, 10);
-    FAILS(AG_LAUNCH(k, AG_GRID(.groups = ag_1d(1), .group = ag_1d(4), .shared_bytes = most + 4), x,
-                    3),
-          AG_ERROR_GRID, "1024 fixed");
+    FAILS(AG_LAUNCH(k, AG_GRID(.groups = ag_1d(1), .group = ag_1d(4), .shared_bytes = most + 1028),
+                    x, 3),
+          AG_ERROR_GRID, " fixed and ");
     FAILS(AG_LAUNCH(k, ag_items(4), x, 3), AG_ERROR_GRID, "needs a group size");
 }
 
@@ -65,4 +60,60 @@ Test(cuda_c, float3_is_three_floats) {
     HOLDS(x, float, 0, 0, 0, 1, 2, 3, 0);
     FAILS(AG_LAUNCH(k, ag_items(1), zeros(AG_VECTOR(AG_F32, 3), 2), w), AG_ERROR_ARGUMENT,
           "12 bytes apart");
+}
+
+Test(cuda_c, described_structs_cross_by_value_and_in_a_buffer) {
+    const char *body =
+        "__global__ void k(Affine *all, bool twice, Affine a) { all[threadIdx.x].shift += a.shift * (twice ? 2 : 1); all[threadIdx.x].scale = a.scale; }";
+    const char *sources[] = {body,
+                             formatted("struct Affine { short shift; double scale; };\n%s", body)};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        Affine all[2] = {{1, 0}, {2, 0}};
+        ag_buffer buffer = buffer_of(AG_TYPE(Affine), 2, all);
+        OK(AG_LAUNCH(kernel_of(AG_PROGRAM(.source = sources[i], AG_TYPES(Affine)), "k"),
+                     ag_items(2), buffer, true, AG_VALUE(Affine, &(Affine){10, 0.5})));
+        OK(ag_buffer_read(buffer, 0, 2, all));
+        cr_assert(all[0].shift == 21 && all[1].shift == 22 && all[1].scale == 0.5);
+    }
+    FAILS(try_build(AG_PROGRAM(.source = formatted(
+                                   "struct Affine { double scale; short shift; };\n%s", body),
+                               AG_TYPES(Affine))),
+          AG_ERROR_LAYOUT, "Affine.shift");
+}
+
+Test(cuda_c, what_opencl_would_get_wrong_is_refused_by_name) {
+    static const char *const cases[][2] = {
+        {"template <class T> __global__ void k(T *x) {}", "templates"},
+        {"class C { int a; }; __global__ void k(C *c) {}", "classes"},
+        {"struct S { __device__ int f() { return 1; } }; __global__ void k(S s) {}", "classes"},
+        {"__global__ void k(cudaTextureObject_t t) {}", "textures"},
+        {"__global__ void k() { asm(\"trap;\"); }", "inline assembly"},
+        {"__global__ void k(int *x) { *x = __shfl_down_sync(~0u, *x, 1); }", "warp shuffles"},
+        {"#include <curand_kernel.h>\n__global__ void k() {}", "curand_kernel.h"},
+        {"__device__ int count; __global__ void k() { count++; }", "'count'"},
+        {"__device__ int f(int n) { return n ? f(n - 1) : 0; } __global__ void k(int *x) { *x = f(3); }",
+         "recursive"},
+        {"__global__ void k(int *x) { __shared__ int s; int *p = *x ? x : &s; *p = 1; }",
+         "global or to shared"},
+        {"struct V { int *p; }; __global__ void k() { __shared__ int s; V v = {&s}; }",
+         "counts as global"},
+        {"__global__ void k(int n) { int i = threadIdx.x; int j = i + 1; if (j >= n) return; __syncthreads(); }",
+         "only some threads"},
+        {"__device__ void wait() { __syncthreads(); } __global__ void k(int *x) { for (;;) { wait(); if (x[threadIdx.x]) return; } }",
+         "only some threads"},
+        {"__device__ void last(volatile int *s, int t) { s[t] += s[t + 2]; s[t] += s[t + 1]; }"
+         "__global__ void k() { __shared__ int s[64]; if (threadIdx.x < 2) last(s, threadIdx.x); }",
+         "warp-synchronous"},
+        {"__global__ void k() { volatile __shared__ int s[64]; for (int d = 16; d; d /= 2) s[threadIdx.x] += s[threadIdx.x + d]; }",
+         "warp-synchronous"},
+    };
+    if (equal(device->backend, "cuda"))
+        cr_skip_test("this is about OpenCL");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        FAILS(try_build(AG_PROGRAM(.path = "t.cu", .source = formatted("\n%s", cases[i][0]))),
+              AG_ERROR_BUILD, "t.cu:2: error:", cases[i][1]);
+    OK(try_build(AG_PROGRAM(
+            .source =
+                "__global__ void k(int *x) { volatile __shared__ int s[2]; if (blockIdx.x > x[0]) return;"
+                "s[threadIdx.x] = 1; __syncthreads(); if (threadIdx.x) return; *x = s[1]; }")));
 }

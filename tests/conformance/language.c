@@ -1,5 +1,6 @@
-/* Runs the kernels of tests/kernels/, each of which checks OpenCL C's results for itself. Native
- * compilers show that the expectations are right, and CUDA that the translation keeps them. */
+/* Runs the kernels of tests/kernels/, each of which checks its own results. A language's native
+ * compiler shows that the expectations are right, and the other backend that translation keeps
+ * them. */
 #include "support/support.h"
 
 DEVICE_SUITE(language);
@@ -27,6 +28,10 @@ static void run_checks(const char *file) {
 
 Test(language, c99_that_is_not_cpp) {
     run_checks("c99.cl");
+}
+
+Test(language, cuda_c) {
+    run_checks("textbook.cu");
 }
 
 Test(language, vectors) {

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const ag_language routes[][2] = {{AG_LANGUAGE_OPENCL_C, AG_LANGUAGE_CUDA_C},
                                             {AG_LANGUAGE_OPENCL_C, AG_LANGUAGE_OPENCL_C},
-                                            {AG_LANGUAGE_CUDA_C, AG_LANGUAGE_CUDA_C}};
+                                            {AG_LANGUAGE_CUDA_C, AG_LANGUAGE_CUDA_C},
+                                            {AG_LANGUAGE_CUDA_C, AG_LANGUAGE_OPENCL_C}};
     char *source = strndup((const char *)data, size);
     /* This keeps an #include from wandering over the machine's files. */
     bool names_a_path =

@@ -25,8 +25,16 @@ static int conversion_rank(const Type *from, const Type *to) {
 }
 
 static int rank_at(Unit *unit, const Function *function, Exprs arguments, size_t i) {
-    return conversion_rank(value_type(unit, arguments.items[i]->type),
-                           function->type->parameters->list.items[i]->type);
+    const Variable *parameter = function->type->parameters->list.items[i];
+    const Type *given = arguments.items[i]->type;
+    if (!parameter->is_reference)
+        return conversion_rank(value_type(unit, given), parameter->type);
+    const Type *referred = parameter->type->base;
+    if (same_type(given, referred, true) &&
+        (referred->qualifiers.is_const || !given->qualifiers.is_const))
+        return referred->qualifiers.is_const == given->qualifiers.is_const ? EXACT : ADJUSTED;
+    return referred->qualifiers.is_const ? conversion_rank(value_type(unit, given), referred)
+                                         : IMPOSSIBLE;
 }
 
 static bool is_viable(Unit *unit, const Function *function, Exprs arguments) {
@@ -36,6 +44,17 @@ static bool is_viable(Unit *unit, const Function *function, Exprs arguments) {
         if (rank_at(unit, function, arguments, i) == IMPOSSIBLE)
             return false;
     return true;
+}
+
+bool has_exact_overload(Unit *unit, const Function *overloads, Exprs arguments) {
+    for (const Function *f = overloads; f; f = f->next_overload) {
+        bool is_exact = is_viable(unit, f, arguments);
+        for (size_t i = 0; is_exact && i < arguments.count; i++)
+            is_exact = rank_at(unit, f, arguments, i) == EXACT;
+        if (is_exact)
+            return true;
+    }
+    return false;
 }
 
 static bool is_better(Unit *unit, const Function *a, const Function *b, Exprs arguments) {
@@ -71,7 +90,8 @@ Expr *make_call(Unit *unit, const Token *name, Function *overloads, Exprs argume
         fail_at(unit, name, "'%s' takes %zu arguments, and has %zu here", spelling(name),
                 parameters->list.count, arguments.count);
     for (size_t i = 0; i < arguments.count; i++)
-        arguments.items[i] = convert(unit, arguments.items[i], parameters->list.items[i]->type);
+        arguments.items[i] = (parameters->list.items[i]->is_reference ? bind_reference : convert)(
+            unit, arguments.items[i], parameters->list.items[i]->type);
     function->may_be_called = true;
     if (!function->first_call)
         function->first_call = name;

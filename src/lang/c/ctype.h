@@ -59,6 +59,7 @@ typedef struct Record {
     const char *name;     /* its first typedef, else its tag, else null */
     const char *spelling; /* how file scope can name it, or null */
     bool has_typedef;
+    bool is_emitted;
     bool is_union;
     bool is_complete;
     bool has_pointer;

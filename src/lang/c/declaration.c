@@ -33,6 +33,23 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Variabl
     p->function->local_bytes += size_of(variable->type);
 }
 
+/* One that isn't a thread's own gets its space. */
+static void place_cuda_variable(Parser *p, const Specifiers *specifiers, Variable *variable) {
+    bool is_dynamic = specifiers->is_extern && specifiers->space == SPACE_LOCAL &&
+                      variable->type->kind == TYPE_ARRAY;
+    if (is_dynamic)
+        variable->type = array_of(p->unit, variable->name, variable->type->base, 0, true);
+    else if (!is_complete(variable->type))
+        fail_at(p->unit, variable->name, "the size of '%s' is unknown", spelling(variable->name));
+    if (specifiers->space == SPACE_LOCAL)
+        variable->space = SPACE_LOCAL;
+    else if (!p->scope || specifiers->is_static || specifiers->is_extern)
+        variable->space = variable->init && (variable->type->qualifiers.is_const ||
+                                             specifiers->space == SPACE_CONSTANT)
+                              ? SPACE_CONSTANT
+                              : SPACE_GLOBAL;
+}
+
 /* Null for a declaration that defines nothing. */
 static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
                                         const Declarator *declarator) {
@@ -43,9 +60,19 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
     if (p->scope && earlier && earlier->scope == p->scope)
         fail_at(p->unit, declarator->name, "'%s' is declared twice", spelling(declarator->name));
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
-    if (accept(p, "=")) {
+    variable->is_reference = declarator->is_reference;
+    if (variable->is_reference) {
+        expect(p, "=");
+        variable->init = NEW(p->unit, Init);
+        *variable->init = (Init){
+            variable->type, bind_reference(p->unit, parse_assignment(p), variable->type), {0}};
+    } else if (accept(p, "=") || (is_cuda(p->unit) && is(p->next, "{"))) {
         variable->init = parse_initializer(p, variable->type);
         variable->type = variable->init->type;
+    }
+    if (is_cuda(p->unit)) {
+        place_cuda_variable(p, specifiers, variable);
+        return variable;
     }
     check_storage(p, specifiers, variable);
     if (p->scope && specifiers->is_static)
@@ -55,7 +82,8 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
 
 static bool same_parameters(const Parameters *a, const Parameters *b) {
     for (size_t i = 0; i < a->list.count && i < b->list.count; i++)
-        if (!same_type(a->list.items[i]->type, b->list.items[i]->type, true))
+        if (!same_type(a->list.items[i]->type, b->list.items[i]->type, true) ||
+            a->list.items[i]->is_reference != b->list.items[i]->is_reference)
             return false;
     return a->list.count == b->list.count;
 }
@@ -67,7 +95,7 @@ static Function *find_or_add_function(Parser *p, const Declarator *declarator) {
     for (Function *known = overloads; known; known = known->next_overload) {
         if (same_parameters(known->type->parameters, declarator->type->parameters))
             return known;
-        if (!declarator->attributes.is_overloadable || ++count > MAX_NESTING)
+        if (!(declarator->attributes.is_overloadable || is_cuda(p->unit)) || ++count > MAX_NESTING)
             fail_at(p->unit, declarator->name, "'%s' was declared with other parameters at %s:%u",
                     spelling(known->name), known->name->file, known->name->line);
     }
@@ -86,6 +114,7 @@ static void parse_body(Parser *p, size_t index) {
     if (function->is_defined)
         fail_at(p->unit, declaration.name, "'%s' is defined twice", spelling(declaration.name));
     function->is_defined = true;
+    function->definition = index;
     p->tree.declarations.items[index].body_start = expect(p, "{");
     p->function = function;
     open_scope(p);
@@ -143,7 +172,7 @@ static void parse_static_assertion(Parser *p) {
 Stmt *parse_declaration(Parser *p) {
     Stmt *group = new_statement(p, STMT_GROUP, p->next);
     Stmt **tail = &group->body;
-    if (is(p->next, "_Static_assert"))
+    if (starts_assertion(p->next))
         parse_static_assertion(p);
     if (accept(p, ";"))
         return group;

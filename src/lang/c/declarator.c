@@ -10,6 +10,9 @@ static Variable *parse_parameter(Parser *p) {
     Declarator declarator = parse_declarator(p, &specifiers);
     parameter->end = p->next;
     parameter->name = declarator.name;
+    parameter->is_reference = declarator.is_reference;
+    if (is(p->next, "=") && is_cuda(p->unit))
+        fail_at(p->unit, p->next, "default arguments can't be translated to OpenCL");
     parameter->type = declarator.type->kind == TYPE_ARRAY ? value_type(p->unit, declarator.type)
                                                           : declarator.type;
     if (parameter->name)
@@ -82,6 +85,10 @@ static void parse_into(Parser *p, Declarator *declarator) {
     descend(p);
     parse_attributes(p, &declarator->attributes);
     parse_pointers(p, declarator);
+    if (is_cuda(p->unit) && accept(p, "&")) {
+        declarator->type = pointer_to(p->unit, declarator->type);
+        declarator->is_reference = true;
+    }
     if (is(p->next, "(") && !is(p->next + 1, ")") && !starts_declaration(p, p->next + 1)) {
         parse_parenthesised(p, declarator);
     } else {
@@ -95,6 +102,10 @@ Declarator parse_declarator(Parser *p, const Specifiers *specifiers) {
     Declarator declarator = {NULL, specifiers->type, specifiers->attributes};
     parse_into(p, &declarator);
     parse_attributes(p, &declarator.attributes);
+    if (declarator.is_reference &&
+        (declarator.type->kind != TYPE_POINTER || specifiers->is_typedef))
+        fail_at(p->unit, p->next,
+                "only a variable or a parameter that is a reference can be translated to OpenCL");
     uint64_t lanes = declarator.attributes.vector_lanes;
     if (!lanes)
         return declarator;
@@ -109,6 +120,9 @@ Declarator parse_declarator(Parser *p, const Specifiers *specifiers) {
 const Type *parse_type_name(Parser *p) {
     Specifiers specifiers = parse_specifiers(p);
     Declarator declarator = parse_declarator(p, &specifiers);
+    if (declarator.is_reference)
+        fail_at(p->unit, p->next,
+                "a cast to a reference can't be translated to OpenCL; cast the address");
     if (declarator.name)
         fail_at(p->unit, declarator.name, "expected ')' before '%s'", spelling(declarator.name));
     return declarator.type;

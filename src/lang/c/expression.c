@@ -23,8 +23,9 @@ static Expr *parse_number(Parser *p) {
 }
 
 static Expr *make_string(Parser *p, const Token *token, const char *bytes, size_t length) {
-    const Type *character =
-        qualified(p->unit, number_type(SCALAR_I8, 1), (Qualifiers){.space = SPACE_CONSTANT});
+    const Type *character = qualified(p->unit, number_type(SCALAR_I8, 1),
+                                      is_cuda(p->unit) ? (Qualifiers){.is_const = true}
+                                                       : (Qualifiers){.space = SPACE_CONSTANT});
     Expr *string = new_expr(p->unit, EXPR_STRING, token,
                             array_of(p->unit, token, character, length + 1, false), NULL, NULL);
     string->bytes = bytes;
@@ -72,10 +73,13 @@ static Expr *parse_offsetof(Parser *p, const Token *keyword) {
 
 static unsigned builtin_uses(const Builtin *builtin) {
     if (builtin->form != BUILTIN_WORK_ITEM)
-        return starts_with(builtin->name, "async_") ||
+        return starts_with(builtin->name, "atomic_") ? USES_THREAD
+               : starts_with(builtin->name, "async_") ||
                        is_one_of(builtin->name, "barrier wait_group_events")
                    ? USES_GROUP
                    : 0;
+    if (equal(builtin->name, "get_local_id"))
+        return USES_POSITION | USES_GROUP | USES_THREAD;
     if (equal(builtin->name, "get_global_size"))
         return USES_POSITION | USES_SIZE;
     return USES_POSITION |
@@ -86,7 +90,7 @@ static unsigned builtin_uses(const Builtin *builtin) {
 /* A body that hasn't been read, or wasn't understood, may use anything. */
 static unsigned callee_uses(const Function *callee) {
     if (!callee->is_defined || callee->local_use != LOCAL_USE_NONE)
-        return USES_POSITION | USES_GROUP;
+        return USES_POSITION | USES_GROUP | USES_THREAD;
     return callee->uses | (callee->uses & USES_SIZE ? USES_SIZE_IN_CALLEE : 0);
 }
 
@@ -96,19 +100,36 @@ static Expr *parse_undeclared(Parser *p, const Token *name) {
     if (is(name, "__func__") && p->function)
         return make_string(p, name, spelling(p->function->name), p->function->name->symbol->length);
     bool is_call = is(p->next, "(");
-    Expr *call = is_call ? make_builtin_call(p->unit, name, parse_arguments(p)) : NULL;
+    Expr *call = is_call ? (is_cuda(p->unit) ? make_cuda_builtin_call
+                                             : make_builtin_call)(p->unit, name, parse_arguments(p))
+                         : NULL;
     if (is_call && p->function)
-        p->function->uses |= call ? builtin_uses(call->builtin) : USES_GROUP;
+        p->function->uses |= !call                        ? USES_GROUP
+                             : call->kind == EXPR_BUILTIN ? builtin_uses(call->builtin)
+                                                          : 0;
     if (call)
         return call;
     /* A native compiler has macros and functions of its own. In a body, any type will do. */
     if (unit_is_native(p->unit) && p->function)
         return new_expr(p->unit, EXPR_FLOAT, name, number_type(SCALAR_I32, 1), NULL, NULL);
     assume_undefined(p->unit, name->symbol);
+    refuse_cpp(p, name);
+    if (is_cuda(p->unit))
+        fail_at(
+            p->unit, name,
+            "'%s' is not declared for the device, or is a part of CUDA that can't be translated to OpenCL",
+            spelling(name));
     fail_at(p->unit, name,
             is_call ? "'%s' is not declared, and is no built-in function of OpenCL C 1.2"
                     : "use of undeclared identifier '%s'",
             spelling(name));
+}
+
+static bool are_numbers(Exprs arguments) {
+    for (size_t i = 0; i < arguments.count; i++)
+        if (!is_number(arguments.items[i]->type))
+            return false;
+    return true;
 }
 
 static Expr *parse_name(Parser *p) {
@@ -119,7 +140,16 @@ static Expr *parse_name(Parser *p) {
     if (binding->kind == BINDING_ENUMERATOR)
         return make_integer(p->unit, name, binding->type->scalar, binding->value);
     if (binding->kind == BINDING_FUNCTION) {
-        Expr *call = make_call(p->unit, name, binding->function, parse_arguments(p));
+        Exprs arguments = parse_arguments(p);
+        /* In C++, a program's overloads stand beside CUDA's own, and only an exact one must win. */
+        Expr *builtin = is_cuda(p->unit) &&
+                                !has_exact_overload(p->unit, binding->function, arguments) &&
+                                are_numbers(arguments)
+                            ? make_cuda_builtin_call(p->unit, name, arguments)
+                            : NULL;
+        if (builtin)
+            return builtin;
+        Expr *call = make_call(p->unit, name, binding->function, arguments);
         if (p->function)
             p->function->uses |= callee_uses(call->function);
         return call;
@@ -130,6 +160,12 @@ static Expr *parse_name(Parser *p) {
     Expr *expr = new_expr(p->unit, EXPR_VARIABLE, name, variable->type, NULL, NULL);
     expr->variable = variable;
     expr->is_lvalue = true;
+    if (variable->is_reference) {
+        Expr *referred = make_prefix(p->unit, synthesise(p->unit, name, "*"), expr);
+        expr = new_expr(p->unit, EXPR_PARENS, name, referred->type, referred, NULL);
+        expr->is_lvalue = true;
+        return expr;
+    }
     /* Compilers take a constant variable as an array's length, though C doesn't. */
     const Qualifiers *q = &variable->type->qualifiers;
     const Expr *value = variable->init ? variable->init->value : NULL;
@@ -157,12 +193,15 @@ static Expr *parse_parens(Parser *p) {
 
 static Expr *parse_primary(Parser *p) {
     const Token *token = p->next;
+    Expr *cast = is_cuda(p->unit) ? parse_cpp_cast(p) : NULL;
+    if (cast)
+        return cast;
     if (token->kind == TOKEN_NUMBER)
         return parse_number(p);
     if (token->kind == TOKEN_STRING)
         return parse_strings(p);
     if (token->kind == TOKEN_CHARACTER)
-        return make_integer(p->unit, token, SCALAR_I32,
+        return make_integer(p->unit, token, is_cuda(p->unit) ? SCALAR_I8 : SCALAR_I32,
                             (uint64_t)read_character(p->unit, p->next++));
     if (is_name(token))
         return parse_name(p);
@@ -170,6 +209,7 @@ static Expr *parse_primary(Parser *p) {
         return parse_parens(p);
     if (is(token, "true") || is(token, "false"))
         return make_integer(p->unit, p->next++, SCALAR_BOOL, is(token, "true"));
+    refuse_cpp(p, token);
     if (is(token, "_Generic"))
         fail_at(p->unit, token, "_Generic is not OpenCL C 1.2, and can't be translated");
     fail_at(p->unit, token, "expected an expression before '%s'",
@@ -196,7 +236,11 @@ static Expr *parse_suffixes(Parser *p, Expr *expr) {
 }
 
 static bool at_parenthesised_type(Parser *p) {
-    return is(p->next, "(") && starts_declaration(p, p->next + 1);
+    if (!is(p->next, "(") || !starts_declaration(p, p->next + 1))
+        return false;
+    /* In C++, (float(x) + 1) is no cast, though (float (*)[2]) is. */
+    return !is_cuda(p->unit) || !is(p->next + 2, "(") ||
+           (is(p->next + 3, "*") && is(p->next + 4, ")"));
 }
 
 static Expr *parse_measure(Parser *p) {
@@ -243,7 +287,8 @@ static Expr *parse_cast(Parser *p) {
         p->next++;
         expr = make_prefix(p->unit, token, parse_cast(p));
     } else if (token->symbol->keyword &&
-               is_one_of(spelling(token), "sizeof vec_step _Alignof __alignof __alignof__")) {
+               is_one_of(spelling(token),
+                         "sizeof vec_step alignof _Alignof __alignof __alignof__")) {
         expr = parse_measure(p);
     } else {
         expr = parse_suffixes(p, parse_primary(p));

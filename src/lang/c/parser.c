@@ -17,9 +17,22 @@ static const char *const keywords[] = {
     [KEYWORD_ATTRIBUTE] = "__attribute__ __attribute _Alignas",
 };
 
+static const char *const cuda_keywords[] = {
+    [KEYWORD_OTHER] =
+        "break case continue default do else for goto if return sizeof switch while true false alignof __alignof__ static_assert asm __asm __asm__ static_cast reinterpret_cast const_cast template typename class namespace using operator new delete this auto try throw public private protected virtual friend",
+    [KEYWORD_BASIC] = "void bool char short int long float double signed unsigned",
+    [KEYWORD_TAGGED] = "struct union enum",
+    [KEYWORD_TYPEOF] = "__typeof __typeof__",
+    [KEYWORD_QUALIFIER] = "const volatile __volatile__ __restrict __restrict__",
+    [KEYWORD_STORAGE] =
+        "typedef static extern register inline __inline__ __forceinline__ __noinline__ __global__ __device__ __host__ __shared__ __constant__ __managed__ __grid_constant__",
+    [KEYWORD_ATTRIBUTE] = "__attribute__ alignas __align__ __launch_bounds__",
+};
+
 static void mark_keywords(Unit *unit) {
     for (Keyword kind = KEYWORD_OTHER; kind <= KEYWORD_ATTRIBUTE; kind++) {
-        for (const char *word = keywords[kind]; *word; word += *word == ' ') {
+        for (const char *word = (is_cuda(unit) ? cuda_keywords : keywords)[kind]; *word;
+             word += *word == ' ') {
             size_t length = strcspn(word, " ");
             intern(unit, word, length)->keyword = kind;
             word += length;
@@ -28,6 +41,7 @@ static void mark_keywords(Unit *unit) {
 }
 
 static noreturn void fail_expecting(Parser *p, const char *what, const Token *at) {
+    refuse_cpp(p, p->next);
     if (p->next->kind == TOKEN_END)
         fail_at(p->unit, p->next, "expected %s, but the source ends", what);
     fail_at(p->unit, at, "expected %s before '%s'", what, spelling(p->next));
@@ -82,11 +96,10 @@ static void parse_one(void *parser) {
     parse_declaration(parser);
 }
 
-/* Finds where a file-scope declaration ends, and whether it says `kernel`. */
-static const Token *survey(const Token *token, bool *is_kernel) {
+static const Token *declaration_end(const Token *token) {
     bool after_parameters = false;
     while (token->kind != TOKEN_END && !is(token, ";")) {
-        *is_kernel |= is(token, "kernel") || is(token, "__kernel");
+
         if (is(token, "{") && after_parameters)
             return skip_group(token);
         if (token->symbol->keyword == KEYWORD_ATTRIBUTE && is(token + 1, "(")) {
@@ -99,17 +112,21 @@ static const Token *survey(const Token *token, bool *is_kernel) {
     return token + (token->kind != TOKEN_END);
 }
 
-/* What doesn't parse is left to the native compiler, unless it is a kernel's signature. */
+/* What doesn't parse is left to the native compiler, unless it is a kernel's signature. In CUDA C
+ * it is taken for the host's, unless it is marked as the device's. */
 static void parse_leniently(Parser *p, Text *first_skipped) {
     const Token *start = p->next;
     if (unit_try(p->unit, parse_one, p))
         return;
     bool is_kernel = false;
     const Token *failed = p->next;
-    const Token *end = survey(start, &is_kernel);
+    const Token *end = declaration_end(start);
+    for (const Token *token = start; token < end; token++)
+        is_kernel |= is_one_of(spelling(token),
+                               is_cuda(p->unit) ? "__global__ __device__" : "kernel __kernel");
     if (!p->function && is_name(failed) && !failed->symbol->binding)
         assume_undefined(p->unit, failed->symbol);
-    if (is_kernel && !p->function)
+    if (is_kernel && (!p->function || is_cuda(p->unit)))
         fail_as(p->unit, p->unit->status, NULL,
                 unit_format(p->unit, "%s%s", text_string(first_skipped),
                             text_string(&p->unit->message)));
@@ -130,7 +147,12 @@ Tree parse(Unit *unit, const Token *tokens) {
     Text first_skipped = NEW_TEXT(unit);
     mark_keywords(unit);
     while (parser.next->kind != TOKEN_END) {
-        if (unit_is_native(unit))
+        if (is(parser.next, "extern") && parser.next[1].kind == TOKEN_STRING &&
+            is(parser.next + 2, "{"))
+            parser.next += 3;
+        else if (is(parser.next, "}")) /* brackets are balanced, so it ends such a block */
+            parser.next++;
+        else if (unit_is_native(unit) || is_cuda(unit))
             parse_leniently(&parser, &first_skipped);
         else
             parse_declaration(&parser);

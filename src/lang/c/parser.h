@@ -1,4 +1,4 @@
-/* What the files of the OpenCL C parser share. */
+/* What the files of the parser share. */
 #ifndef LANG_C_PARSER_H
 #define LANG_C_PARSER_H
 
@@ -59,12 +59,14 @@ typedef struct Specifiers {
     const Type *type;
     Attributes attributes;
     bool is_typedef, is_static, is_extern, is_kernel;
+    Space space; /* CUDA C's */
 } Specifiers;
 
 typedef struct Declarator {
     const Token *name; /* or null */
     const Type *type;
     Attributes attributes; /* the specifiers' too */
+    bool is_reference;
 } Declarator;
 
 /* parser.c */
@@ -81,8 +83,16 @@ static inline bool accept(Parser *p, const char *text) {
     return found;
 }
 
+static inline bool is_cuda(const Unit *unit) {
+    return unit->language == AG_LANGUAGE_CUDA_C;
+}
+
 static inline bool is_name(const Token *token) {
     return token->kind == TOKEN_WORD && !token->symbol->keyword;
+}
+
+static inline bool starts_assertion(const Token *token) {
+    return token->symbol->keyword && (is(token, "_Static_assert") || is(token, "static_assert"));
 }
 
 /* specifier.c */
@@ -140,6 +150,17 @@ const Member *member_toward(Unit *unit, const Type *type, const Token *name);
 
 /* call.c */
 Expr *make_call(Unit *unit, const Token *name, Function *overloads, Exprs arguments);
+
+/* Whether one of the overloads takes the arguments as they are. */
+bool has_exact_overload(Unit *unit, const Function *overloads, Exprs arguments);
+
+/* cuda_dialect.c */
+Token *synthesise(Unit *unit, const Token *at, const char *text);
+void refuse_cpp(Parser *p, const Token *token);
+Expr *bind_reference(Unit *unit, Expr *value, const Type *pointer);
+Expr *parse_cpp_cast(Parser *p); /* null if none comes next */
+Expr *make_cuda_builtin_call(Unit *unit, const Token *name,
+                             Exprs arguments); /* null if there is none */
 
 /* builtin.c: null if no built-in function has that name. */
 Expr *make_builtin_call(Unit *unit, const Token *name, Exprs arguments);

@@ -26,6 +26,11 @@ static uint64_t present_pack(Parser *p) {
 
 static void add_member(Parser *p, Record *record, const Declarator *declarator) {
     const Type *type = declarator->type;
+    if (is_cuda(p->unit) &&
+        (type->kind == TYPE_FUNCTION || declarator->is_reference || is(p->next, "=")))
+        fail_at(
+            p->unit, p->next,
+            "classes can't be translated to OpenCL, and this struct has a method, a reference or a default value");
     if (is(p->next, ":"))
         fail_at(p->unit, p->next, "OpenCL C has no bit-fields");
     if (!is_complete(type) && !type->is_unbounded)
@@ -42,6 +47,8 @@ static void parse_members(Parser *p, Record *record) {
             continue;
         bool is_anonymous = p->next->symbol->keyword == KEYWORD_TAGGED;
         Specifiers specifiers = parse_specifiers(p);
+        if (specifiers.is_static || specifiers.is_typedef)
+            fail_at(p->unit, p->next, "a struct's member can't be static or a typedef here");
         const Type *type = specifiers.type;
         if (is(p->next, ";") && is_anonymous && type->kind == TYPE_RECORD && !type->record->name)
             add_member(p, record, &(Declarator){NULL, type, specifiers.attributes});
@@ -94,7 +101,8 @@ static const Type *parse_record(Parser *p, const Token *keyword, const Token *ta
     return type;
 }
 
-/* As in clang and gcc, an enum is unsigned unless a value is negative. */
+/* As in clang and gcc, an enum is unsigned unless a value is negative. C++ computes with it as int.
+ */
 static const Type *parse_enumerators(Parser *p, Attributes attributes) {
     int64_t lowest = 0;
     int64_t highest = 0;
@@ -121,7 +129,9 @@ static const Type *parse_enumerators(Parser *p, Attributes attributes) {
         lowest ? (uint64_t)(highest > ~lowest ? highest : ~lowest) * 2 : (uint64_t)highest;
     while (bytes < 8 && reach >> 8 * bytes)
         bytes *= 2;
-    return number_type(integer_of_size(bytes, lowest < 0), 1);
+    return number_type(integer_of_size(bytes, lowest < 0 || (is_cuda(p->unit) &&
+                                                             highest <= INT32_MAX && bytes == 4)),
+                       1);
 }
 
 const Type *parse_tagged(Parser *p) {
@@ -129,6 +139,9 @@ const Type *parse_tagged(Parser *p) {
     Attributes attributes = {0};
     parse_attributes(p, &attributes);
     const Token *tag = is(p->next, "{") ? NULL : expect_name(p);
+    if (is(p->next, ":") && is_cuda(p->unit))
+        fail_at(p->unit, keyword,
+                "a base class or an enum's base type can't be translated to OpenCL");
     if (!is(keyword, "enum"))
         return parse_record(p, keyword, tag, attributes);
     if (!accept(p, "{")) {

@@ -27,12 +27,14 @@ static const Type *predeclared_type(Unit *unit, const Token *token) {
     const char *name = spelling(token);
     const char *rest = name;
     const Type *number = read_number_type(&rest);
-    if (number && !*rest)
+    if (number && !*rest && (!is_cuda(unit) || is_integer(number)))
         return number;
     if (is_one_of(name, "size_t uintptr_t"))
         return &size;
     if (is_one_of(name, "ptrdiff_t intptr_t"))
         return &difference;
+    if (is_cuda(unit))
+        return NULL;
     if (equal(name, "cl_mem_fence_flags"))
         return number_type(SCALAR_U32, 1);
     if (equal(name, "event_t"))
@@ -55,6 +57,8 @@ static const Type *named_type(Parser *p, const Token *token) {
     const Binding *binding = token->symbol->binding;
     if (binding)
         return binding->kind == BINDING_TYPE ? binding->type : NULL;
+    if (is_cuda(p->unit) && token->symbol->tag)
+        return token->symbol->tag->type;
     return is_name(token) ? predeclared_type(p->unit, token) : NULL;
 }
 
@@ -136,7 +140,12 @@ static void parse_attribute(Parser *p, Attributes *attributes) {
 
 void parse_attributes(Parser *p, Attributes *attributes) {
     while (p->next->symbol->keyword == KEYWORD_ATTRIBUTE) {
-        if (is(p->next++, "_Alignas")) {
+        const Token *keyword = p->next++;
+        if (is(keyword, "__launch_bounds__") && is(p->next, "(")) {
+            p->next = skip_group(p->next);
+            continue;
+        }
+        if (!starts_with(spelling(keyword), "__attribute")) {
             parse_alignment(p, attributes);
             continue;
         }
@@ -165,7 +174,7 @@ static void add_basic(Parser *p, Basic *basic) {
     if (is_one_of(spelling(token), "signed __signed__ unsigned int"))
         return;
     if (basic->main)
-        fail_at(p->unit, token, "'%s %s' is no type of OpenCL C", spelling(basic->main),
+        fail_at(p->unit, token, "'%s %s' is no type that OpenCL has", spelling(basic->main),
                 spelling(token));
     basic->main = token;
 }
@@ -194,7 +203,13 @@ static void parse_storage(Parser *p, Specifiers *specifiers) {
     specifiers->is_typedef |= is(token, "typedef");
     specifiers->is_static |= is(token, "static");
     specifiers->is_extern |= is(token, "extern");
-    specifiers->is_kernel |= is_spelled(token, "kernel");
+    specifiers->is_kernel |= is_spelled(token, "kernel") || is(token, "__global__");
+    if (is(token, "extern") && p->next->kind == TOKEN_STRING && p->next++)
+        specifiers->is_extern = false;
+    if (is(token, "__shared__") || is(token, "__constant__"))
+        specifiers->space = is(token, "__shared__") ? SPACE_LOCAL : SPACE_CONSTANT;
+    else if ((is(token, "__device__") || is(token, "__managed__")) && !specifiers->space)
+        specifiers->space = SPACE_GLOBAL;
 }
 
 Specifiers parse_specifiers(Parser *p) {
@@ -221,6 +236,8 @@ Specifiers parse_specifiers(Parser *p) {
             break;
     }
     p->nesting--;
+    if (!specifiers.type && !basic.seen)
+        refuse_cpp(p, p->next);
     if (!specifiers.type && !basic.seen)
         fail_at(p->unit, p->next,
                 is_name(p->next) ? "unknown type name '%s'" : "expected a type before '%s'",

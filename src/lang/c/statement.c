@@ -113,7 +113,7 @@ static Stmt *parse_unlabelled(Parser *p) {
         return statement;
     }
     if (is_one_of(spelling(token), "asm __asm __asm__"))
-        fail_at(p->unit, token, "inline assembly can't be translated; write this kernel in CUDA C");
+        fail_at(p->unit, token, "inline assembly can't be translated for the other backend");
     return is_one_of(spelling(token), "break continue return goto") ? parse_jump(p)
                                                                     : parse_expression_statement(p);
 }
@@ -146,7 +146,7 @@ static bool at_declaration(Parser *p) {
     const Token *token = p->next;
     while (token->symbol->keyword == KEYWORD_ATTRIBUTE && is(token + 1, "("))
         token = skip_group(token + 1);
-    return is(token, "_Static_assert") || starts_declaration(p, token);
+    return starts_assertion(token) || starts_declaration(p, token);
 }
 
 /* From after the "{" to the "}". */

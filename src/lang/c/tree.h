@@ -1,4 +1,5 @@
-/* A parsed and typed OpenCL C program. Conversions that matter are explicit in it. */
+/* A parsed and typed program, in OpenCL C or in the C-like part of CUDA C. Conversions that matter
+ * are explicit in it. */
 #ifndef LANG_C_TREE_H
 #define LANG_C_TREE_H
 
@@ -19,8 +20,11 @@ typedef struct Variable {
     const Type *type;
     uint64_t alignment; /* from an attribute, else 0 */
     bool at_file_scope;
+    bool is_reference; /* CUDA C's; its type is the pointer that it really is */
+    Space space; /* CUDA C's __shared__, __constant__ or __device__, which its types don't show */
     Init *init;
     const Token *first, *end; /* a parameter's tokens */
+    struct Facts *facts;      /* for the analysis of CUDA C */
 } Variable;
 
 typedef struct Parameters {
@@ -34,6 +38,7 @@ enum {
     USES_GROUP = 2,    /* something that shows what its group is, or might */
     USES_SIZE = 4,     /* get_global_size */
     USES_SIZE_IN_CALLEE = 8,
+    USES_THREAD = 16, /* something that differs between the work-items of a group */
 };
 
 typedef struct Function {
@@ -43,6 +48,7 @@ typedef struct Function {
     size_t overload_number;
     bool is_kernel;
     bool is_defined;
+    size_t definition;       /* among the tree's declarations */
     unsigned uses;           /* USES_ flags, its callees' included */
     const Token *first_call; /* or null */
     bool may_be_called;      /* by a native body that wasn't understood, too */

@@ -6,20 +6,7 @@
 #ifndef LANG_EMIT_CUDA_H
 #define LANG_EMIT_CUDA_H
 
-#include "lang/c/tree.h"
-#include "lang/emit/writer.h"
-
-typedef struct Emitter {
-    Unit *unit;
-    Writer body;
-    Text helpers;
-    size_t helper_count;
-    bool in_function;
-} Emitter;
-
-static inline void put(Emitter *e, const char *text) {
-    text_add(&e->body.text, text);
-}
+#include "lang/emit/emitter.h"
 
 /* cuda_type.c */
 const char *cuda_name(Unit *unit, const Token *name);

@@ -48,19 +48,6 @@ static void emit_lanewise(Emitter *e, const char *stem, const Expr *expr, Expr *
               count);
 }
 
-static void emit_integer(Emitter *e, Scalar scalar, uint64_t value) {
-    if (scalar == SCALAR_I32 && value <= INT32_MAX)
-        text_printf(&e->body.text, "%" PRIu64, value);
-    else if (scalar == SCALAR_U32)
-        text_printf(&e->body.text, "%" PRIu64 "u", value);
-    else if (value == (uint64_t)INT64_MIN)
-        text_printf(&e->body.text, "((%s)0x8000000000000000)",
-                    scalar_spelling(scalar, AG_LANGUAGE_CUDA_C));
-    else
-        text_printf(&e->body.text, "((%s)%" PRId64 ")", scalar_spelling(scalar, AG_LANGUAGE_CUDA_C),
-                    (int64_t)value);
-}
-
 /* ---- Operators ------------------------------------------------------------------------------ */
 
 static bool is_shift(const char *op) {

@@ -194,6 +194,11 @@ void include(Preprocessor *pp, const Token *at, const Token *tokens, size_t coun
     spend_steps(pp, at, 256 + pp->headers.count / 8);
     if (header)
         open_header(pp, header, at);
+    else if (is_cuda && is_toolkit_header(name) && !unit_is_native(unit))
+        fail_at(
+            unit, at,
+            "the toolkit's header <%s> can't be translated to OpenCL; the kernel runs on CUDA only",
+            name);
     else if (is_cuda && is_toolkit_header(name))
         pass_to_compiler(pp, name);
     else if (quoted || !is_cuda) /* In a .cu file, other <headers> serve the host code. */
@@ -207,6 +212,6 @@ void include(Preprocessor *pp, const Token *at, const Token *tokens, size_t coun
 bool can_include(Preprocessor *pp, const Token *at, const Token *tokens, size_t count) {
     bool quoted;
     const char *name = read_name(pp, at, tokens, count, &quoted);
-    return find(pp, at, name, quoted) ||
-           (pp->unit->language == AG_LANGUAGE_CUDA_C && is_toolkit_header(name));
+    return find(pp, at, name, quoted) || (pp->unit->language == AG_LANGUAGE_CUDA_C &&
+                                          unit_is_native(pp->unit) && is_toolkit_header(name));
 }

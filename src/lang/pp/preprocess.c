@@ -7,21 +7,21 @@ static void predefine(Preprocessor *pp) {
         [MACRO_LINE] = "__LINE__", [MACRO_FILE] = "__FILE__", [MACRO_COUNTER] = "__COUNTER__"};
     Unit *unit = pp->unit;
     for (MacroKind kind = MACRO_LINE; kind <= MACRO_COUNTER; kind++) {
-        define_from_text(pp, "<built in>", dynamic[kind]);
+        define_from_text(pp, BUILT_IN_FILE, dynamic[kind]);
         intern_string(unit, dynamic[kind])->macro->kind = kind;
     }
-    define_from_text(pp, "<built in>", "__ANYGPU__ 1");
+    define_from_text(pp, BUILT_IN_FILE, "__ANYGPU__ 1");
     if (unit->language == AG_LANGUAGE_CUDA_C)
-        define_from_text(pp, "<built in>", "__CUDACC__ 1");
+        define_from_text(pp, BUILT_IN_FILE, "__CUDACC__ 1");
     else if (unit->request->device->has_fp64)
-        define_from_text(pp, "<built in>", "cl_khr_fp64 1");
+        define_from_text(pp, BUILT_IN_FILE, "cl_khr_fp64 1");
     if (!unit_is_native(unit) && unit->language == AG_LANGUAGE_OPENCL_C &&
         unit->request->desc->math == AG_MATH_FAST)
-        define_from_text(pp, "<built in>", "__FAST_RELAXED_MATH__ 1");
+        define_from_text(pp, BUILT_IN_FILE, "__FAST_RELAXED_MATH__ 1");
     if (unit->language ==
         AG_LANGUAGE_OPENCL_C) { /* These hide a kernel; the rest of them is a hint. */
-        define_from_text(pp, "<built in>", "__kernel_exec(X, type) __kernel");
-        define_from_text(pp, "<built in>", "kernel_exec(X, type) __kernel");
+        define_from_text(pp, BUILT_IN_FILE, "__kernel_exec(X, type) __kernel");
+        define_from_text(pp, BUILT_IN_FILE, "kernel_exec(X, type) __kernel");
     }
     start_epoch(pp);
 }
@@ -73,9 +73,11 @@ Tokens preprocess(Unit *unit, const char *file, const char *text, size_t length)
     if (!desc->source)
         os_file_identity(file, main_file->identity);
     open_header(pp, main_file, NULL);
-    if (!unit_is_native(unit) && unit->language == AG_LANGUAGE_OPENCL_C) {
-        const char *macros = embedded_text("opencl_on_cuda/predefined.h");
-        Header *header = make_header(pp, "<built in>", macros, strlen(macros));
+    if (!unit_is_native(unit)) {
+        const char *macros =
+            embedded_text(unit->language == AG_LANGUAGE_OPENCL_C ? "opencl_on_cuda/predefined.h"
+                                                                 : "cuda_on_opencl/prelude.cu");
+        Header *header = make_header(pp, BUILT_IN_FILE, macros, strlen(macros));
         header->is_builtin = true;
         open_header(pp, header, NULL);
     }

@@ -1,0 +1,35 @@
+/* What the two translations share. */
+#ifndef LANG_EMIT_EMITTER_H
+#define LANG_EMIT_EMITTER_H
+
+#include "lang/c/tree.h"
+#include "lang/emit/writer.h"
+
+typedef struct Emitter Emitter;
+
+/* How the output's language spells the parts of a statement. */
+typedef struct Dialect {
+    void (*value)(Emitter *e, const Expr *expr);
+    void (*variable)(Emitter *e, const Variable *variable);
+    const char *(*name)(Unit *unit, const Token *name);
+} Dialect;
+
+struct Emitter {
+    Unit *unit;
+    const Dialect *dialect;
+    Writer body;
+    Text helpers; /* declarations that must come before the body */
+    size_t helper_count;
+    bool in_function;
+};
+
+static inline void put(Emitter *e, const char *text) {
+    text_add(&e->body.text, text);
+}
+
+/* statement.c */
+void move_to(Emitter *e, const Token *token);
+void emit_integer(Emitter *e, Scalar scalar, uint64_t value);
+void emit_statements(Emitter *e, const Stmt *first);
+
+#endif
