@@ -64,7 +64,25 @@ void measure(const Bench *bench, Figure *figure, const Series series[SIDES], siz
     }
 }
 
-void report(const Bench *bench, Figure *figure) {
+void add_result(const Bench *bench, const char *name, const char *baseline,
+                const double ratios[3]) {
+    const char *const strings[][2] = {{"name", name},
+                                      {"backend", bench->device->backend},
+                                      {"device", bench->device->name},
+                                      {"baseline", baseline}};
+    text_add(bench->json, bench->json->length ? ",\n  {" : "\n  {");
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        text_printf(bench->json, "\"%s\": ", strings[i][0]);
+        text_add_json(bench->json, strings[i][1]);
+        text_add(bench->json, ", ");
+    }
+    text_printf(bench->json, "\"ratio\": %.4f, \"spread\": [%.4f, %.4f], \"format\": 1", ratios[1],
+                ratios[0], ratios[2]);
+    fprintf(stderr, "%-20s %-6s on %s: ratio %.3f (%.3f to %.3f)", name, bench->device->backend,
+            bench->device->name, ratios[1], ratios[0], ratios[2]);
+}
+
+double report(const Bench *bench, Figure *figure) {
     size_t rounds = figure->rounds;
     double ratios[MAX_ROUNDS] = {0};
     double speeds[SIDES];
@@ -75,26 +93,11 @@ void report(const Bench *bench, Figure *figure) {
         qsort(figure->seconds[side], rounds, sizeof(double), ascending);
         speeds[side] = figure->work / figure->seconds[side][rounds / 2];
     }
-    double median = ratios[rounds / 2];
-    double low = ratios[rounds / 4];
-    double high = ratios[3 * rounds / 4];
-
-    const char *const strings[][2] = {{"name", figure->name},
-                                      {"backend", bench->device->backend},
-                                      {"device", bench->device->name},
-                                      {"baseline", figure->baseline},
-                                      {"unit", figure->unit}};
-    text_add(bench->json, bench->json->length ? ",\n  {" : "\n  {");
-    for (size_t i = 0; i < COUNT_OF(strings); i++) {
-        text_printf(bench->json, "\"%s\": ", strings[i][0]);
-        text_add_json(bench->json, strings[i][1]);
-        text_add(bench->json, ", ");
-    }
-    text_printf(
-        bench->json,
-        "\"ratio\": %.4f, \"spread\": [%.4f, %.4f], \"rounds\": %zu, \"speed\": %.5g, \"baseline_speed\": %.5g, \"format\": 1}",
-        median, low, high, rounds, speeds[OURS], speeds[BARE]);
-    fprintf(stderr, "%-14s %-7s ratio %.3f (quartiles %.3f to %.3f): %.5g against %.5g %s, on %s\n",
-            figure->name, bench->device->backend, median, low, high, speeds[OURS], speeds[BARE],
-            figure->unit, bench->device->name);
+    add_result(bench, figure->name, figure->baseline,
+               (double[]){ratios[rounds / 4], ratios[rounds / 2], ratios[3 * rounds / 4]});
+    text_printf(bench->json,
+                ", \"rounds\": %zu, \"speed\": %.5g, \"baseline_speed\": %.5g, \"unit\": \"%s\"}",
+                rounds, speeds[OURS], speeds[BARE], figure->unit);
+    fprintf(stderr, ": %.5g against %.5g %s\n", speeds[OURS], speeds[BARE], figure->unit);
+    return ratios[rounds / 2];
 }

@@ -32,8 +32,12 @@ void close_sides(const Bench *bench);
 /* Adds rounds to the figure. In each, the two series run in turn. */
 void measure(const Bench *bench, Figure *figure, const Series series[SIDES], size_t rounds);
 
-/* Reports the median of the rounds' ratios. */
-void report(const Bench *bench, Figure *figure);
+/* Reports the median of the rounds' ratios, and returns it. */
+double report(const Bench *bench, Figure *figure);
+
+/* Starts a JSON entry and a line of progress, which the caller ends. `ratios` are low, middle and
+ * high. */
+void add_result(const Bench *bench, const char *name, const char *baseline, const double ratios[3]);
 
 /* A kernel of kernels/STEM.cl or, for the bare CUDA driver, of kernels/STEM.cu. */
 const char *kernel_source(const Runner *runner, const char *stem);
@@ -43,6 +47,7 @@ float *allocate_floats(size_t count);
 
 void bench_launch(const Bench *bench);
 void bench_triad(const Bench *bench);
+void bench_translated(const Bench *bench);
 void bench_compile(const Bench *bench); /* CUDA only */
 
 #endif

@@ -29,6 +29,7 @@ static void bench_backend(const char *backend, const Runner *bare, bool is_trial
 
     bench_launch(&bench);
     bench_triad(&bench);
+    bench_translated(&bench);
     if (bare == &cuda_runner)
         bench_compile(&bench);
 }

@@ -22,6 +22,7 @@ typedef struct Series {
     size_t launches;
     size_t items;
     size_t group;
+    bool needs_group; /* anygpu is otherwise left to choose one */
 } Series;
 
 typedef struct Runner {

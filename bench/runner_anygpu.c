@@ -50,7 +50,10 @@ static void run(const Series *s) {
         ag_buffer a = {s->ring[at % RING].number};
         ag_buffer b = {s->ring[(at + 1) % RING].number};
         ag_buffer c = {s->ring[(at + 2) % RING].number};
-        check(AG_LAUNCH(kernel, ag_items(s->items), a, b, c, (float)i));
+        if (s->needs_group)
+            check(AG_LAUNCH(kernel, ag_groups(s->items / s->group, s->group), a, b, c, (float)i));
+        else
+            check(AG_LAUNCH(kernel, ag_items(s->items), a, b, c, (float)i));
     }
     check(ag_queue_wait(queue));
 }

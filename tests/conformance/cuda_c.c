@@ -89,7 +89,7 @@ Test(cuda_c, what_opencl_would_get_wrong_is_refused_by_name) {
         {"__global__ void k(cudaTextureObject_t t) {}", "textures"},
         {"__global__ void k() { asm(\"trap;\"); }", "inline assembly"},
         {"__global__ void k(int *x) { *x = __shfl_down_sync(~0u, *x, 1); }", "warp shuffles"},
-        {"#include <curand_kernel.h>\n__global__ void k() {}", "curand_kernel.h"},
+        {"#include <curand_kernel.h>\n__global__ void k() {}", "anygpu/philox.h"},
         {"__device__ int count; __global__ void k() { count++; }", "'count'"},
         {"__device__ int f(int n) { return n ? f(n - 1) : 0; } __global__ void k(int *x) { *x = f(3); }",
          "recursive"},

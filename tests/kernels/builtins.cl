@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include <anygpu/philox.h>
+
 TEST(math) {
     float x = 0.5f * one, whole;
     int exponent;
@@ -74,3 +76,13 @@ TEST(doubles) {
     CHECK(convert_float_rtn(third) < third && convert_float_rtp(third) > third);
 }
 #endif
+
+/* The known answers of the generator's authors, for all zeros and for the digits of pi. */
+TEST(philox) {
+    uint4 counter = {0, 0, 0, 0}, pi = {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344};
+    uint2 key = {0, 0}, more = {0xa4093822, 0x299f31d0};
+    key.x += one - 1;
+    CHECK(ag_philox(counter, key).x == 0x6627e8d5 && ag_philox(counter, key).w == 0x9b00dbd8);
+    CHECK(ag_philox(pi, more).y == 0x94fdcceb && ag_philox(pi, more).z == 0x5001e420);
+    CHECK(ag_uniform(0x80000000u * one) == 0.5f && ag_uniform(-one) < 1);
+}

@@ -39,7 +39,8 @@ static void place_cuda_variable(Parser *p, const Specifiers *specifiers, Variabl
                       variable->type->kind == TYPE_ARRAY;
     if (is_dynamic)
         variable->type = array_of(p->unit, variable->name, variable->type->base, 0, true);
-    else if (!is_complete(variable->type))
+    else if (!is_complete(variable->type) ||
+             (specifiers->is_extern && specifiers->space == SPACE_LOCAL))
         fail_at(p->unit, variable->name, "the size of '%s' is unknown", spelling(variable->name));
     if (specifiers->space == SPACE_LOCAL)
         variable->space = SPACE_LOCAL;

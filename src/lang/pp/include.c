@@ -195,10 +195,10 @@ void include(Preprocessor *pp, const Token *at, const Token *tokens, size_t coun
     if (header)
         open_header(pp, header, at);
     else if (is_cuda && is_toolkit_header(name) && !unit_is_native(unit))
-        fail_at(
-            unit, at,
-            "the toolkit's header <%s> can't be translated to OpenCL; the kernel runs on CUDA only",
-            name);
+        fail_at(unit, at, "the toolkit's header <%s> can't be translated to OpenCL; %s", name,
+                starts_with(name, "curand")
+                    ? "<anygpu/philox.h> has random numbers for both backends"
+                    : "the kernel runs on CUDA only");
     else if (is_cuda && is_toolkit_header(name))
         pass_to_compiler(pp, name);
     else if (quoted || !is_cuda) /* In a .cu file, other <headers> serve the host code. */
