@@ -1,7 +1,7 @@
 /* Sustained launches of an empty kernel whose three buffers and scalar change every time. */
 #include "compare.h"
 
-enum { LAUNCHES = 1000, SLOTS = 3, SITTINGS = 8, ROUNDS = 50 };
+enum { LAUNCHES = 1000, SLOTS = 3, SITTINGS = 20, ROUNDS = 24 };
 
 /* An empty kernel has no result, so the same series runs a kernel that adds up its arguments. */
 static void check_arguments_arrive(const Runner *runner, Series series) {

@@ -250,7 +250,7 @@ static void visit_update(Walk *w, const Expr *expr) {
         visit_place(w, target);
     else
         visit_value(w, target);
-    if (is(expr->token, "=") && target->type->kind == TYPE_POINTER)
+    if (expr->second && is(expr->token, "=") && target->type->kind == TYPE_POINTER)
         note_pointer(w, root_of(target, false), expr->second);
     if (root_of(target, true))
         learn(w, root_of(target, true), expr->token, SPACE_NONE,
