@@ -1,4 +1,5 @@
-/* anygpu, as an application would call it. Kernels are OpenCL C on every backend. */
+/* anygpu, as an application would call it. Kernels are OpenCL C, unless a benchmark says otherwise.
+ */
 #include "runner.h"
 
 #include <stdio.h>

@@ -12,8 +12,9 @@ static float input(size_t array, size_t i) {
 }
 
 /* Only the first `items` vectors of the `count` floats may change. */
-static Series prepare(const Runner *runner, float *host, size_t count, size_t items) {
-    Series series = {build_kernel(runner, "spine", "triad"), .launches = LAUNCHES, .items = items,
+static Series prepare(const Runner *runner, const char *kernel, float *host, size_t count,
+                      size_t items) {
+    Series series = {build_kernel(runner, "spine", kernel), .launches = LAUNCHES, .items = items,
                      .group = 256};
     for (size_t array = 0; array < ARRAYS; array++) {
         for (size_t i = 0; i < count; i++)
@@ -28,13 +29,14 @@ static Series prepare(const Runner *runner, float *host, size_t count, size_t it
     return series;
 }
 
-static void compare(const Bench *bench, const char *name, const char *baseline, size_t shortfall) {
+static void compare(const Bench *bench, const char *name, const char *kernel, const char *baseline,
+                    size_t shortfall) {
     size_t count = bench->is_trial ? 1 << 18 : 1 << 28;
     float *host = allocate_floats(count);
     Series series[SIDES];
     for (size_t side = 0; side < SIDES; side++)
-        series[side] =
-            prepare(bench->runners[side], host, count, count / 4 - (side == OURS ? shortfall : 0));
+        series[side] = prepare(bench->runners[side], kernel, host, count,
+                               count / 4 - (side == OURS ? shortfall : 0));
     free(host);
     Figure figure = {name, baseline, "GB/s",
                      .work = 1e-9 * LAUNCHES * ARRAYS * sizeof(float) * (double)count};
@@ -49,11 +51,15 @@ void bench_triad(const Bench *bench) {
     char baseline[96];
     snprintf(baseline, sizeof baseline, "a native kernel through %s", bench->runners[BARE]->name);
     open_sides(bench, OURS);
-    compare(bench, "triad", baseline, 0);
+    compare(bench, "triad", "triad", baseline, 0);
+    const char *round = "the same triad through anygpu over a power of two";
+    size_t shortfall = bench->is_trial ? 15 : 5; /* 2^16 - 15 and 2^26 - 5 are prime. */
+    Runner own = anygpu_runner;
     Bench alone = *bench;
-    alone.runners[BARE] = bench->runners[OURS];
-    /* 2^16 - 15 and 2^26 - 5 are prime. */
-    compare(&alone, "prime-items", "the same triad through anygpu over a power of two",
-            bench->is_trial ? 15 : 5);
+    alone.runners[OURS] = alone.runners[BARE] = &own;
+    compare(&alone, "prime-items", "triad", round, shortfall);
+    compare(&alone, "prime-items-by-group", "triad_by_group", round, shortfall);
+    own.extension = "cu";
+    compare(&alone, "prime-items-cuda-c", "triad", round, shortfall);
     close_sides(bench);
 }

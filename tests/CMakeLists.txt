@@ -24,6 +24,7 @@ add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/each-device" "${C
 file(GLOB sources CONFIGURE_DEPENDS host/*.c)
 add_executable(test-host ${sources} ../src/cli/npy.c)
 target_link_libraries(test-host PRIVATE test_support anygpu_lang)
+target_compile_definitions(test-host PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_test(NAME host COMMAND test-host)
 
 # The CUDA plugin on the real NVRTC and a stand-in for the driver.

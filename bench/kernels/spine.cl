@@ -14,3 +14,9 @@ kernel void triad(global float4 *restrict a, global const float4 *restrict b,
     size_t i = get_global_id(0);
     a[i] = b[i] + s * c[i];
 }
+
+kernel void triad_by_group(global float4 *restrict a, global const float4 *restrict b,
+                           global const float4 *restrict c, float s) {
+    size_t i = get_group_id(0) * get_local_size(0) + get_local_id(0);
+    a[i] = b[i] + s * c[i];
+}

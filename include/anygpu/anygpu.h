@@ -55,6 +55,7 @@ typedef struct ag_device_info {
     uint64_t max_group[3];
     uint64_t max_groups[3];
     bool has_fp64;
+    bool has_generic_pointers; /* one pointer of CUDA C may point to global or to shared memory */
 } ag_device_info;
 
 /* The name of an installed backend, best first, or null past the last. Starts no driver. */
@@ -204,21 +205,6 @@ AG_API ag_status ag_program_build(ag_context context, const ag_program_desc *des
 /* Destroys its kernels too. */
 AG_API ag_status ag_program_destroy(ag_program program);
 
-typedef struct ag_program_info {
-    size_t struct_size;
-    ag_language language;
-    const char *source; /* as the device's compiler received it */
-    const char *log;    /* that compiler's warnings */
-    size_t kernel_count;
-    const char *const *kernel_names;
-} ag_program_info;
-
-/* The info lasts as long as the program. */
-AG_API ag_status ag_program_inspect(ag_program program, const ag_program_info **info);
-
-/* The program owns the kernel. AG_ERROR_NO_KERNEL lists the real names. */
-AG_API ag_status ag_kernel_get(ag_program program, const char *name, ag_kernel *kernel);
-
 typedef enum ag_param_kind {
     AG_PARAM_VALUE = 1,
     AG_PARAM_BUFFER = 2,
@@ -233,6 +219,27 @@ typedef struct ag_param_info {
     size_t size;   /* of `type` in this kernel: CUDA C doesn't pad its 3-vectors */
     size_t alignment;
 } ag_param_info;
+
+typedef struct ag_program_info {
+    size_t struct_size;
+    ag_language language;
+    const char *source; /* as the device's compiler received it */
+    const char *log;    /* that compiler's warnings */
+    size_t kernel_count;
+    const char *const *kernel_names;
+    size_t variable_count;
+    const ag_param_info *const *variables; /* each as if it were a buffer parameter */
+} ag_program_info;
+
+/* The info lasts as long as the program. */
+AG_API ag_status ag_program_inspect(ag_program program, const ag_program_info **info);
+
+/* A new buffer over one of CUDA C's __device__ or __constant__ variables, which holds its innermost
+ * elements and keeps it alive. AG_ERROR_NAME lists the real names. */
+AG_API ag_status ag_program_variable(ag_program program, const char *name, ag_buffer *buffer);
+
+/* The program owns the kernel. AG_ERROR_NAME lists the real names. */
+AG_API ag_status ag_kernel_get(ag_program program, const char *name, ag_kernel *kernel);
 
 typedef struct ag_kernel_info {
     size_t struct_size;

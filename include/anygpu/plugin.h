@@ -40,6 +40,7 @@ typedef struct ag_plugin_build {
     size_t struct_size;
     const char *source; /* complete, and in the plugin's language */
     ag_math math;
+    bool has_generic_pointers; /* OpenCL C that needs the generic address space */
     size_t option_count;
     const char *const *options;
     size_t expression_count;
@@ -114,6 +115,9 @@ typedef struct ag_plugin {
     const char *(*program_log)(ag_plugin_program *program);
     /* CUDA C only: the mangled name of one of the build's expressions. */
     const char *(*program_symbol)(ag_plugin_program *program, const char *expression);
+    /* CUDA C only: a variable's memory, as from memory_create. It stays the program's. */
+    ag_status (*program_variable)(ag_plugin_program *program, const char *symbol,
+                                  ag_plugin_memory **memory, uint64_t *argument);
 
     /* Sets the info's max_group_items, local_bytes, scratch_bytes and registers. */
     ag_status (*kernel_create)(ag_plugin_program *program, const char *symbol, size_t arg_count,

@@ -19,7 +19,7 @@
     X(AG_ERROR_FILE, 7)         /* a file can't be read */                                  \
     X(AG_ERROR_BUILD, 8)        /* kernel source doesn't compile or can't be translated */  \
     X(AG_ERROR_LAYOUT, 9)       /* host and kernel disagree on a struct */                  \
-    X(AG_ERROR_NO_KERNEL, 10)   /* the program has no kernel of that name */                \
+    X(AG_ERROR_NAME, 10)        /* no kernel, variable, struct or field has that name */    \
     X(AG_ERROR_ARGUMENT, 11)    /* an argument doesn't fit the kernel's signature */        \
     X(AG_ERROR_GRID, 12)        /* a launch size that the kernel or device can't take */    \
     X(AG_ERROR_UNSUPPORTED, 13) /* this device or context can't do that */                  \

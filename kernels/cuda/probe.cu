@@ -1,5 +1,5 @@
 // Follows a CUDA C program. The mangled name of __ag_probe<__ag_signature<F>::codes> has one number
-// for each parameter of the kernel type F; src/lang/cuda_probe.c reads them.
+// for each parameter of the kernel type F; src/lang/cuda/probe.c reads them.
 struct __half;
 
 // CUDA 13 deprecates double4 and its like, which programs still use.

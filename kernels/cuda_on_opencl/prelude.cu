@@ -6,6 +6,7 @@
 #define __CUDA_ARCH__ 600
 #define __cplusplus 201703L
 #define constexpr const
+#define noexcept
 #define nullptr ((void *)0)
 #define NULL 0
 #define warpSize 32
@@ -64,8 +65,21 @@ typedef uint3 dim3;
 // clang.
 #define __syncthreads() __cl_barrier(3)
 #define __threadfence_block() __cl_mem_fence(3)
-#define __threadfence() __cl_write_mem_fence(3) // which extensions.cl widens to the device
+#define __threadfence() __cl_atomic_work_item_fence(3, 5, 2)
+#define __syncthreads_count(vote) (__syncthreads(), __cl_work_group_reduce_add((int)((vote) != 0)))
+#define __syncthreads_and(vote) (__syncthreads(), __cl_work_group_all((vote) != 0))
+#define __syncthreads_or(vote) (__syncthreads(), __cl_work_group_any((vote) != 0))
 #define __ldg(pointer) (*(pointer))
+#define __builtin_assume(condition) ((void)0)
+#define __builtin_expect(value, likely) (value)
+
+// OpenCL can't stop a kernel, so a failed assertion only prints.
+#ifdef NDEBUG
+#define assert(condition) ((void)0)
+#else
+#define assert(condition) \
+    (void)((condition) ? 0 : printf("assertion failed in line %d\n", __LINE__))
+#endif
 
 #define __CU_FUNCTION(result, name, parameters, ...) \
     __device__ result name parameters {              \
@@ -139,12 +153,87 @@ __CU_FUNCTION(unsigned, __umul24, (unsigned a, unsigned b), (a & 0xffffff) * (b 
 __CU_FUNCTION(unsigned, umin, (unsigned a, unsigned b), min(a, b));
 __CU_FUNCTION(unsigned, umax, (unsigned a, unsigned b), max(a, b));
 
+__CU_FUNCTION(double, nearbyint, (double x), rint(x));
+__CU_FUNCTION(float, scalbnf, (float x, int n), __cl_ldexp(x, n));
+__CU_FUNCTION(double, scalbn, (double x, int n), __cl_ldexp(x, n));
+__CU_FUNCTION(long, lrintf, (float x), __cl_convert_long_sat_rte(x));
+__CU_FUNCTION(long, lrint, (double x), __cl_convert_long_sat_rte(x));
+__CU_FUNCTION(long, lroundf, (float x), __cl_convert_long_sat(round(x)));
+__CU_FUNCTION(long, lround, (double x), __cl_convert_long_sat(round(x)));
+__CU_FUNCTION(float, rcbrtf, (float x), 1 / cbrt(x));
+__CU_FUNCTION(double, rcbrt, (double x), 1 / cbrt(x));
+__CU_FUNCTION(float, normcdff, (float x), erfc(x * -0.70710678f) / 2);
+__CU_FUNCTION(double, normcdf, (double x), erfc(x * -0.70710678118654752) / 2);
+__CU_FUNCTION(float, norm3df, (float x, float y, float z), hypot(hypot(x, y), z));
+__CU_FUNCTION(double, norm3d, (double x, double y, double z), hypot(hypot(x, y), z));
+__CU_FUNCTION(void, sincospif, (float x, float *s, float *c), (void)(*s = sinpi(x), *c = cospi(x)));
+__CU_FUNCTION(void, sincospi, (double x, double *s, double *c),
+              (void)(*s = sinpi(x), *c = cospi(x)));
+__CU_FUNCTION(float, __fsub_rn, (float a, float b), fmaf(a, 1, -b));
+__CU_FUNCTION(double, __dmul_rn, (double a, double b), fma(a, b, -0.0));
+__CU_FUNCTION(double, __dadd_rn, (double a, double b), fma(a, 1, b));
+__CU_FUNCTION(double, __dsub_rn, (double a, double b), fma(a, 1, -b));
+__CU_FUNCTION(double, __ddiv_rn, (double a, double b), a / b);
+__CU_FUNCTION(double, __drcp_rn, (double x), 1 / x);
+__CU_FUNCTION(double, __dsqrt_rn, (double x), sqrt(x));
+__CU_FUNCTION(double, __fma_rn, (double a, double b, double c), fma(a, b, c));
+__CU_FUNCTION(float, __double2float_rn, (double x), x);
+__CU_FUNCTION(double, __int2double_rn, (int x), x);
+__CU_FUNCTION(double, __uint2double_rn, (unsigned x), x);
+__CU_FUNCTION(int, __double2int_rz, (double x), __cl_convert_int_sat_rtz(x));
+__CU_FUNCTION(int, __double2int_ru, (double x), __cl_convert_int_sat_rtp(x));
+__CU_FUNCTION(int, __double2int_rd, (double x), __cl_convert_int_sat_rtn(x));
+__CU_FUNCTION(int, __double2hiint, (double x), __cl_as_long(x) >> 32);
+__CU_FUNCTION(int, __double2loint, (double x), __cl_as_long(x));
+__CU_FUNCTION(double, __hiloint2double, (int high, int low),
+              __cl_as_double(__cl_upsample(high, low)));
+__CU_FUNCTION(int, __hadd, (int a, int b), __cl_hadd(a, b));
+__CU_FUNCTION(int, __rhadd, (int a, int b), __cl_rhadd(a, b));
+__CU_FUNCTION(unsigned, __uhadd, (unsigned a, unsigned b), __cl_hadd(a, b));
+__CU_FUNCTION(unsigned, __urhadd, (unsigned a, unsigned b), __cl_rhadd(a, b));
+__CU_FUNCTION(unsigned, __sad, (int a, int b, unsigned c), __cl_abs_diff(a, b) + c);
+__CU_FUNCTION(unsigned, __usad, (unsigned a, unsigned b, unsigned c), __cl_abs_diff(a, b) + c);
+__CU_FUNCTION(unsigned, __funnelshift_l, (unsigned low, unsigned high, unsigned n),
+              __cl_upsample(high, low) << (n & 31) >> 32);
+__CU_FUNCTION(unsigned, __funnelshift_r, (unsigned low, unsigned high, unsigned n),
+              __cl_upsample(high, low) >> (n & 31));
+__CU_FUNCTION(long, llmin, (long a, long b), min(a, b));
+__CU_FUNCTION(long, llmax, (long a, long b), max(a, b));
+__CU_FUNCTION(unsigned long, ullmin, (unsigned long a, unsigned long b), min(a, b));
+__CU_FUNCTION(unsigned long, ullmax, (unsigned long a, unsigned long b), max(a, b));
+#define llrintf lrintf
+#define llrint lrint
+#define llroundf lroundf
+#define llround lround
+
+__device__ unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+    unsigned result = 0;
+    for (int i = 0; i < 4; i++)
+        result |= (__cl_upsample(high, low) >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
+    return result;
+}
+
+__device__ void *memcpy(void *to, const void *from, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        ((char *)to)[i] = ((const char *)from)[i];
+    return to;
+}
+
+__device__ void *memset(void *to, int byte, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        ((char *)to)[i] = byte;
+    return to;
+}
+
 __device__ unsigned __brev(unsigned x) {
     x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
     x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
     x = (x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f);
     return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
 }
+
+__CU_FUNCTION(unsigned long, __brevll, (unsigned long x),
+              __cl_upsample(__brev(x), __brev(x >> 32)));
 
 #define __CU_ATOMICS(T, prefix)                                              \
     __CU_FUNCTION(T, atomicAdd, (T * p, T value), prefix##_add(p, value));   \
@@ -163,20 +252,55 @@ __CU_ATOMICS(long, __cl_atom);
 __CU_ATOMICS(unsigned long, __cl_atom);
 __CU_FUNCTION(float, atomicExch, (float *p, float value), __cl_atomic_xchg(p, value));
 
-// What OpenCL 1.2 has no instruction for is a loop, until no other thread came between.
-#define __CU_ATOMIC_LOOP(T, name, Bits, as_bits, as_value, ...)            \
-    __device__ T name(T *p, T value) {                                     \
-        for (Bits seen = *(Bits *)p;;) {                                   \
-            T old = as_value(seen);                                        \
-            Bits found = atomicCAS((Bits *)p, seen, as_bits(__VA_ARGS__)); \
-            if (found == seen)                                             \
-                return old;                                                \
-            seen = found;                                                  \
-        }                                                                  \
+__CU_FUNCTION(float, atomicAdd, (float *p, float value), __cl_atomic_add(p, value));
+__CU_FUNCTION(double, atomicAdd, (double *p, double value), __cl_atomic_add(p, value));
+
+// What OpenCL has no instruction for is a loop, until no other thread came between.
+#define __CU_ATOMIC_LOOP(name, ...)                              \
+    __device__ unsigned name(unsigned *p, unsigned value) {      \
+        for (unsigned old = __cl_atomic_load_explicit(p, 0);;) { \
+            unsigned found = atomicCAS(p, old, __VA_ARGS__);     \
+            if (found == old)                                    \
+                return old;                                      \
+            old = found;                                         \
+        }                                                        \
     }
 
-__CU_ATOMIC_LOOP(float, atomicAdd, int, __float_as_int, __int_as_float, old + value);
-__CU_ATOMIC_LOOP(double, atomicAdd, long, __double_as_longlong, __longlong_as_double, old + value);
-__CU_ATOMIC_LOOP(unsigned, atomicInc, unsigned, unsigned, unsigned, old >= value ? 0 : old + 1);
-__CU_ATOMIC_LOOP(unsigned, atomicDec, unsigned, unsigned, unsigned,
-                 old == 0 || old > value ? value : old - 1);
+__CU_ATOMIC_LOOP(atomicInc, old >= value ? 0 : old + 1);
+__CU_ATOMIC_LOOP(atomicDec, old == 0 || old > value ? value : old - 1);
+
+__device__ uint4 sub_group_ballot(int vote) {
+    unsigned long votes = __cl_warp_every_vote(vote);
+    return make_uint4(votes, votes >> 32, 0, 0);
+}
+
+// On a device with narrower sub-groups these stay undeclared, and so are refused.
+#if __CU_SUB_GROUP_WIDTH >= 32
+#define __CU_SHUFFLE(T, name, Distance, ...)                                       \
+    __device__ T name(unsigned mask, T value, Distance distance, int width = 32) { \
+        unsigned self = __cl_get_sub_group_local_id() % 32;                        \
+        unsigned first = self & -width, lane = __VA_ARGS__;                        \
+        return __cl_warp_shuffle(value, mask, lane);                               \
+    }
+#define __CU_SHUFFLES(T)                                                             \
+    __CU_SHUFFLE(T, __shfl_sync, int, first + (distance & (width - 1)))              \
+    __CU_SHUFFLE(T, __shfl_up_sync, unsigned,                                        \
+                 self - first >= distance % 32 ? self - distance % 32 : self)        \
+    __CU_SHUFFLE(T, __shfl_down_sync, unsigned,                                      \
+                 self + distance % 32 < first + width ? self + distance % 32 : self) \
+    __CU_SHUFFLE(T, __shfl_xor_sync, int,                                            \
+                 (self ^ distance) % 32 < first + width ? self ^ distance : self)
+
+__CU_SHUFFLES(int);
+__CU_SHUFFLES(unsigned);
+__CU_SHUFFLES(long);
+__CU_SHUFFLES(unsigned long);
+__CU_SHUFFLES(float);
+__CU_SHUFFLES(double);
+
+__CU_FUNCTION(unsigned, __ballot_sync, (unsigned mask, int vote), __cl_warp_votes(mask, vote));
+__CU_FUNCTION(int, __any_sync, (unsigned mask, int vote), __cl_warp_votes(mask, vote) != 0);
+__CU_FUNCTION(int, __all_sync, (unsigned mask, int vote), __cl_warp_votes(mask, !vote) == 0);
+__CU_FUNCTION(unsigned, __activemask, (), __cl_warp_active());
+__CU_FUNCTION(void, __syncwarp, (unsigned mask = ~0u), __cl_warp_meet(mask));
+#endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <glob.h>
 #include <linux/futex.h>
+#include <locale.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -229,6 +230,15 @@ const char *os_gpu_vendor(const char *root) {
         os_find(root, "sys/bus/pci/devices/*", is_gpu_of, amd))
         return "AMD";
     return NULL;
+}
+
+bool os_read_float(const char *text, bool is_single, double *value) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return false;
+    *value = is_single ? strtof_l(text, NULL, plain) : strtod_l(text, NULL, plain);
+    freelocale(plain);
+    return true;
 }
 
 double os_seconds(void) {

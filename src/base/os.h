@@ -75,6 +75,9 @@ int os_run(const char *const *arguments, const char *input, Text *output, Text *
 /* "NVIDIA" or "AMD" if /sys or /dev under `root` shows such a GPU, else null. */
 const char *os_gpu_vendor(const char *root);
 
+/* Reads the number that `text` starts with, as a float or a double, whatever the locale. */
+bool os_read_float(const char *text, bool is_single, double *value);
+
 /* A monotonic clock. */
 double os_seconds(void);
 

@@ -52,6 +52,9 @@ void command_build(const Options *options) {
         fputs(info->source, stdout);
     for (size_t i = 0; i < info->kernel_count && !options->show_source; i++)
         describe_kernel(program, info->kernel_names[i]);
+    for (size_t i = 0; i < info->variable_count && !options->show_source; i++)
+        printf("%s %s, of %s\n", info->variables[i]->is_const ? "__constant__" : "__device__",
+               info->variables[i]->name, ag_type_name(info->variables[i]->type));
     fflush(stdout);
     fprintf(stderr, "Built %zu kernel%s for %s (%s).\n", info->kernel_count,
             info->kernel_count == 1 ? "" : "s", device->name, device->backend);

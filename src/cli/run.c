@@ -3,6 +3,7 @@
 #include "cli/numbers.h"
 #include "cli/repack.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 /* One of the kernel's parameters, and what the command line gives it. */
@@ -16,40 +17,45 @@ typedef struct Binding {
     ag_buffer buffer;
 } Binding;
 
-static const char *parameter_list(const ag_kernel_info *kernel) {
-    Text names = {.arena = &memory};
-    for (size_t i = 0; i < kernel->param_count; i++)
-        text_join(&names, ", ", kernel->params[i]->name);
-    return kernel->param_count ? names.data : "none";
-}
+/* The kernel's parameters, and then the program's variables. */
+typedef LIST(Binding) Bindings;
 
-static void assign(const ag_kernel_info *kernel, Binding *bindings, const char *assignment) {
+static void assign(const char *kernel, Bindings bindings, const char *assignment) {
     const char *name = arena_string(&memory, assignment, strcspn(assignment, "="));
-    for (size_t i = 0; i < kernel->param_count; i++) {
-        if (!equal(kernel->params[i]->name, name))
+    Text names = {.arena = &memory};
+    for (Binding *binding = bindings.items; binding < bindings.items + bindings.count; binding++) {
+        text_join(&names, ", ", binding->param->name);
+        if (!equal(binding->param->name, name))
             continue;
-        if (bindings[i].text)
+        if (binding->text)
             fail_usage("'%s' is given twice", name);
-        bindings[i].text = assignment + strlen(name) + 1;
+        binding->text = assignment + strlen(name) + 1;
         return;
     }
-    fail("%s has no parameter '%s'; its parameters are: %s", kernel->name, name,
-         parameter_list(kernel));
+    fail("%s has no parameter '%s'; its parameters are: %s", kernel, name,
+         bindings.count ? names.data : "none");
 }
 
-static Binding *match_parameters(const ag_kernel_info *kernel, const Options *options) {
-    Binding *bindings = ARENA_ARRAY(&memory, Binding, kernel->param_count);
-    for (size_t i = 0; i < options->assignments.count; i++)
-        assign(kernel, bindings, options->assignments.items[i]);
-    for (size_t i = 0; i < kernel->param_count; i++) {
+static Bindings match_names(const ag_program_info *program, const ag_kernel_info *kernel,
+                            const Options *options) {
+    Bindings bindings = {0};
+    for (size_t i = 0; i < kernel->param_count + program->variable_count; i++) {
+        bool is_variable = i >= kernel->param_count;
+        const ag_param_info *param =
+            is_variable ? program->variables[i - kernel->param_count] : kernel->params[i];
         Text subject = {.arena = &memory};
-        text_printf(&subject, "%s: argument %zu '%s'", kernel->name, i + 1,
-                    kernel->params[i]->name);
-        bindings[i].param = kernel->params[i];
-        bindings[i].subject = subject.data;
-        if (!bindings[i].text)
-            fail("%s is missing; give it as %s=VALUE", subject.data, kernel->params[i]->name);
+        if (is_variable)
+            text_printf(&subject, "the variable '%s'", param->name);
+        else
+            text_printf(&subject, "%s: argument %zu '%s'", kernel->name, i + 1, param->name);
+        LIST_PUSH(&memory, bindings, (Binding){param, subject.data});
     }
+    for (size_t i = 0; i < options->assignments.count; i++)
+        assign(kernel->name, bindings, options->assignments.items[i]);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (!bindings.items[i].text)
+            fail("%s is missing; give it as %s=VALUE", bindings.items[i].subject,
+                 kernel->params[i]->name);
     return bindings;
 }
 
@@ -115,6 +121,30 @@ static ag_arg make_argument(ag_context context, Binding *binding) {
     return ag_arg_buffer(binding->buffer);
 }
 
+/* The value may be shorter than the variable, as with cudaMemcpyToSymbol. */
+static void set_variable(ag_program program, Binding *binding) {
+    const ag_param_info *param = binding->param;
+    ag_buffer whole;
+    ag_type type;
+    uint64_t room;
+    check(ag_program_variable(program, param->name, &whole));
+    check(ag_buffer_type(whole, &type));
+    check(ag_buffer_count(whole, &room));
+    room = room * ag_type_size(type) / param->size;
+    if (names_array(binding->text)) {
+        load_array(binding);
+    } else {
+        binding->array = zeros_for(binding->subject, param, 1);
+        binding->plan = plan_repacking(binding->subject, &binding->array, param);
+        binding->packed = (char *)value_argument(binding).data;
+    }
+    if (binding->plan.count > room)
+        fail("%s has %" PRIu64 " elements, and '%s' has %" PRIu64, binding->subject, room,
+             binding->text, binding->plan.count);
+    check(ag_buffer_slice(whole, 0, binding->plan.count * param->size, AG_BYTES, &binding->buffer));
+    check(ag_buffer_write(binding->buffer, 0, binding->plan.count * param->size, binding->packed));
+}
+
 static void deliver(Binding *binding, const char *folder) {
     NpyArray *array = &binding->array;
     check(ag_buffer_read(binding->buffer, 0, binding->plan.count * binding->param->size,
@@ -151,13 +181,20 @@ void command_run(const Options *options) {
     check_usage(options);
     check(ag_context_create(NULL, &context));
     check(ag_context_device(context, &device));
-    check(ag_kernel_get(build_file(context, options), options->kernel, &kernel));
+    ag_program program = build_file(context, options);
+    const ag_program_info *program_info;
+    check(ag_program_inspect(program, &program_info));
+    check(ag_kernel_get(program, options->kernel, &kernel));
     check(ag_kernel_inspect(kernel, &info));
 
-    Binding *bindings = match_parameters(info, options);
+    Bindings bindings = match_names(program_info, info, options);
     ag_arg *args = ARENA_ARRAY(&memory, ag_arg, info->param_count);
-    for (size_t i = 0; i < info->param_count; i++)
-        args[i] = make_argument(context, &bindings[i]);
+    for (size_t i = 0; i < bindings.count; i++) {
+        if (i < info->param_count)
+            args[i] = make_argument(context, &bindings.items[i]);
+        else if (bindings.items[i].text)
+            set_variable(program, &bindings.items[i]);
+    }
     int error = options->out ? os_make_folder(options->out) : 0;
     if (error)
         fail("can't write to the folder %s: %s", options->out, strerror(error));
@@ -165,8 +202,8 @@ void command_run(const Options *options) {
     check(ag_launch(kernel, &options->grid, args, info->param_count));
     check(ag_context_wait(context));
     fprintf(stderr, "Ran %s on %s (%s).\n", info->name, device->name, device->backend);
-    for (size_t i = 0; i < info->param_count; i++)
-        if (bindings[i].buffer.id && !bindings[i].param->is_const)
-            deliver(&bindings[i], options->out);
+    for (size_t i = 0; i < bindings.count; i++)
+        if (bindings.items[i].buffer.id && !bindings.items[i].param->is_const)
+            deliver(&bindings.items[i], options->out);
     check(ag_context_destroy(context));
 }

@@ -21,7 +21,7 @@ static bool is_complete(const ag_plugin *p) {
            p->program_destroy && p->program_log && p->kernel_create && p->kernel_destroy &&
            p->launch &&
            (p->language == AG_LANGUAGE_OPENCL_C ||
-            (p->language == AG_LANGUAGE_CUDA_C && p->program_symbol));
+            (p->language == AG_LANGUAGE_CUDA_C && p->program_symbol && p->program_variable));
 }
 
 static Backend *named(const char *name) {

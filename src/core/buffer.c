@@ -29,6 +29,7 @@ static void finalize_buffer(Object *object) {
         object_release(buffer->root);
     else if (buffer->place.memory)
         object->context->plugin->memory_destroy(buffer->place.memory);
+    object_release(buffer->keeper);
     free(buffer);
 }
 
@@ -67,6 +68,19 @@ ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **bu
     return AG_OK;
 }
 
+ag_status buffer_adopt(Context *context, ag_plugin_memory *memory, uint64_t argument,
+                       uint64_t bytes, Buffer **buffer) {
+    ag_status status = buffer_new(context, AG_BYTES, 0, buffer);
+    if (status) {
+        context->plugin->memory_destroy(memory);
+        return status;
+    }
+    (*buffer)->place.memory = memory;
+    (*buffer)->argument = argument;
+    (*buffer)->count = bytes;
+    return AG_OK;
+}
+
 ag_status ag_buffer_create(ag_context context, ag_type type, uint64_t count, const void *data,
                            ag_buffer *buffer) {
     REQUIRE(buffer);
@@ -96,29 +110,36 @@ ag_status buffer_check_range(const Buffer *buffer, const char *verb, uint64_t fi
                 verb, count, first, buffer->count, ag_type_name(buffer->type));
 }
 
-static ag_status make_slice(Buffer *parent, uint64_t first, uint64_t count, ag_type type,
-                            ag_buffer *handle) {
-    TRY(canonical(type ? type : parent->type, &type));
-    TRY(buffer_check_range(parent, "slice", first, type == parent->type ? count : 0));
-    uint64_t room = (parent->count - first) * parent->element_bytes;
-    ag_plugin_place place = buffer_place(parent, first);
-    if (count > room / ag_type_size(type))
-        return FAIL(AG_ERROR_RANGE,
-                    "can't slice %" PRIu64 " elements of %s at %" PRIu64 ": only %" PRIu64
-                    " bytes follow",
-                    count, ag_type_name(type), first, room);
+ag_status buffer_view(Buffer *parent, uint64_t offset, uint64_t count, ag_type type, Object *keeper,
+                      ag_buffer *handle) {
     Buffer *slice = calloc(1, sizeof *slice);
     if (!slice)
         return FAIL_MEMORY();
     object_init(&slice->object, parent->object.context, finalize_buffer);
     slice->root = parent->root ? parent->root : parent;
     object_retain(slice->root);
-    slice->place = place;
+    slice->keeper = keeper;
+    if (keeper)
+        object_retain(keeper);
+    slice->place = (ag_plugin_place){parent->place.memory, parent->place.offset + offset};
     slice->argument = parent->argument;
     slice->type = type;
     slice->count = count;
     slice->element_bytes = ag_type_size(type);
     return object_publish(&slice->object, KIND_BUFFER, &handle->id);
+}
+
+static ag_status make_slice(Buffer *parent, uint64_t first, uint64_t count, ag_type type,
+                            ag_buffer *handle) {
+    TRY(canonical(type ? type : parent->type, &type));
+    TRY(buffer_check_range(parent, "slice", first, type == parent->type ? count : 0));
+    uint64_t room = (parent->count - first) * parent->element_bytes;
+    if (count > room / ag_type_size(type))
+        return FAIL(AG_ERROR_RANGE,
+                    "can't slice %" PRIu64 " elements of %s at %" PRIu64 ": only %" PRIu64
+                    " bytes follow",
+                    count, ag_type_name(type), first, room);
+    return buffer_view(parent, first * parent->element_bytes, count, type, parent->keeper, handle);
 }
 
 ag_status ag_buffer_slice(ag_buffer parent, uint64_t first, uint64_t count, ag_type type,

@@ -7,6 +7,7 @@
 typedef struct Buffer {
     Object object;
     struct Buffer *root;   /* for a slice: the buffer that owns the memory, with a reference */
+    Object *keeper;        /* what else the memory needs alive, with a reference; or null */
     ag_plugin_place place; /* no memory if the root is empty */
     uint64_t argument;     /* what the plugin gave for the memory */
     ag_type type;          /* canonical */
@@ -16,6 +17,14 @@ typedef struct Buffer {
 
 /* Makes a buffer with one reference and no handle. */
 ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **buffer);
+
+/* The same over bytes that a plugin gave. The memory is the buffer's, or destroyed on failure. */
+ag_status buffer_adopt(Context *context, ag_plugin_memory *memory, uint64_t argument,
+                       uint64_t bytes, Buffer **buffer);
+
+/* Makes a handle for a checked range of the parent's bytes. `keeper` may be null. */
+ag_status buffer_view(Buffer *parent, uint64_t offset, uint64_t count, ag_type type, Object *keeper,
+                      ag_buffer *handle);
 
 /* Checks that the elements lie in the buffer. `verb` names the operation in the message. */
 ag_status buffer_check_range(const Buffer *buffer, const char *verb, uint64_t first,

@@ -6,13 +6,11 @@ enum { SMALLEST_REPORTED_ARRAY = 16 };
 
 static void finalize_kernel(Object *object) {
     Kernel *kernel = (Kernel *)object;
-    if (kernel->native)
-        object->context->plugin->kernel_destroy(kernel->native);
+    if (kernel->original)
+        object->context->plugin->kernel_destroy(kernel->original);
+    if (kernel->ungrouped)
+        object->context->plugin->kernel_destroy(kernel->ungrouped);
     object_release(kernel->program);
-}
-
-static const char *keep(Arena *arena, const char *string) {
-    return arena_string(arena, string, strlen(string));
 }
 
 static void add_arg(Kernel *kernel, const void *value, size_t size) {
@@ -35,6 +33,11 @@ static void lay_out_args(Kernel *kernel, const Signature *signature) {
     for (size_t i = 0; i < kernel->param_count && is_opencl; i++)
         if (kernel->info.params[i]->kind == AG_PARAM_BUFFER)
             add_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
+    for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
+        const Buffer *buffer = kernel->program->storage[storage]; /* null if it only builds */
+        if (signature->takes_storage[storage])
+            add_arg(kernel, buffer ? &buffer->argument : NULL, sizeof(uint64_t));
+    }
     if (signature->takes_grid)
         add_arg(kernel, &kernel->hidden_grid, sizeof kernel->hidden_grid);
     else if (signature->can_pad)
@@ -67,17 +70,18 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
     Arena *arena = &kernel->program->arena;
     size_t count = kernel->param_count = signature->params.count;
     kernel->params = ARENA_ARRAY(arena, Param, count);
-    kernel->values = ARENA_ARRAY(arena, const void *, 2 * count + 1);
-    kernel->sizes = ARENA_ARRAY(arena, size_t, 2 * count + 1);
+    kernel->values = ARENA_ARRAY(arena, const void *, 2 * count + STORAGE_COUNT + 1);
+    kernel->sizes = ARENA_ARRAY(arena, size_t, 2 * count + STORAGE_COUNT + 1);
     ag_param_info *infos = ARENA_ARRAY(arena, ag_param_info, count);
     const ag_param_info **listed = ARENA_ARRAY(arena, const ag_param_info *, count);
-    kernel->unusable = signature->unusable ? keep(arena, signature->unusable) : NULL;
+    kernel->unusable =
+        signature->unusable ? program_keep(kernel->program, signature->unusable) : NULL;
     if (!kernel->params || !kernel->values || !kernel->sizes || !infos || !listed ||
         !kernel->unusable != !signature->unusable)
         return FAIL_MEMORY();
     for (size_t i = 0; i < count; i++) {
         infos[i] = signature->params.items[i];
-        infos[i].name = keep(arena, infos[i].name);
+        infos[i].name = program_keep(kernel->program, infos[i].name);
         if (!infos[i].name)
             return FAIL_MEMORY();
         listed[i] = &infos[i];
@@ -94,14 +98,18 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
 
 static ag_status open_native(Kernel *kernel, const Signature *signature) {
     Context *context = kernel->object.context;
+    kernel->symbol = program_keep(kernel->program, signature->symbol);
+    if (!kernel->symbol)
+        return FAIL_MEMORY();
     TRY(context_note(context, context->plugin->kernel_create(kernel->program->native,
                                                              signature->symbol, kernel->arg_count,
-                                                             &kernel->info, &kernel->native)));
+                                                             &kernel->info, &kernel->original)));
     if (!kernel->info.local_bytes) /* PoCL 5 reports none */
         kernel->info.local_bytes = signature->local_bytes;
     kernel->needs_group = signature->local_use == LOCAL_USE_UNKNOWN
                               ? kernel->info.local_bytes >= SMALLEST_REPORTED_ARRAY
                               : signature->local_use == LOCAL_USE_FIXED;
+    kernel->can_ungroup = signature->can_ungroup && !kernel->has_local_params;
     return AG_OK;
 }
 
@@ -143,7 +151,7 @@ static ag_status find_kernel(const Program *program, const char *name, ag_kernel
                 info->kernel_count ? "its kernels are: " : "it has no kernels at all");
     for (size_t i = 0; i < info->kernel_count; i++)
         text_printf(&why, "%s%s", i ? ", " : "", info->kernel_names[i]);
-    return error_take(AG_ERROR_NO_KERNEL, &why);
+    return error_take(AG_ERROR_NAME, &why);
 }
 
 ag_status ag_kernel_get(ag_program program, const char *name, ag_kernel *kernel) {

@@ -8,6 +8,9 @@
 
 #define COLD __attribute__((cold, noinline))
 
+/* No failure: the launch starts over once the kernel has its variant. */
+#define NEEDS_VARIANT ((ag_status)0x100)
+
 static ag_status check_local_memory(const Kernel *kernel, const ag_grid *grid, uint64_t from_args) {
     const ag_device_info *device = kernel->object.context->device;
     if (grid->shared_bytes && kernel->program->info.language != AG_LANGUAGE_CUDA_C)
@@ -64,6 +67,22 @@ static ag_status launch_in_parts(Kernel *kernel, const Queue *queue) {
     }
 }
 
+/* kernels/cuda/ungrouped.cu and its twin say how a launch tells them of the extra work-items. */
+static void describe_ungrouped(Kernel *kernel) {
+    const Shape *shape = &kernel->shape;
+    uint64_t extra = 0;
+    for (int axis = 2; axis >= 0; axis--) {
+        extra = (extra + shape->groups[axis]) * shape->group[axis] - shape->items[axis];
+        kernel->hidden_grid.groups[axis] = shape->items[axis];
+    }
+    if (kernel->convention == CONVENTION_OPENCL) {
+        kernel->launch.offset[2] = extra + PREFERRED_GROUP * (uint64_t)shape->dims;
+        kernel->launch.dims = 3;
+    } else {
+        kernel->launch.shared_bytes = extra;
+    }
+}
+
 /* Does all that depends on the grid alone, so that a repeated one costs a comparison. */
 COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     const Context *context = kernel->object.context;
@@ -100,6 +119,11 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     }
     if (!context->default_queue.id)
         return fail_no_device(context);
+    if (shape->is_ungrouped && !kernel->ungrouped)
+        return NEEDS_VARIANT;
+    if (shape->is_ungrouped)
+        describe_ungrouped(kernel);
+    kernel->native = shape->is_ungrouped ? kernel->ungrouped : kernel->original;
     aim(kernel);
     kernel->hidden_args_changed = true;
     kernel->last_grid = grid;
@@ -158,13 +182,18 @@ static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const
 }
 
 /* Lets go of the lock. */
-COLD static ag_status fail_launch(Kernel *kernel, ag_status status) {
-    Context *context = kernel->object.context;
-    object_retain(context);
-    handle_unlock(kernel->object.id);
-    context_note(context, status);
-    object_release(context);
-    return status;
+COLD static ag_status recover(Kernel *kernel, ag_status status, const ag_grid *grid,
+                              const ag_arg *args, size_t count) {
+    ag_kernel handle = {kernel->object.id};
+    bool retries = status == NEEDS_VARIANT;
+    object_retain(kernel);
+    handle_unlock(handle.id);
+    if (retries)
+        status = kernel_build_ungrouped(kernel);
+    else
+        context_note(kernel->object.context, status);
+    object_release(kernel);
+    return status ? status : ag_launch(handle, grid, args, count);
 }
 
 ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, size_t count) {
@@ -176,7 +205,7 @@ ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, s
     ag_status status = LIKELY(self) ? launch_locked(self, grid, args, count)
                                     : handle_refuse(kernel.id, KIND_KERNEL);
     if (UNLIKELY(status && self))
-        return fail_launch(self, status);
+        return recover(self, status, grid, args, count);
     handle_unlock(kernel.id);
     return status;
 }

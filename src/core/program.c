@@ -80,6 +80,7 @@ static ag_status run_compiler(Build *build) {
     bool unfuse = translation->forbids_fusing && build->desc.math == AG_MATH_DEFAULT;
     log_line(LOG_DEBUG, "compiling:\n%s", translation->source);
     build->job.source = translation->source;
+    build->job.has_generic_pointers = translation->has_generic_pointers;
     build->job.math = unfuse ? AG_MATH_STRICT : build->desc.math;
     build->job.expressions = translation->expressions.items;
     build->job.expression_count = translation->expressions.count;
@@ -130,29 +131,58 @@ static const char *mangled_name(void *user, const char *expression) {
 
 static void finalize_program(Object *object) {
     Program *program = (Program *)object;
+    variables_release(program);
     object->context->plugin->program_destroy(program->native);
+    if (program->ungrouped)
+        object->context->plugin->program_destroy(program->ungrouped);
     arena_free(&program->arena);
     free(program);
 }
 
-static ag_status populate(Program *program, const Translation *translation) {
+/* Null if memory ran out. */
+static const char *const *keep_all(Program *program, const char *const *strings, size_t count) {
+    const char **kept = ARENA_ARRAY(&program->arena, const char *, count);
+    for (size_t i = 0; kept && i < count; i++) {
+        kept[i] = program_keep(program, strings[i]);
+        if (!kept[i])
+            return NULL;
+    }
+    return kept;
+}
+
+static ag_status keep_job(Program *program, const ag_plugin_build *job) {
+    program->job = *job;
+    program->job.source = program_keep(program, job->source);
+    program->job.options = keep_all(program, job->options, job->option_count);
+    program->job.expressions = keep_all(program, job->expressions, job->expression_count);
+    return program->job.source && program->job.options && program->job.expressions ? AG_OK
+                                                                                   : FAIL_MEMORY();
+}
+
+static ag_status populate(Program *program, const Build *build) {
+    const Translation *translation = &build->translation;
+    TRY(keep_job(program, &build->job));
     size_t count = translation->kernels.count;
     Text log = {.arena = &program->arena};
     lang_map_log(program->object.context->plugin->program_log(program->native), translation->source,
                  &log);
     const char **names = ARENA_ARRAY(&program->arena, const char *, count);
-    const char *source =
-        arena_string(&program->arena, translation->source, strlen(translation->source));
+
     program->kernels = ARENA_ARRAY(&program->arena, ag_kernel, count);
-    if (!names || !source || !program->kernels || log.failed)
+    if (!names || !program->kernels || log.failed)
         return FAIL_MEMORY();
-    program->info = (ag_program_info){
-        sizeof(ag_program_info), translation->language, source, text_string(&log), count, names};
+    program->info = (ag_program_info){sizeof(ag_program_info),
+                                      translation->language,
+                                      program->job.source,
+                                      text_string(&log),
+                                      count,
+                                      names};
     if (log.length)
         log_line(LOG_WARNING, "%s", log.data);
+    TRY(variables_create(program, translation));
     for (size_t i = 0; i < count; i++) {
         const Signature *signature = &translation->kernels.items[i];
-        names[i] = arena_string(&program->arena, signature->name, strlen(signature->name));
+        names[i] = program_keep(program, signature->name);
         if (!names[i])
             return FAIL_MEMORY();
         TRY(kernel_create(program, i, signature, translation->convention));
@@ -168,7 +198,7 @@ static void destroy_kernels(const Program *program) {
 static ag_status build_program(Build *build, const ag_program_desc *desc, ag_program *handle) {
     TRY(prepare(build, desc));
     TRY(compile(build));
-    ag_status status = lang_finish(&build->translation, mangled_name, build);
+    ag_status status = lang_finish(&build->translation, &(Mangler){mangled_name, build});
     if (status)
         return FAIL(status, "%s", build->translation.error);
     Program *program = calloc(1, sizeof *program);
@@ -178,7 +208,7 @@ static ag_status build_program(Build *build, const ag_program_desc *desc, ag_pro
     program->native = build->native;
     build->native = NULL;
     object_retain(program);
-    status = populate(program, &build->translation);
+    status = populate(program, build);
     if (status)
         object_release(program);
     else

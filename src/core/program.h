@@ -2,7 +2,7 @@
 #ifndef CORE_PROGRAM_H
 #define CORE_PROGRAM_H
 
-#include "core/context.h"
+#include "core/buffer.h"
 #include "lang/lang.h"
 #include "types/type.h"
 
@@ -22,19 +22,23 @@ typedef struct Param {
     } value;
 } Param;
 
+/* The most work-items that the library puts in a group of its own choosing. */
+enum { PREFERRED_GROUP = 256 };
+
 /* A checked launch size. */
 typedef struct Shape {
     uint32_t dims;
     uint64_t groups[3];
     uint64_t group[3];
-    uint64_t items[3]; /* fewer than the groups hold, if the kernel can be padded */
+    uint64_t items[3]; /* fewer than the groups hold, if the kernel is padded or ungrouped */
     uint64_t offset[3];
+    bool is_ungrouped; /* it is for the kernel's variant that sees groups of one */
 } Shape;
 
 /* Lives in its program's arena. What a launch writes is guarded by the context's lock. */
 typedef struct Kernel {
     Object object;
-    ag_plugin_kernel *native;
+    ag_plugin_kernel *native; /* `original` or `ungrouped`, as the last grid needs */
     Param *params;
     const void **values; /* the flat argument list, beside `sizes` */
     size_t param_count, arg_count;
@@ -50,22 +54,48 @@ typedef struct Kernel {
 
     struct Program *program; /* holds a reference */
     ag_kernel_info info;
+    const char *symbol;
+    ag_plugin_kernel *original, *ungrouped;
     const char *unusable; /* why there is no native kernel, or null */
     Convention convention;
     bool needs_group; /* it has fixed-size local memory */
     bool has_local_params;
-    bool can_pad, takes_shared;
+    bool can_pad, can_ungroup, takes_shared;
     size_t *sizes;
     Shape shape;
 } Kernel;
+
+typedef struct ProgramVariable {
+    Buffer *root; /* with a reference; null where there is no device, or the compiler dropped it */
+    uint64_t offset, bytes;
+} ProgramVariable;
 
 typedef struct Program {
     Object object;
     ag_plugin_program *native;
     Arena arena;
     ag_program_info info;
-    ag_kernel *kernels; /* beside info.kernel_names */
+    ag_kernel *kernels;         /* beside info.kernel_names */
+    ProgramVariable *variables; /* beside info.variables */
+    Buffer *storage[STORAGE_COUNT];
+
+    ag_plugin_build job; /* as it was compiled */
+    Mutex variant_mutex;
+    bool has_tried_ungrouped;
+    ag_plugin_program *ungrouped;
 } Program;
+
+static inline const char *program_keep(Program *program, const char *string) {
+    return arena_string(&program->arena, string, strlen(string));
+}
+
+/* variable.c */
+ag_status variables_create(Program *program, const Translation *translation);
+void variables_release(Program *program);
+
+/* variant.c: gives the kernel its `ungrouped`, or ends its `can_ungroup`. The lock must not be
+ * held. */
+ag_status kernel_build_ungrouped(Kernel *kernel);
 
 /* Makes the program's kernel number `index`. */
 ag_status kernel_create(Program *program, size_t index, const Signature *signature,

@@ -3,7 +3,8 @@
 
 #include <inttypes.h>
 
-enum { PREFERRED_GROUP = 256 };
+/* Below this many items, small groups cost too little to be worth a second build. */
+enum { FEWEST_UNGROUPED = 1024 };
 
 #define REFUSE(kernel, format, ...) \
     FAIL(AG_ERROR_GRID, "%s: " format, (kernel)->info.name, __VA_ARGS__)
@@ -38,16 +39,41 @@ static uint64_t covering_size(uint64_t count, uint64_t limit) {
     return size;
 }
 
-static void choose_group(const Kernel *kernel, const uint64_t items[3], uint64_t group[3]) {
+static void choose_lengths(const Kernel *kernel, const uint64_t items[3], bool covers,
+                           uint64_t group[3]) {
     const ag_device_info *device = kernel->object.context->device;
     uint64_t room = smaller(PREFERRED_GROUP, kernel->info.max_group_items);
     for (int axis = 0; axis < 3; axis++) {
         uint64_t width = axis || !device->sub_group_width ? 1 : device->sub_group_width;
         uint64_t limit = smaller(room, device->max_group[axis]);
-        group[axis] = kernel->can_pad ? covering_size(items[axis], limit)
-                                      : best_divisor(items[axis], limit, width);
+        group[axis] =
+            covers ? covering_size(items[axis], limit) : best_divisor(items[axis], limit, width);
         room /= group[axis];
     }
+}
+
+/* Whether the group would leave much of the device idle, and the variant can take the grid. */
+static bool is_worth_ungrouping(const Kernel *kernel, const uint64_t items[3], const Shape *shape) {
+    const uint64_t *group = shape->group;
+    if (!kernel->can_ungroup || shape->offset[2] ||
+        (group[0] * group[1] * group[2] >= PREFERRED_GROUP / 4 &&
+         (group[0] >= 32 || group[0] == items[0])))
+        return false;
+    uint64_t covering[3];
+    choose_lengths(kernel, items, true, covering);
+    for (int axis = 0; axis < 3; axis++)
+        if (items[axis] > UINT32_MAX - PREFERRED_GROUP ||
+            ag_groups_for(items[axis], covering[axis]) >
+                kernel->object.context->device->max_groups[axis])
+            return false;
+    return (double)items[0] * (double)items[1] * (double)items[2] >= FEWEST_UNGROUPED;
+}
+
+static void choose_group(const Kernel *kernel, const uint64_t items[3], Shape *shape) {
+    choose_lengths(kernel, items, kernel->can_pad, shape->group);
+    shape->is_ungrouped = is_worth_ungrouping(kernel, items, shape);
+    if (shape->is_ungrouped)
+        choose_lengths(kernel, items, true, shape->group);
 }
 
 static ag_status check_group(const Kernel *kernel, const uint64_t group[3]) {
@@ -72,7 +98,9 @@ static ag_status check_group(const Kernel *kernel, const uint64_t group[3]) {
 }
 
 static ag_status settle_group(const Kernel *kernel, const ag_grid *grid, const uint64_t counts[3],
-                              uint64_t group[3]) {
+                              Shape *shape) {
+    uint64_t *group = shape->group;
+    shape->is_ungrouped = false;
     if (grid->group.dims)
         spread(&grid->group, 1, group);
     else if (kernel->info.required_group[0])
@@ -82,7 +110,7 @@ static ag_status settle_group(const Kernel *kernel, const ag_grid *grid, const u
                       grid->groups.dims ? "the size is given in groups"
                                         : "the kernel has fixed-size local memory");
     else
-        choose_group(kernel, counts, group);
+        choose_group(kernel, counts, shape);
     return check_group(kernel, group);
 }
 
@@ -100,7 +128,7 @@ static ag_status check_dims(const Kernel *kernel, const ag_grid *grid, size_t di
 
 static ag_status count_groups(const Kernel *kernel, const ag_grid *grid, const uint64_t counts[3],
                               Shape *shape) {
-    bool may_pad = kernel->can_pad && !grid->group.dims;
+    bool may_pad = (kernel->can_pad || shape->is_ungrouped) && !grid->group.dims;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t group = shape->group[axis];
         uint64_t covered;
@@ -125,7 +153,7 @@ ag_status kernel_shape(const Kernel *kernel, const ag_grid *grid, Shape *shape) 
     uint64_t counts[3];
     spread(size, 1, counts);
     spread(&grid->offset, 0, shape->offset);
-    TRY(settle_group(kernel, grid, counts, shape->group));
+    TRY(settle_group(kernel, grid, counts, shape));
     uint32_t group_dims = shape->group[2] > 1 ? 3 : shape->group[1] > 1 ? 2 : 1;
     shape->dims = size->dims > group_dims ? (uint32_t)size->dims : group_dims;
     return count_groups(kernel, grid, counts, shape);

@@ -92,6 +92,7 @@
     X(CUresult, cuModuleLoadData, (CUmodule *, const void *))                                      \
     X(CUresult, cuModuleUnload, (CUmodule))                                                        \
     X(CUresult, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                       \
+    X(CUresult, cuModuleGetGlobal_v2, (CUdeviceptr *, size_t *, CUmodule, const char *))           \
     X(CUresult, cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction))                     \
     X(CUresult, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                       \
     X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,     \

@@ -122,10 +122,11 @@ static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, bool 
 }
 
 static void memory_destroy(ag_plugin_memory *memory) {
-    (void)IN_CONTEXT(memory->context, cuCtxSynchronize());
+    if (!memory->is_borrowed)
+        (void)IN_CONTEXT(memory->context, cuCtxSynchronize());
     if (memory->pinned)
         (void)IN_CONTEXT(memory->context, cuMemFreeHost(memory->pinned));
-    else
+    else if (!memory->is_borrowed)
         (void)IN_CONTEXT(memory->context, cuMemFree_v2(memory->address));
     free(memory);
 }
@@ -187,6 +188,7 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .program_destroy = cuda_program_destroy,
         .program_log = cuda_program_log,
         .program_symbol = cuda_program_symbol,
+        .program_variable = cuda_program_variable,
         .kernel_create = cuda_kernel_create,
         .kernel_destroy = cuda_kernel_destroy,
         .launch = cuda_launch,

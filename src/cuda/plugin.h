@@ -23,6 +23,7 @@ struct ag_plugin_memory {
     ag_plugin_context *context;
     CUdeviceptr address;
     void *pinned;
+    bool is_borrowed; /* a module's variable */
 };
 
 extern const ag_plugin_host *host;
@@ -62,6 +63,8 @@ ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *
 void cuda_program_destroy(ag_plugin_program *program);
 const char *cuda_program_log(ag_plugin_program *program);
 const char *cuda_program_symbol(ag_plugin_program *program, const char *expression);
+ag_status cuda_program_variable(ag_plugin_program *program, const char *symbol,
+                                ag_plugin_memory **memory, uint64_t *argument);
 ag_status cuda_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                              ag_kernel_info *info, ag_plugin_kernel **kernel);
 void cuda_kernel_destroy(ag_plugin_kernel *kernel);

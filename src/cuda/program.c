@@ -134,6 +134,22 @@ const char *cuda_program_symbol(ag_plugin_program *program, const char *expressi
     return nvrtc.nvrtcGetLoweredName(program->compiled, expression, &symbol) ? NULL : symbol;
 }
 
+ag_status cuda_program_variable(ag_plugin_program *program, const char *symbol,
+                                ag_plugin_memory **memory, uint64_t *argument) {
+    CUdeviceptr address = 0;
+    size_t bytes = 0;
+    ag_status status =
+        CHECKED(program->context, cuModuleGetGlobal_v2, &address, &bytes, program->module, symbol);
+    if (status)
+        return status;
+    *memory = calloc(1, sizeof **memory);
+    if (!*memory)
+        return cuda_fail_memory();
+    **memory = (ag_plugin_memory){program->context, address, .is_borrowed = true};
+    *argument = address;
+    return AG_OK;
+}
+
 static ag_status open_function(const ag_plugin_program *program, const char *symbol,
                                ag_kernel_info *info, CUfunction *function) {
     static const unsigned wanted[] = {

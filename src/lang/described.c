@@ -7,10 +7,6 @@ typedef struct Search {
     size_t end; /* of the last declaration that has either */
 } Search;
 
-static bool opens_linkage_block(const Token *token) {
-    return is(token, "extern") && token[1].kind == TOKEN_STRING && is(token + 2, "{");
-}
-
 /* Looks at file scope for "struct Name {", "typedef ... Name;" and "using Name =". */
 static Search find_declaration(const Tokens *tokens, const char *name) {
     Search search = {0};

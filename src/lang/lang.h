@@ -25,6 +25,17 @@ typedef struct LangRequest {
 
 typedef enum LocalUse { LOCAL_USE_UNKNOWN, LOCAL_USE_NONE, LOCAL_USE_FIXED } LocalUse;
 
+/* On OpenCL, CUDA C's __constant__ and __device__ variables lie in two hidden buffers. */
+typedef enum Storage { STORAGE_CONSTANT, STORAGE_GLOBAL, STORAGE_COUNT } Storage;
+
+typedef struct DeviceVariable {
+    ag_param_info info; /* as if it were a buffer of its elements */
+    uint64_t bytes;
+    const char *symbol; /* for the driver; or else: */
+    Storage storage;
+    uint64_t offset;
+} DeviceVariable;
+
 typedef struct Signature {
     const char *name;
     const char *symbol;   /* for the driver */
@@ -32,14 +43,14 @@ typedef struct Signature {
     LIST(ag_param_info) params;
     uint64_t required_group[3];
     LocalUse local_use;
-    uint64_t local_bytes; /* of its fixed-size local variables, where they are known */
-    bool can_pad;         /* it ends the work-items past HiddenGrid.items itself */
-    bool takes_shared;    /* on OpenCL, CUDA C's extern __shared__ is a last, `local` parameter */
-    bool takes_grid;      /* a HiddenGrid is its last parameter */
+    uint64_t local_bytes;              /* of its fixed-size local variables, where they are known */
+    bool can_pad;                      /* it ends the work-items past HiddenGrid.items itself */
+    bool can_ungroup;                  /* it works with lang_ungrouped_prefix */
+    bool takes_storage[STORAGE_COUNT]; /* as parameters after the offsets */
+    bool takes_shared; /* on OpenCL, CUDA C's extern __shared__ is a last, `local` parameter */
+    bool takes_grid;   /* a HiddenGrid is its last parameter */
 
-    /* C++ names for the compiler to mangle. lang_finish reads the answers. */
-    const char *address_expression;
-    const char *probe_expression;
+    const char *expression;        /* the C++ name that the compiler mangles to `symbol` */
     LIST(const char *) type_names; /* of CUDA C's parameters, as far as its text tells */
 } Signature;
 
@@ -68,19 +79,31 @@ typedef struct Translation {
     const char *error;
     ag_language language;
     Convention convention;
-    bool forbids_fusing;
+    bool forbids_fusing, has_generic_pointers;
     /* After a failure: null, or a source that only checks the preprocessor's assumptions. */
     const char *source;
     LIST(Signature) kernels;
+    LIST(DeviceVariable) variables;
+    uint64_t storage_bytes[STORAGE_COUNT];
+    const char *initialiser; /* a kernel that takes both storages, to run once on zeros; or null */
     LIST(const char *) expressions;
 } Translation;
 
 /* Call lang_free whether or not this succeeds. */
 ag_status lang_translate(const LangRequest *request, Translation *translation);
 
-/* Completes the signatures once the source has compiled. */
-ag_status lang_finish(Translation *translation,
-                      const char *(*mangled)(void *user, const char *expression), void *user);
+/* Gives the mangled name of one of a translation's expressions, or null. */
+typedef struct Mangler {
+    const char *(*mangle)(void *user, const char *expression);
+    void *user;
+} Mangler;
+
+/* Completes the signatures and variables once the source has compiled. */
+ag_status lang_finish(Translation *translation, const Mangler *mangler);
+
+/* What goes before the final source for a copy of the program whose kernels see groups of one. The
+ * file that it comes from, kernels/cuda/ungrouped.cu or its twin, says how to launch them. */
+const char *lang_ungrouped_prefix(ag_language target);
 
 void lang_free(Translation *translation);
 

@@ -1,4 +1,5 @@
 /* Turns parsed OpenCL C kernels and structs into signatures and descriptions. */
+#include "lang/references.h"
 #include "lang/stages.h"
 
 typedef LIST(ag_field) Fields;
@@ -117,9 +118,24 @@ bool can_pad_grid(const Unit *unit, const Function *kernel) {
            !kernel->required_group[0] && !out_of_reach;
 }
 
+bool can_ungroup(const Unit *unit, const Declaration *kernel) {
+    return kernel->body_start && !(traits_of(kernel->name) & TRAIT_MEETS_PEERS) &&
+           !kernel->function->required_group[0] && !can_pad_grid(unit, kernel->function);
+}
+
+ag_param_info describe_elements(Unit *unit, const Type *type) {
+    type = element_of(type);
+    ag_type element = describe_element(unit, type);
+    return (ag_param_info){.kind = AG_PARAM_BUFFER,
+                           .type = element,
+                           .size = element == AG_BYTES ? 1 : size_of(type),
+                           .alignment = is_complete(type) ? alignment_of(type) : 1};
+}
+
 static void add_parameter(Unit *unit, Signature *signature, const Variable *parameter) {
     const Type *type = parameter->type;
-    ag_param_info info = {.kind = parameter_kind(parameter)};
+    ag_param_info info = describe_elements(unit, type->kind == TYPE_POINTER ? type->base : type);
+    info.kind = parameter_kind(parameter);
     info.name = parameter->name ? spelling(parameter->name)
                                 : unit_format(unit, "arg%zu", signature->params.count + 1);
     if (info.kind != AG_PARAM_VALUE) {
@@ -133,7 +149,6 @@ static void add_parameter(Unit *unit, Signature *signature, const Variable *para
                     "the kernel's parameter '%s' must point to global, local or constant memory",
                     info.name);
         info.is_const = q->is_const || q->space == SPACE_CONSTANT;
-        type = element_of(type->base);
     } else if (!is_complete(type) || !size_of(type)) {
         fail_at(unit, parameter->first, "the size of the parameter '%s' is unknown", info.name);
     } else if (type->kind == TYPE_OPAQUE || holds_pointer(type)) {
@@ -143,13 +158,34 @@ static void add_parameter(Unit *unit, Signature *signature, const Variable *para
             type->kind == TYPE_OPAQUE ? "images, samplers and events are"
                                       : "pointers in a by-value struct are");
     }
-    info.type = describe_element(unit, type);
-    info.size = info.type == AG_BYTES ? 1 : size_of(type);
-    info.alignment = is_complete(type) ? alignment_of(type) : 1;
     PUSH(unit, signature->params, info);
 }
 
+/* CUDA C's scanner has done this for the whole file. */
+static void trace_references(Unit *unit, const Tree *tree) {
+    Entities all = {0};
+    for (size_t i = 0; i < tree->declarations.count; i++) {
+        const Declaration *declaration = &tree->declarations.items[i];
+        if (!declaration->function)
+            continue;
+        Entity *entity = NEW(unit, Entity);
+        entity->first = declaration->parameters->open;
+        entity->end = declaration->body_start ? skip_group(declaration->body_start)
+                                              : declaration->parameters->close;
+        entity_declare(unit, entity, declaration->name->symbol);
+        PUSH(unit, all, entity);
+    }
+    spread_traits(unit, all);
+}
+
+const char *qualified_name(Unit *unit, const Token *name) {
+    const Name *known = name->symbol->name;
+    return unit_format(unit, "%s%s", known && known->scope ? known->scope : "", spelling(name));
+}
+
 void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Translation *out) {
+    if (unit->language == AG_LANGUAGE_OPENCL_C)
+        trace_references(unit, tree);
     for (size_t i = 0; i < described.count; i++)
         adopt_description(unit, described.items[i].type);
     for (size_t i = 0; i < tree->declarations.count; i++) {
@@ -157,11 +193,14 @@ void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Tra
         const Function *function = declaration->function;
         if (!declaration->body_start || !function->is_kernel)
             continue;
-        Signature signature = {.name = spelling(function->name),
+        Signature signature = {.name = qualified_name(unit, function->name),
                                .symbol = spelling(function->name),
                                .local_use = function->local_use,
                                .local_bytes = function->local_bytes};
         signature.can_pad = can_pad_grid(unit, function);
+        signature.can_ungroup = can_ungroup(unit, declaration);
+        if (traits_of(function->name) & TRAIT_NEEDS_SCRATCH)
+            signature.local_use = LOCAL_USE_FIXED;
         memcpy(signature.required_group, function->required_group, sizeof signature.required_group);
         for (size_t p = 0; p < declaration->parameters->list.count; p++)
             add_parameter(unit, &signature, declaration->parameters->list.items[p]);

@@ -27,15 +27,26 @@ ag_param_kind parameter_kind(const Variable *parameter);
  * test that ends the extra work-items, and any count of items runs in full groups. */
 bool can_pad_grid(const Unit *unit, const Function *kernel);
 
+/* Whether a kernel that can't be padded does its work without the rest of its group. */
+bool can_ungroup(const Unit *unit, const Declaration *kernel);
+
+/* Starts such a kernel. It is empty, except after lang_ungrouped_prefix. */
+#define SKIP_PADDING "__AG_SKIP_PADDING"
+#define DEFAULT_HOOKS                                                             \
+    "#ifndef " SKIP_PADDING "\n#define " SKIP_PADDING "\n#define __AG_ORIGINAL\n" \
+    "#define __AG_ORIGINAL_END\n#define __AG_ALIAS(name, number)\n#endif\n"
+
+/* With CUDA C's namespaces, as the host spells it. */
+const char *qualified_name(Unit *unit, const Token *name);
+
+/* Describes an object as a buffer of its innermost elements. */
+ag_param_info describe_elements(Unit *unit, const Type *type);
+
+/* Fails if the compiler gave none. */
+const char *mangled_name(Unit *unit, const Mangler *mangler, const char *expression);
+
 /* Makes a canonical type, or fails. */
 ag_type define_type(Unit *unit, const ag_struct *description);
-
-/* cuda_scan.c: finds the kernels of CUDA C, and takes its host code out. */
-void scan_cuda(Unit *unit, Tokens *tokens, Translation *out);
-
-/* cuda_probe.c: has NVRTC spell out each kernel's parameter types, and reads its answer. */
-void add_probes(Unit *unit, DescribedTypes described, Translation *out, Text *source);
-void read_probe(Unit *unit, DescribedTypes described, Signature *signature, const char *mangled);
 
 /* emit/: each returns the final source. */
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree);

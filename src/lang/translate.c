@@ -1,7 +1,7 @@
 /* The pipeline: read, preprocess, declare, parse, emit. */
+#include "lang/cuda/cuda.h"
 #include "lang/emit/writer.h"
 #include "lang/pp/preprocessor.h"
-#include "lang/stages.h"
 
 #include <stdlib.h>
 
@@ -9,8 +9,7 @@ typedef struct Job {
     Unit unit;
     Translation *out;
     DescribedTypes described;
-    const char *(*mangled)(void *user, const char *expression);
-    void *user;
+    const Mangler *mangler;
 } Job;
 
 static ag_language language_of(Unit *unit, const char *file, const Text *text) {
@@ -92,6 +91,8 @@ static const char *from_cuda_to_opencl(Job *job, Tokens tokens) {
     shorten_long_long(unit, &tokens);
     job->described = declare_described(unit, &tokens);
     scan_cuda(unit, &tokens, &(Translation){0});
+    flatten_namespaces(unit, &tokens);
+    job->out->has_generic_pointers = unit->has_generic_pointers;
     Tree tree = parse(unit, tokens.items);
     read_signatures(unit, &tree, job->described, job->out);
     job->out->convention = CONVENTION_OPENCL;
@@ -138,13 +139,15 @@ static ag_status report(Job *job) {
     return job->unit.status;
 }
 
-ag_status lang_translate(const LangRequest *request, Translation *translation) {
+static ag_status attempt(const LangRequest *request, bool has_generic_pointers,
+                         Translation *translation) {
     Job *job = calloc(1, sizeof *job);
     *translation = (Translation){.unit = (Unit *)job, .error = "out of host memory"};
     if (!job)
         return AG_ERROR_MEMORY;
     job->out = translation;
     unit_init(&job->unit, request);
+    job->unit.has_generic_pointers = has_generic_pointers;
     if (unit_try(&job->unit, translate, job))
         return AG_OK;
     translation->expressions.count = 0;
@@ -153,30 +156,44 @@ ag_status lang_translate(const LangRequest *request, Translation *translation) {
     return report(job);
 }
 
+/* Generic pointers cost time and the constant cache, so only a program that needs them gets them.
+ */
+ag_status lang_translate(const LangRequest *request, Translation *translation) {
+    ag_status status = attempt(request, false, translation);
+    if (status != AG_ERROR_BUILD || !translation->unit->wants_generic_pointers ||
+        !request->device->has_generic_pointers)
+        return status;
+    lang_free(translation);
+    return attempt(request, true, translation);
+}
+
+const char *mangled_name(Unit *unit, const Mangler *mangler, const char *expression) {
+    const char *name = mangler->mangle(mangler->user, expression);
+    if (!name)
+        fail_at(unit, NULL, "the compiler gave no name for %s", expression);
+    return name;
+}
+
 static void finish(void *user) {
     Job *job = user;
     for (size_t i = 0; i < job->out->kernels.count; i++) {
         Signature *signature = &job->out->kernels.items[i];
-        const char *probe =
-            signature->probe_expression ? job->mangled(job->user, signature->probe_expression) : "";
-        if (signature->address_expression)
-            signature->symbol = job->mangled(job->user, signature->address_expression);
-        if (signature->unusable && !signature->symbol)
-            signature->params.count = 0;
-        else if (!signature->symbol || !probe)
-            fail_at(&job->unit, NULL, "the compiler gave no name for the kernel %s",
-                    signature->name);
-        else if (signature->probe_expression)
-            read_probe(&job->unit, job->described, signature, probe);
+        if (signature->expression)
+            signature->symbol = mangled_name(&job->unit, job->mangler, signature->expression);
     }
+    if (job->out->convention == CONVENTION_CUDA)
+        read_probes(&job->unit, job->described, job->out, job->mangler);
 }
 
-ag_status lang_finish(Translation *translation,
-                      const char *(*mangled)(void *user, const char *expression), void *user) {
+ag_status lang_finish(Translation *translation, const Mangler *mangler) {
     Job *job = (Job *)translation->unit;
-    job->mangled = mangled;
-    job->user = user;
+    job->mangler = mangler;
     return unit_try(&job->unit, finish, job) ? AG_OK : report(job);
+}
+
+const char *lang_ungrouped_prefix(ag_language target) {
+    return embedded_text(target == AG_LANGUAGE_CUDA_C ? "cuda/ungrouped.cu"
+                                                      : "opencl/ungrouped.cl");
 }
 
 void lang_free(Translation *translation) {

@@ -38,6 +38,11 @@ typedef struct Symbol {
     struct Binding *binding;
     struct Binding *tag;
 
+    struct Name *name;
+    uint8_t word_traits;
+    bool is_programs; /* the source declares it, so it is not the library's */
+    bool is_scope;    /* a namespace or an enum */
+
     void *emitted; /* a generated helper's name, or a prelude's pieces */
 } Symbol;
 
@@ -54,8 +59,9 @@ typedef enum TokenKind {
 enum {
     TOKEN_SPACED = 1, /* white space comes before it */
     TOKEN_STARTS_LINE = 2,
-    TOKEN_EXPANDED = 4, /* it came out of a macro */
-    TOKEN_PAINTED = 8,  /* it named a macro inside that macro, and never expands */
+    TOKEN_EXPANDED = 4,    /* it came out of a macro */
+    TOKEN_PAINTED = 8,     /* it named a macro inside that macro, and never expands */
+    TOKEN_FILE_SCOPE = 16, /* a C++ qualifier stood before it */
 };
 
 /* A line for the device's compiler, such as a #pragma. */
@@ -85,6 +91,7 @@ typedef struct Unit {
     Text message; /* on the heap, since the arena may be what ran out */
     const LangRequest *request;
     ag_language language;
+    bool has_generic_pointers, wants_generic_pointers; /* for CUDA C on OpenCL */
     Symbol **symbols;
     size_t symbol_count, symbol_room;
     /* For each epoch, source that fails if a name taken for undefined is a macro after all. */
@@ -132,6 +139,10 @@ static inline bool closes_group(const Token *token) {
     return is(token, ")") || is(token, "]") || is(token, "}");
 }
 
+static inline bool opens_linkage_block(const Token *token) {
+    return is(token, "extern") && token[1].kind == TOKEN_STRING && is(token + 2, "{");
+}
+
 /* The token after the bracket that closes `open`, or the end. */
 const Token *skip_group(const Token *open);
 
@@ -156,6 +167,11 @@ void add_quoted(Text *out, const char *bytes, size_t length);
 
 /* How tightly a binary operator binds, from 1 for || up; 0 for any other token. */
 int binary_precedence(const Token *token);
+
+/* A shift, or its compound assignment. */
+static inline bool is_shift(const char *op) {
+    return starts_with(op, "<<") || starts_with(op, ">>");
+}
 
 /* Applies a binary operator other than && and ||. False for a division by zero. */
 bool apply_operator(const Token *op, bool is_unsigned, uint64_t left, uint64_t right,

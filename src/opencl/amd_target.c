@@ -81,6 +81,7 @@ ag_status amd_target_create(const char *name, const ag_device_info **device,
         .max_group = {1024, 1024, 1024},
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .has_fp64 = true,
+        .has_generic_pointers = true,
     };
     *device = &target->device.info;
     *context = fresh;
@@ -93,7 +94,6 @@ void amd_target_destroy(AmdTarget *target) {
     free(target);
 }
 
-/* With no -cl-std option this is OpenCL C 1.2, as it is for the driver. */
 ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Text *assembly,
                       Text *log) {
     const char **arguments = calloc(OWN_ARGUMENTS + build->option_count, sizeof *arguments);
@@ -101,7 +101,7 @@ ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Tex
     text_printf(&processor, "-mcpu=%s", target->name);
     const char *const own[] = {target->compiler,
                                "-xcl",
-                               "-cl-std=CL1.2",
+                               build->has_generic_pointers ? "-cl-std=CL2.0" : "-cl-std=CL1.2",
                                "--target=amdgcn-amd-amdhsa",
                                processor.data,
                                text_string(&target->libraries),

@@ -5,8 +5,9 @@
 
 enum { MAX_DEVICES = 64 };
 
-/* Vendor queries, which older Khronos headers lack. */
+/* Queries that OpenCL 1.2's headers lack. */
 enum {
+    GENERIC_ADDRESS_SPACE_SUPPORT = 0x1069,
     PCI_BUS_INFO_KHR = 0x410F,
     WARP_SIZE_NV = 0x4003,
     TOPOLOGY_AMD = 0x4037,
@@ -62,11 +63,23 @@ static const char *device_name(cl_device_id device, bool is_amd) {
     return text_string(&both);
 }
 
+/* NVIDIA's compiler has them, though its devices don't say so. */
+static const char *generic_option(const Device *device) {
+    cl_device_id id = device->ids.device;
+    if (device->is_nvidia || starts_with(string(id, CL_DEVICE_OPENCL_C_VERSION), "OpenCL C 2."))
+        return "-cl-std=CL2.0";
+    return starts_with(string(id, CL_DEVICE_VERSION), "OpenCL 3.") &&
+                   number(id, GENERIC_ADDRESS_SPACE_SUPPORT)
+               ? "-cl-std=CL3.0"
+               : NULL;
+}
+
 static void describe(Device *device, uint32_t index) {
     cl_device_id id = device->ids.device;
     const char *extensions = string(id, CL_DEVICE_EXTENSIONS);
     bool is_amd = is_one_of("cl_amd_device_attribute_query", extensions);
     device->is_nvidia = is_one_of("cl_nv_compiler_options", extensions);
+    device->generic_option = generic_option(device);
     device->rounds_division =
         number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     uint64_t width = device->is_nvidia ? number(id, WARP_SIZE_NV)
@@ -94,6 +107,7 @@ static void describe(Device *device, uint32_t index) {
         /* OpenCL states no limit, but drivers count groups in 32 bits. */
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .has_fp64 = is_one_of("cl_khr_fp64", extensions),
+        .has_generic_pointers = device->generic_option != NULL,
     };
 }
 

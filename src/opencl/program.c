@@ -36,6 +36,8 @@ static ag_status compile(ag_plugin_program *program, const ag_plugin_build *buil
         text_join(&options, " ", "-cl-fast-relaxed-math");
     else if (program->device->rounds_division)
         text_join(&options, " ", "-cl-fp32-correctly-rounded-divide-sqrt");
+    if (build->has_generic_pointers && program->device->generic_option)
+        text_join(&options, " ", program->device->generic_option);
     if (program->device->is_nvidia)
         text_join(&options, " ", "-cl-nv-verbose");
     for (size_t i = 0; i < build->option_count; i++)

@@ -153,3 +153,19 @@ Test(command, the_ray_tracer_writes_its_scene_as_a_png) {
                     samples[i][2 + channel]),
                 2, "sample %zu", i);
 }
+
+Test(command, run_sets_and_shows_variables) {
+    write_file(
+        "k.cu",
+        "__constant__ float scale, taps[4]; __device__ int total[2];\n"
+        "__global__ void k(float *x) { x[threadIdx.x] = scale * taps[threadIdx.x]; atomicAdd(total, 2); }");
+    write_npy("taps.npy", "'<f4'", "(2,)", (float[]){3, 5}, 8);
+    cr_assert_str_eq(
+        SUCCEEDS("anygpu run k.cu --kernel k --items 3 x=zeros:3 scale=2 taps=taps.npy total=10")
+            .out,
+        "x = [6, 10, 0]\ntotal = [16]\n");
+    EXITS("anygpu run k.cu --kernel k --items 3 x=zeros:3 total=zeros:3", 1,
+          "'total' has 2 elements");
+    CONTAINS(SUCCEEDS("anygpu build k.cu").out, "__constant__ taps, of f32",
+             "__device__ total, of i32");
+}

@@ -88,15 +88,11 @@ Test(cuda_c, what_opencl_would_get_wrong_is_refused_by_name) {
         {"struct S { __device__ int f() { return 1; } }; __global__ void k(S s) {}", "classes"},
         {"__global__ void k(cudaTextureObject_t t) {}", "textures"},
         {"__global__ void k() { asm(\"trap;\"); }", "inline assembly"},
-        {"__global__ void k(int *x) { *x = __shfl_down_sync(~0u, *x, 1); }", "warp shuffles"},
+
         {"#include <curand_kernel.h>\n__global__ void k() {}", "anygpu/philox.h"},
-        {"__device__ int count; __global__ void k() { count++; }", "'count'"},
+        {"namespace a { const int n = 1; } namespace b { const int n = 2; }", "two namespaces"},
         {"__device__ int f(int n) { return n ? f(n - 1) : 0; } __global__ void k(int *x) { *x = f(3); }",
          "recursive"},
-        {"__global__ void k(int *x) { __shared__ int s; int *p = *x ? x : &s; *p = 1; }",
-         "global or to shared"},
-        {"struct V { int *p; }; __global__ void k() { __shared__ int s; V v = {&s}; }",
-         "counts as global"},
         {"__global__ void k(int n) { int i = threadIdx.x; int j = i + 1; if (j >= n) return; __syncthreads(); }",
          "only some threads"},
         {"__device__ void wait() { __syncthreads(); } __global__ void k(int *x) { for (;;) { wait(); if (x[threadIdx.x]) return; } }",
@@ -116,4 +112,27 @@ Test(cuda_c, what_opencl_would_get_wrong_is_refused_by_name) {
             .source =
                 "__global__ void k(int *x) { volatile __shared__ int s[2]; if (blockIdx.x > x[0]) return;"
                 "s[threadIdx.x] = 1; __syncthreads(); if (threadIdx.x) return; *x = s[1]; }")));
+}
+
+Test(cuda_c, what_the_device_lacks_is_refused_by_name) {
+    const struct {
+        bool works;
+        const char *source, *reason;
+    } cases[] = {
+        {device->sub_group_width >= 32,
+         "__global__ void k(int *x) { *x = __shfl_down_sync(~0u, *x, 1); }", "warp shuffles"},
+        {device->has_generic_pointers,
+         "__global__ void k(int *x) { __shared__ int s; int *p = *x ? x : &s; *p = 1; }",
+         "global or to shared"},
+        {device->has_generic_pointers,
+         "struct V { int *p; }; __global__ void k() { __shared__ int s; V v = {&s}; }",
+         "counts as global"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ag_status status = try_build(AG_PROGRAM(.path = "t.cu", .source = cases[i].source));
+        if (cases[i].works)
+            OK(status);
+        else
+            FAILS(status, AG_ERROR_BUILD, "t.cu:1: error:", cases[i].reason);
+    }
 }

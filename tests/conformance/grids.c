@@ -154,3 +154,24 @@ Test(grids, local_arguments_get_memory_of_their_own) {
     FAILS(AG_LAUNCH(kernel, ag_groups(1, 3), ag_arg_local(2048), out, ag_arg_local(most), 2),
           AG_ERROR_GRID, formatted("limit is %llu", (unsigned long long)device->max_local_bytes));
 }
+
+/* Whatever group such a kernel is told of, its ids must agree with it and cover the count. */
+Test(grids, kernels_that_ask_for_their_group_take_prime_counts) {
+    static const char *const sources[] = {
+        "__device__ size_t row() { return blockIdx.y * blockDim.y + threadIdx.y; }\n"
+        "__global__ void k(unsigned *x) { size_t width = gridDim.x * blockDim.x, height = gridDim.y * blockDim.y;\n"
+        "atomicAdd(x + ((blockIdx.z * blockDim.z + threadIdx.z) * height + row()) * width + blockIdx.x * blockDim.x + threadIdx.x, 1); }",
+        "size_t id(uint d) { return get_group_id(d) * get_local_size(d) + get_local_id(d); }\n"
+        "kernel void k(global uint *x) { size_t width = get_num_groups(0) * get_local_size(0);\n"
+        "atomic_add(x + (id(2) * get_global_size(1) + id(1)) * width + id(0), id(1) + get_global_offset(1) == get_global_id(1)); }"};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        ag_kernel kernel = kernel_from(sources[i]);
+        check_each_runs_once(kernel, ag_items(65521), 65521);
+        check_each_runs_once(kernel, ag_items(4096), 4096);
+        check_each_runs_once(kernel, AG_GRID(.items = ag_2d(263, 269)), 263UL * 269);
+        check_each_runs_once(kernel, AG_GRID(.items = ag_3d(3, 37, 41)), 3UL * 37 * 41);
+        if (i)
+            check_each_runs_once(kernel, AG_GRID(.items = ag_2d(257, 5), .offset = ag_2d(1, 9)),
+                                 257UL * 5);
+    }
+}

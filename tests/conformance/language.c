@@ -5,13 +5,18 @@
 
 DEVICE_SUITE(language);
 
-static void run_checks(const char *file) {
+static ag_program build_checks(const char *file, const ag_option *options, const char *define) {
     ag_program program;
-    const ag_program_info *info;
     OK(ag_program_build(gpu,
                         AG_PROGRAM(.path = file, .source = embedded_find(test_kernels, file),
-                                   AG_HEADERS({"check.h", embedded_find(test_kernels, "check.h")})),
+                                   .headers = test_headers(), .options = options,
+                                   AG_DEFINES(define)),
                         &program));
+    return program;
+}
+
+static void run_in_group(ag_program program, ag_size group) {
+    const ag_program_info *info;
     OK(ag_program_inspect(program, &info));
     cr_assert_gt(info->kernel_count, 0);
     for (size_t i = 0; i < info->kernel_count; i++) {
@@ -19,11 +24,16 @@ static void run_checks(const char *file) {
         int32_t report[2]; /* checks made, and the last line that failed */
         ag_buffer buffer = zeros(AG_I32, 256);
         OK(ag_kernel_get(program, info->kernel_names[i], &kernel));
-        OK(AG_LAUNCH(kernel, ag_groups(1, 8), buffer, 1));
+        OK(AG_LAUNCH(kernel, AG_GRID(.groups = ag_1d(1), .group = group), buffer, 1));
         OK(ag_buffer_read(buffer, 0, 2, report));
-        cr_expect(report[0] > 0 && !report[1], "%s:%d fails in %s, after %d checks", file,
-                  report[1], info->kernel_names[i], report[0]);
+        cr_expect(report[0] > 0 && !report[1],
+                  "line %d fails in %s, after %d checks, in a group %d wide", report[1],
+                  info->kernel_names[i], report[0], (int)group.length[0]);
     }
+}
+
+static void run_checks(const char *file) {
+    run_in_group(build_checks(file, NULL, NULL), ag_1d(8));
 }
 
 Test(language, c99_that_is_not_cpp) {
@@ -44,4 +54,56 @@ Test(language, built_in_functions) {
 
 Test(language, address_spaces_and_atomics) {
     run_checks("memory.cl");
+}
+
+Test(language, plain_cpp) {
+    run_checks("plain_cpp.cu");
+}
+
+Test(language, generic_pointers) {
+    if (!device->has_generic_pointers)
+        cr_skip_test("the device has none");
+    run_checks("generic.cu");
+}
+
+static void check_library(const char *file) {
+    ag_program program = build_checks(file, NULL, NULL);
+    run_in_group(program, ag_3d(5, 7, 3));
+    if (device->type == AG_DEVICE_CPU) /* PoCL compiles each kernel again for each shape. */
+        return;
+    run_in_group(program, ag_1d(1));
+    run_in_group(program, ag_1d(33));
+    run_in_group(program, ag_1d(device->max_group_items));
+}
+
+Test(language, the_library_in_opencl_c) {
+    check_library("library.cl");
+}
+
+Test(language, the_library_in_cuda_c) {
+    check_library("library.cu");
+}
+
+Test(language, warps) {
+    if (device->sub_group_width < 32)
+        cr_skip_test("the device has none");
+    run_in_group(build_checks("warps.cu", NULL, NULL), ag_1d(96));
+}
+
+/* The code for AMD's 64 lanes, with its two instructions acted out through barriers. A CPU device
+ * runs in this process, and so can reach an array of ours. */
+Test(language, wavefronts_of_64) {
+    static uint64_t lanes[128];
+    if (device->type != AG_DEVICE_CPU)
+        cr_skip_test("this needs a CPU device");
+    const ag_option options[] = {
+        {"opencl", "-D__CL_WIDTH=64"},
+        {"opencl", formatted("-DLANES=((__global/**/ulong*)%pul)", (void *)lanes)},
+        {"opencl",
+         "-D__CL_LANE_WORD(i,word,lane)=(barrier(3),LANES[i]=word,barrier(3),LANES[i/64*64+lane])"},
+        {"opencl",
+         "-D__CL_LANE_VOTES(i,n,vote)=(barrier(3),LANES[i]=0,barrier(3),atom_or(LANES+i/64,(ulong)!!vote<<i%64),barrier(3),LANES[i/64])"},
+        {0}};
+    run_in_group(build_checks("library.cl", options, NULL), ag_2d(20, 5));
+    run_in_group(build_checks("warps.cu", options, "__CU_SUB_GROUP_WIDTH=64"), ag_1d(96));
 }

@@ -82,7 +82,7 @@ Test(programs, missing_things_are_named) {
                 .source =
                     "void helper(void) {} kernel_exec(4, float) void first() {} kernel void second(void) {}"),
         &program));
-    FAILS(ag_kernel_get(program, "helper", &kernel), AG_ERROR_NO_KERNEL, "'helper'",
+    FAILS(ag_kernel_get(program, "helper", &kernel), AG_ERROR_NAME, "'helper'",
           "its kernels are: first, second");
     OK(ag_kernel_get(program, "second", &kernel));
     OK(AG_LAUNCH(kernel, ag_items(1)));

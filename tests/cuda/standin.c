@@ -27,6 +27,7 @@ struct CUfunc_st {
 struct CUmod_st {
     size_t function_count;
     struct CUfunc_st functions[MAX_FUNCTIONS];
+    _Alignas(16) char variable[4096]; /* stands for all of them */
 };
 
 static Standin state;
@@ -304,6 +305,14 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
         if (equal((*function)->layout.kernel, name))
             return CUDA_SUCCESS;
     return NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes, CUmodule module,
+                              const char *name) {
+    ADMIT(true);
+    *address = (uintptr_t)module->variable;
+    *bytes = sizeof module->variable;
+    return *name ? CUDA_SUCCESS : NOT_FOUND;
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {

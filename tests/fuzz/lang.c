@@ -24,7 +24,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                 .language = routes[i][0],
                                 .types = (ag_type[]){size % 2 ? AG_TYPE(Point) : NULL, NULL}};
         LangRequest request = {&desc, routes[i][1],
-                               &(ag_device_info){.backend = "fuzz", .has_fp64 = true}, NULL};
+                               &(ag_device_info){.backend = "fuzz",
+                                                 .sub_group_width = size % 3 ? 32 : 1,
+                                                 .has_fp64 = true,
+                                                 .has_generic_pointers = size % 5},
+                               NULL};
         Translation translation;
         ag_status status = lang_translate(&request, &translation);
         if (status ? !*translation.error : !translation.source)

@@ -44,7 +44,7 @@ Test(nvrtc, what_cannot_be_translated_is_refused_by_name) {
         {"kernel void k() { asm(\"trap;\"); }", "inline assembly"},
         {"kernel void k(int n) { int a[n]; }", "integer constant"},
         {"kernel void k() { int x = ({ 1; }); }", "statement expressions"},
-        {"kernel void k() { get_sub_group_id(); }", "'get_sub_group_id' is not declared"},
+        {"kernel void k() { get_default_queue(); }", "'get_default_queue' is not declared"},
         {"kernel void k() { int4 i = (int4)(float4)(1); }", "convert_"},
         {"kernel void k() { int2 i = 0; i = i * 0.5f; }", "int2 and float"},
         {"kernel void k() { float2 f; f.z = 1; }", "no components 'z'"},
@@ -105,7 +105,7 @@ Test(nvrtc, cuda_c_errors_have_their_line) {
           AG_ERROR_BUILD, "my é.cu:4: error", "oops");
     FAILS(try_build(AG_PROGRAM(.source = "template <int N> __global__ void k() {}",
                                AG_INSTANCES("j<1>"))),
-          AG_ERROR_NO_KERNEL, "'j<1>'", "has k");
+          AG_ERROR_NAME, "'j<1>'", "has k");
 }
 
 static ag_status build_pair(const char *fields) {

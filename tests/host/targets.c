@@ -1,20 +1,24 @@
-/* The language tests compile for NVIDIA's and AMD's cards, with neither at hand. */
+/* Every kernel file of the project compiles for NVIDIA's and AMD's cards, with neither at hand. */
 #include "support/support.h"
 
+#include <glob.h>
+
 static void build_all(const char *target) {
+    glob_t files;
     open_named_target(target);
-    for (const EmbeddedFile *file = test_kernels; file->name; file++) {
+    if (glob(SOURCE_FOLDER "/{tests/kernels,bench/kernels,examples,examples/*}/*.c[lu]", GLOB_BRACE,
+             NULL, &files))
+        cr_skip_test("the sources are not at " SOURCE_FOLDER);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
         ag_program program;
         const ag_program_info *info;
-        OK(ag_program_build(
-            gpu,
-            AG_PROGRAM(.path = file->name, .source = (const char *)file->text,
-                       AG_HEADERS({"check.h", embedded_find(test_kernels, "check.h")})),
-            &program));
+        OK(ag_program_build(gpu, AG_PROGRAM(.path = files.gl_pathv[i], AG_DEFINES("UNIQUE=1")),
+                            &program));
         OK(ag_program_inspect(program, &info));
-        cr_expect(!strstr(info->log, "anygpu") && (target[0] == 'g' || !*info->log), "%s",
+        cr_expect(!strstr(info->log, "<anygpu") && (target[0] == 'g' || !*info->log), "%s",
                   info->log);
     }
+    globfree(&files);
     close_device();
 }
 

@@ -152,3 +152,16 @@ TEST(calls_a_kernel) {
     called(report, 5);
     CHECK(report[2 + get_local_id(0)] == 5);
 }
+
+#ifndef __clang__ /* which refuses these in OpenCL C */
+int sum_of(const int *values, int count) {
+    return count ? values[0] + (count > 1 ? values[count - 1] : 0) : 0;
+}
+
+TEST(compound_literals_are_objects) {
+    int *own = &(int){one};
+    char room[(int)(2.5f * 2)];
+    ++*own;
+    CHECK(*own == 2 && sum_of((int[]){one, 5, 7}, 3) == 8 && sizeof room == 5);
+}
+#endif

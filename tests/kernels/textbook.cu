@@ -1,16 +1,10 @@
-// The C-like CUDA C that runs on both backends. TEST and CHECK are as in check.h.
+// The C-like CUDA C that runs on both backends.
+#include "check.h"
+
 #include <anygpu/philox.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
-
-#define TEST(name) __global__ void name(int *report, int one)
-#define CHECK(...)                \
-    do {                          \
-        atomicAdd(report, 1);     \
-        if (!(__VA_ARGS__))       \
-            report[1] = __LINE__; \
-    } while (0)
 
 struct Pair {
     float3 position;

@@ -5,6 +5,15 @@
 ag_context gpu;
 const ag_device_info *device;
 
+const ag_header *test_headers(void) {
+    LIST(ag_header) headers = {0};
+    for (const EmbeddedFile *file = test_kernels; file->name; file++)
+        if (strstr(file->name, ".h"))
+            LIST_PUSH(&scratch, headers, (ag_header){file->name, (const char *)file->text});
+    LIST_PUSH(&scratch, headers, (ag_header){0});
+    return headers.items;
+}
+
 void open_device(void) {
     OK(ag_context_create(NULL, &gpu));
     OK(ag_context_device(gpu, &device));

@@ -32,11 +32,22 @@ void expect_contents(const char *file, int line, ag_buffer buffer, const void *w
 extern Arena scratch;
 const char *formatted(const char *format, ...) PRINTF_LIKE(1);
 
+/* ---- random.c: the same numbers on every machine --------------------------------------------- */
+
+void random_seed(uint64_t seed);
+uint64_t random_word(void);
+size_t random_below(size_t limit);
+
+#define ONE_OF(list) (list)[random_below(COUNT_OF(list))]
+
 /* ---- device.c: a context on the device that the environment chooses -------------------------- */
 
 extern ag_context gpu;
 extern const ag_device_info *device;
 extern const EmbeddedFile test_kernels[];
+
+/* The headers among them. */
+const ag_header *test_headers(void);
 
 void open_device(void);
 void close_device(void);

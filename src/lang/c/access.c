@@ -6,8 +6,6 @@
 Expr *make_index(Unit *unit, const Token *op, Expr *base, Expr *index) {
     bool swapped = is_integer(base->type) && !is(op, "->");
     const Type *whole = swapped ? index->type : base->type;
-    if (base->kind == EXPR_COMPOUND && whole->kind == TYPE_ARRAY)
-        fail_at(unit, op, "an array literal can't be translated; name a variable");
     bool is_lane = whole->kind == TYPE_VECTOR && !swapped && !is(op, "->");
     if (!is_integer(swapped ? base->type : index->type) ||
         (!is_lane && value_type(unit, whole)->kind != TYPE_POINTER))

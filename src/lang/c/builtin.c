@@ -1,6 +1,8 @@
 /* Resolves calls of OpenCL C 1.2's built-in functions: their result, and their arguments' types. */
 #include "lang/c/parser.h"
 
+#include "lang/library.h"
+
 #include <stdlib.h>
 
 typedef enum Domain { FLOATS, INTEGERS, NUMBERS, UNTYPED } Domain;
@@ -13,6 +15,7 @@ typedef enum Domain { FLOATS, INTEGERS, NUMBERS, UNTYPED } Domain;
  *   p  pointer to T          q  pointer to i        m  an integer with T's lanes
  *   *  any pointer           -  any number          v  void
  *   n  int    f  uint        z  size_t              e  event_t
+ *   B  bool   4  uint4
  */
 typedef struct Family {
     const char *shape;
@@ -60,9 +63,8 @@ static const Family families[] = {
     {"gg", FLOATS, BUILTIN_WHOLE, "normalize fast_normalize"},
     {"ggg", FLOATS, BUILTIN_WHOLE, "cross"},
     {"gp", INTEGERS, BUILTIN_WHOLE, "atomic_inc atomic_dec"},
-    {"gps", INTEGERS, BUILTIN_WHOLE,
-     "atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor"},
-    {"gps", NUMBERS, BUILTIN_WHOLE, "atomic_xchg"},
+    {"gps", INTEGERS, BUILTIN_WHOLE, "atomic_and atomic_or atomic_xor"},
+    {"gps", NUMBERS, BUILTIN_WHOLE, "atomic_add atomic_sub atomic_min atomic_max atomic_xchg"},
     {"gpss", INTEGERS, BUILTIN_WHOLE, "atomic_cmpxchg"},
     {"e**ze", UNTYPED, BUILTIN_WHOLE, "async_work_group_copy"},
     {"e**zze", UNTYPED, BUILTIN_WHOLE, "async_work_group_strided_copy"},
@@ -138,6 +140,8 @@ static const Type *letter_type(const Call *call, char letter, const Type *t) {
     case 'f': return number_type(SCALAR_U32, 1);
     case 'z': return number_type(SCALAR_U64, 1);
     case 'e': return &event;
+    case 'B': return number_type(SCALAR_BOOL, 1);
+    case '4': return number_type(SCALAR_U32, 4);
     default: return &void_type;
     }
 }
@@ -175,7 +179,32 @@ static Expr *from_family(Call *call, const Family *family) {
     /* A vector chooses by its lanes' top bit, and a scalar by any bit. */
     if (equal(call->builtin.name, "select") && t->kind == TYPE_VECTOR)
         call->builtin.name = "select_lane";
+    /* OpenCL C 1.2 has 64-bit integers under the atom_ names only, and of floats only the exchange.
+     */
+    bool is_wide = scalar_is_float(t->scalar)
+                       ? t->scalar != SCALAR_F32 || !is(call->name, "atomic_xchg")
+                       : t->scalar >= SCALAR_I64 && starts_with(spelling(call->name), "atomic_");
+    if (starts_with(call->builtin.name, "atomic_") && is_wide) {
+        call->builtin.name = unit_format(call->unit, "wide_%s", call->builtin.name);
+        call->builtin.in_library = true;
+    }
     return finish(call, letter_type(call, family->shape[0], t), family->shape + 1, t);
+}
+
+static Expr *from_library(Call *call, const char *shape) {
+    const char *name = call->builtin.name;
+    const Type *t = &void_type;
+    if (strpbrk(shape + 1, "gp")) {
+        t = common_type(call, shape + 1, NUMBERS);
+        require(call, t->kind == TYPE_SCALAR && t->scalar != SCALAR_F16);
+        t = number_type(promoted(t->scalar), 1);
+    }
+    require(call, !scalar_is_float(t->scalar) ||
+                      !(strstr(name, "_and") || strstr(name, "_or") || strstr(name, "_xor")) ||
+                      !starts_with(name, "atomic_"));
+    call->builtin.form = shape[0] == '4' ? BUILTIN_TYPED : BUILTIN_WHOLE;
+    call->builtin.in_library = true;
+    return finish(call, letter_type(call, shape[0], t), shape + 1, t);
 }
 
 /* ---- Functions whose names spell types and modes -------------------------------------------- */
@@ -286,5 +315,8 @@ Expr *make_builtin_call(Unit *unit, const Token *name, Exprs arguments) {
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (is_one_of(call.builtin.name, families[i].names))
             return from_family(&call, &families[i]);
-    return NULL;
+    /* The warp_ functions serve kernels/cuda_on_opencl/ only. */
+    const char *shape = library_shape(unit, spelling(name), arguments.count);
+    bool is_hidden = starts_with(spelling(name), "warp_") && !equal(name->file, BUILT_IN_FILE);
+    return shape && !is_hidden ? from_library(&call, shape) : NULL;
 }

@@ -37,8 +37,14 @@ static int rank_at(Unit *unit, const Function *function, Exprs arguments, size_t
                                          : IMPOSSIBLE;
 }
 
+static bool takes_count(const Function *function, size_t count) {
+    const Parameters *parameters = function->type->parameters;
+    return count == parameters->list.count ||
+           (count < parameters->list.count && parameters->list.items[count]->init);
+}
+
 static bool is_viable(Unit *unit, const Function *function, Exprs arguments) {
-    if (function->type->parameters->list.count != arguments.count)
+    if (!takes_count(function, arguments.count))
         return false;
     for (size_t i = 0; i < arguments.count; i++)
         if (rank_at(unit, function, arguments, i) == IMPOSSIBLE)
@@ -82,10 +88,20 @@ static Function *choose_overload(Unit *unit, const Token *name, Function *overlo
     return best;
 }
 
-Expr *make_call(Unit *unit, const Token *name, Function *overloads, Exprs arguments) {
+/* A body that hasn't been read, or wasn't understood, may use anything. */
+static unsigned callee_uses(const Function *callee) {
+    if (!callee->is_defined || callee->local_use != LOCAL_USE_NONE)
+        return USES_POSITION | USES_GROUP | USES_THREAD;
+    return callee->uses | (callee->uses & USES_SIZE ? USES_SIZE_IN_CALLEE : 0);
+}
+
+Expr *call_function(Parser *p, const Token *name, Function *overloads, Exprs arguments) {
+    Unit *unit = p->unit;
     Function *function =
         overloads->next_overload ? choose_overload(unit, name, overloads, arguments) : overloads;
     const Parameters *parameters = function->type->parameters;
+    while (arguments.count < parameters->list.count && takes_count(function, arguments.count))
+        PUSH(unit, arguments, parameters->list.items[arguments.count]->init->value);
     if (arguments.count != parameters->list.count)
         fail_at(unit, name, "'%s' takes %zu arguments, and has %zu here", spelling(name),
                 parameters->list.count, arguments.count);
@@ -95,8 +111,10 @@ Expr *make_call(Unit *unit, const Token *name, Function *overloads, Exprs argume
     function->may_be_called = true;
     if (!function->first_call)
         function->first_call = name;
+    if (p->function)
+        p->function->uses |= callee_uses(function);
     Expr *call =
         new_list_expr(unit, EXPR_CALL, name, value_type(unit, function->type->base), arguments);
     call->function = function;
-    return call;
+    return function->returns_reference ? dereference(unit, call) : call;
 }

@@ -39,16 +39,31 @@ static void place_cuda_variable(Parser *p, const Specifiers *specifiers, Variabl
                       variable->type->kind == TYPE_ARRAY;
     if (is_dynamic)
         variable->type = array_of(p->unit, variable->name, variable->type->base, 0, true);
-    else if (!is_complete(variable->type) ||
-             (specifiers->is_extern && specifiers->space == SPACE_LOCAL))
-        fail_at(p->unit, variable->name, "the size of '%s' is unknown", spelling(variable->name));
-    if (specifiers->space == SPACE_LOCAL)
+    else if (!is_complete(variable->type) || (specifiers->is_extern && !variable->init))
+        fail_at(p->unit, variable->name, "the size or the definition of '%s' is unknown",
+                spelling(variable->name));
+    if (specifiers->space == SPACE_LOCAL) {
         variable->space = SPACE_LOCAL;
-    else if (!p->scope || specifiers->is_static || specifiers->is_extern)
-        variable->space = variable->init && (variable->type->qualifiers.is_const ||
-                                             specifiers->space == SPACE_CONSTANT)
+    } else if (!p->scope || specifiers->is_static || specifiers->is_extern) {
+        variable->is_for_device = specifiers->space != SPACE_NONE;
+        variable->is_in_constant_memory = specifiers->space == SPACE_CONSTANT;
+        variable->is_fixed = variable->type->qualifiers.is_const;
+        if (!p->scope && !variable->is_fixed && !variable->is_for_device)
+            fail_at(p->unit, variable->name, "'%s' is the host's variable",
+                    spelling(variable->name));
+        /* A generic pointer can't point to constant memory. */
+        variable->space = (variable->is_fixed || specifiers->space == SPACE_CONSTANT) &&
+                                  !p->unit->has_generic_pointers
                               ? SPACE_CONSTANT
                               : SPACE_GLOBAL;
+    }
+}
+
+static void initialise_from(Parser *p, Variable *variable, Expr *value) {
+    variable->init = NEW(p->unit, Init);
+    variable->init->type = variable->type;
+    variable->init->value =
+        (variable->is_reference ? bind_reference : convert)(p->unit, value, variable->type);
 }
 
 /* Null for a declaration that defines nothing. */
@@ -57,16 +72,15 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
     Variable *variable = NEW(p->unit, Variable);
     *variable = (Variable){declarator->name, declarator->type, declarator->attributes.alignment,
                            !p->scope, .init = NULL};
-    const Binding *earlier = declarator->name->symbol->binding;
-    if (p->scope && earlier && earlier->scope == p->scope)
-        fail_at(p->unit, declarator->name, "'%s' is declared twice", spelling(declarator->name));
+    if (p->scope || is_cuda(p->unit))
+        require_fresh(p, declarator->name);
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
     variable->is_reference = declarator->is_reference;
-    if (variable->is_reference) {
+    if (variable->is_reference || specifiers->is_auto) {
         expect(p, "=");
-        variable->init = NEW(p->unit, Init);
-        *variable->init = (Init){
-            variable->type, bind_reference(p->unit, parse_assignment(p), variable->type), {0}};
+        Expr *value = parse_assignment(p);
+        variable->type = specifiers->is_auto ? deduce_type(p, declarator, value) : variable->type;
+        initialise_from(p, variable, value);
     } else if (accept(p, "=") || (is_cuda(p->unit) && is(p->next, "{"))) {
         variable->init = parse_initializer(p, variable->type);
         variable->type = variable->init->type;
@@ -104,6 +118,7 @@ static Function *find_or_add_function(Parser *p, const Declarator *declarator) {
     *function = (Function){.name = declarator->name,
                            .type = declarator->type,
                            .next_overload = overloads,
+                           .returns_reference = declarator->is_reference,
                            .overload_number = count};
     bind(p, slot, BINDING_FUNCTION)->function = function;
     return function;
@@ -140,6 +155,8 @@ static bool declare_function(Parser *p, const Specifiers *specifiers,
                 spelling(declarator->name));
     if (declarator->type->parameters->is_variadic)
         fail_at(p->unit, declarator->name, "OpenCL C has no variadic functions");
+    if (is_cuda(p->unit))
+        check_cuda_function(p, declarator);
     Function *function = find_or_add_function(p, declarator);
     function->is_kernel |= specifiers->is_kernel;
     if (function->is_kernel && declarator->type->base->kind != TYPE_VOID)
@@ -170,11 +187,20 @@ static void parse_static_assertion(Parser *p) {
         fail_at(p->unit, keyword, "static assertion failed: %s", text_string(&message));
 }
 
+static void parse_alias(Parser *p) {
+    Declarator declarator = {.name = expect_name(p)};
+    expect(p, "=");
+    declarator.type = parse_type_name(p);
+    declare_type(p, &declarator);
+}
+
 Stmt *parse_declaration(Parser *p) {
     Stmt *group = new_statement(p, STMT_GROUP, p->next);
     Stmt **tail = &group->body;
     if (starts_assertion(p->next))
         parse_static_assertion(p);
+    else if (is_cuda(p->unit) && accept(p, "using"))
+        parse_alias(p);
     if (accept(p, ";"))
         return group;
     Specifiers specifiers = parse_specifiers(p);

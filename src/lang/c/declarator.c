@@ -11,8 +11,10 @@ static Variable *parse_parameter(Parser *p) {
     parameter->end = p->next;
     parameter->name = declarator.name;
     parameter->is_reference = declarator.is_reference;
-    if (is(p->next, "=") && is_cuda(p->unit))
-        fail_at(p->unit, p->next, "default arguments can't be translated to OpenCL");
+    if (is_cuda(p->unit) && accept(p, "=")) {
+        parameter->init = NEW(p->unit, Init);
+        parameter->init->value = parse_assignment(p);
+    }
     parameter->type = declarator.type->kind == TYPE_ARRAY ? value_type(p->unit, declarator.type)
                                                           : declarator.type;
     if (parameter->name)
@@ -92,7 +94,9 @@ static void parse_into(Parser *p, Declarator *declarator) {
     if (is(p->next, "(") && !is(p->next + 1, ")") && !starts_declaration(p, p->next + 1)) {
         parse_parenthesised(p, declarator);
     } else {
-        declarator->name = is_name(p->next) ? p->next++ : NULL;
+        declarator->name = is_name(p->next)                              ? p->next++
+                           : is_cuda(p->unit) && is(p->next, "operator") ? parse_operator_name(p)
+                                                                         : NULL;
         declarator->type = parse_suffixes(p, declarator->type);
     }
     p->nesting--;
@@ -102,10 +106,13 @@ Declarator parse_declarator(Parser *p, const Specifiers *specifiers) {
     Declarator declarator = {NULL, specifiers->type, specifiers->attributes};
     parse_into(p, &declarator);
     parse_attributes(p, &declarator.attributes);
-    if (declarator.is_reference &&
-        (declarator.type->kind != TYPE_POINTER || specifiers->is_typedef))
+    if (declarator.is_reference && (declarator.type->kind == TYPE_ARRAY || specifiers->is_typedef))
+        fail_at(
+            p->unit, p->next,
+            "only a variable, a parameter or a result that is a reference can be translated to OpenCL");
+    if (specifiers->is_auto && !is(p->next, "="))
         fail_at(p->unit, p->next,
-                "only a variable or a parameter that is a reference can be translated to OpenCL");
+                "`auto` can be translated to OpenCL only for a variable with '='");
     uint64_t lanes = declarator.attributes.vector_lanes;
     if (!lanes)
         return declarator;

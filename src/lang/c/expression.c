@@ -1,6 +1,7 @@
 /* The grammar of expressions. typing.c, access.c and call.c give them their meaning. */
 #include "lang/c/parser.h"
 
+#include "lang/library.h"
 #include "lang/pp/preprocessor.h"
 
 static Expr *parse_cast(Parser *p);
@@ -12,7 +13,7 @@ static Expr *parse_number(Parser *p) {
         if (suffix == 'l')
             fail_at(p->unit, token, "OpenCL C has no long double");
         Scalar scalar = suffix == 'f' ? SCALAR_F32 : suffix == 'h' ? SCALAR_F16 : SCALAR_F64;
-        return new_expr(p->unit, EXPR_FLOAT, token, number_type(scalar, 1), NULL, NULL);
+        return make_float(p->unit, token, scalar);
     }
     IntegerLiteral literal = read_integer(p->unit, token);
     bool may_be_unsigned = literal.is_unsigned || !literal.is_decimal;
@@ -72,6 +73,9 @@ static Expr *parse_offsetof(Parser *p, const Token *keyword) {
 }
 
 static unsigned builtin_uses(const Builtin *builtin) {
+    if (builtin->in_library)
+        return strstr(builtin->name, "atomic_") ? USES_THREAD
+                                                : USES_POSITION | USES_GROUP | USES_THREAD;
     if (builtin->form != BUILTIN_WORK_ITEM)
         return starts_with(builtin->name, "atomic_") ? USES_THREAD
                : starts_with(builtin->name, "async_") ||
@@ -87,18 +91,14 @@ static unsigned builtin_uses(const Builtin *builtin) {
                                                                                      : USES_GROUP);
 }
 
-/* A body that hasn't been read, or wasn't understood, may use anything. */
-static unsigned callee_uses(const Function *callee) {
-    if (!callee->is_defined || callee->local_use != LOCAL_USE_NONE)
-        return USES_POSITION | USES_GROUP | USES_THREAD;
-    return callee->uses | (callee->uses & USES_SIZE ? USES_SIZE_IN_CALLEE : 0);
-}
-
 static Expr *parse_undeclared(Parser *p, const Token *name) {
     if (is(name, "__builtin_offsetof"))
         return parse_offsetof(p, name);
     if (is(name, "__func__") && p->function)
         return make_string(p, name, spelling(p->function->name), p->function->name->symbol->length);
+    int constant;
+    if (library_constant(p->unit, spelling(name), &constant))
+        return make_integer(p->unit, name, SCALAR_I32, (uint64_t)constant);
     bool is_call = is(p->next, "(");
     Expr *call = is_call ? (is_cuda(p->unit) ? make_cuda_builtin_call
                                              : make_builtin_call)(p->unit, name, parse_arguments(p))
@@ -107,6 +107,8 @@ static Expr *parse_undeclared(Parser *p, const Token *name) {
         p->function->uses |= !call                        ? USES_GROUP
                              : call->kind == EXPR_BUILTIN ? builtin_uses(call->builtin)
                                                           : 0;
+    if (call && call->kind == EXPR_BUILTIN && starts_with(call->builtin->name, "wide_"))
+        PUSH(p->unit, p->tree.wide_atomics, call);
     if (call)
         return call;
     /* A native compiler has macros and functions of its own. In a body, any type will do. */
@@ -134,7 +136,7 @@ static bool are_numbers(Exprs arguments) {
 
 static Expr *parse_name(Parser *p) {
     const Token *name = p->next++;
-    const Binding *binding = name->symbol->binding;
+    const Binding *binding = binding_of(name);
     if (!binding)
         return parse_undeclared(p, name);
     if (binding->kind == BINDING_ENUMERATOR)
@@ -149,10 +151,7 @@ static Expr *parse_name(Parser *p) {
                             : NULL;
         if (builtin)
             return builtin;
-        Expr *call = make_call(p->unit, name, binding->function, arguments);
-        if (p->function)
-            p->function->uses |= callee_uses(call->function);
-        return call;
+        return call_function(p, name, binding->function, arguments);
     }
     if (binding->kind == BINDING_TYPE)
         fail_at(p->unit, name, "expected an expression, and '%s' is a type", spelling(name));
@@ -160,18 +159,15 @@ static Expr *parse_name(Parser *p) {
     Expr *expr = new_expr(p->unit, EXPR_VARIABLE, name, variable->type, NULL, NULL);
     expr->variable = variable;
     expr->is_lvalue = true;
-    if (variable->is_reference) {
-        Expr *referred = make_prefix(p->unit, synthesise(p->unit, name, "*"), expr);
-        expr = new_expr(p->unit, EXPR_PARENS, name, referred->type, referred, NULL);
-        expr->is_lvalue = true;
-        return expr;
-    }
+    if (variable->is_reference)
+        return dereference(p->unit, expr);
     /* Compilers take a constant variable as an array's length, though C doesn't. */
     const Qualifiers *q = &variable->type->qualifiers;
-    const Expr *value = variable->init ? variable->init->value : NULL;
-    expr->is_constant = value && value->is_constant && !q->is_volatile &&
-                        (q->is_const || q->space == SPACE_CONSTANT);
-    expr->value = expr->is_constant ? value->value : 0;
+    const Expr *value = variable->init && !variable->first ? variable->init->value : NULL;
+    bool is_fixed = !q->is_volatile && (q->is_const || q->space == SPACE_CONSTANT);
+    expr->is_constant = value && value->is_constant && is_fixed;
+    expr->is_constant_float = value && value->is_constant_float && is_fixed;
+    expr->value = value && is_fixed ? value->value : 0;
     return expr;
 }
 
@@ -187,6 +183,7 @@ static Expr *parse_parens(Parser *p) {
     Expr *parens = new_expr(p->unit, EXPR_PARENS, open, inner->type, inner, NULL);
     parens->is_lvalue = inner->is_lvalue;
     parens->is_constant = inner->is_constant;
+    parens->is_constant_float = inner->is_constant_float;
     parens->value = inner->value;
     return parens;
 }
@@ -266,12 +263,8 @@ static Expr *parse_typed(Parser *p) {
     const Token *open = p->next++;
     const Type *type = parse_type_name(p);
     expect(p, ")");
-    if (is(p->next, "{")) {
-        const Init *init = parse_initializer(p, type);
-        Expr *literal = new_expr(p->unit, EXPR_COMPOUND, open, init->type, NULL, NULL);
-        literal->init = init;
-        return parse_suffixes(p, literal);
-    }
+    if (is(p->next, "{"))
+        return parse_suffixes(p, parse_literal(p, open, type));
     if (type->kind == TYPE_VECTOR && is(p->next, "(") && !at_parenthesised_type(p))
         return parse_suffixes(p, make_vector(p->unit, open, type, parse_arguments(p)));
     return make_cast(p->unit, open, parse_cast(p), type);
@@ -285,7 +278,9 @@ static Expr *parse_cast(Parser *p) {
         expr = parse_typed(p);
     } else if (token->kind == TOKEN_PUNCTUATOR && is_one_of(spelling(token), "+ - ! ~ * & ++ --")) {
         p->next++;
-        expr = make_prefix(p->unit, token, parse_cast(p));
+        Expr *operand = parse_cast(p);
+        expr = is(token, "&") ? NULL : call_operator(p, token, operand, NULL);
+        expr = expr ? expr : make_prefix(p->unit, token, operand);
     } else if (token->symbol->keyword &&
                is_one_of(spelling(token),
                          "sizeof vec_step alignof _Alignof __alignof __alignof__")) {
@@ -301,7 +296,9 @@ static Expr *parse_binary(Parser *p, int weakest) {
     Expr *left = parse_cast(p);
     for (int precedence; (precedence = binary_precedence(p->next)) >= weakest;) {
         const Token *op = p->next++;
-        left = make_binary(p->unit, op, left, parse_binary(p, precedence + 1));
+        Expr *right = parse_binary(p, precedence + 1);
+        Expr *call = call_operator(p, op, left, right);
+        left = call ? call : make_binary(p->unit, op, left, right);
     }
     return left;
 }
@@ -326,9 +323,12 @@ Expr *parse_assignment(Parser *p) {
         return left;
     p->next++;
     descend(p);
-    Expr *right = parse_assignment(p);
+    Expr *right = is_cuda(p->unit) && is(op, "=") && is(p->next, "{")
+                      ? parse_literal(p, p->next, value_type(p->unit, left->type))
+                      : parse_assignment(p);
     p->nesting--;
-    return make_assignment(p->unit, op, left, right);
+    Expr *call = is(op, "=") ? NULL : call_operator(p, op, left, right);
+    return call ? call : make_assignment(p->unit, op, left, right);
 }
 
 Expr *parse_expression(Parser *p) {

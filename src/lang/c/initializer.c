@@ -179,3 +179,11 @@ Init *parse_initializer(Parser *p, const Type *type) {
         init->type = array_of(p->unit, start, type->base, init->children.count, false);
     return init;
 }
+
+Expr *parse_literal(Parser *p, const Token *token, const Type *type) {
+    const Init *init = parse_initializer(p, type);
+    Expr *literal = new_expr(p->unit, EXPR_COMPOUND, token, init->type, NULL, NULL);
+    literal->init = init;
+    literal->is_lvalue = !is_cuda(p->unit);
+    return literal;
+}

@@ -19,13 +19,13 @@ static const char *const keywords[] = {
 
 static const char *const cuda_keywords[] = {
     [KEYWORD_OTHER] =
-        "break case continue default do else for goto if return sizeof switch while true false alignof __alignof__ static_assert asm __asm __asm__ static_cast reinterpret_cast const_cast template typename class namespace using operator new delete this auto try throw public private protected virtual friend",
+        "break case continue default do else for goto if return sizeof switch while true false alignof __alignof__ static_assert asm __asm __asm__ static_cast reinterpret_cast const_cast template typename class namespace using operator new delete this try throw public private protected virtual friend",
     [KEYWORD_BASIC] = "void bool char short int long float double signed unsigned",
     [KEYWORD_TAGGED] = "struct union enum",
     [KEYWORD_TYPEOF] = "__typeof __typeof__",
     [KEYWORD_QUALIFIER] = "const volatile __volatile__ __restrict __restrict__",
     [KEYWORD_STORAGE] =
-        "typedef static extern register inline __inline__ __forceinline__ __noinline__ __global__ __device__ __host__ __shared__ __constant__ __managed__ __grid_constant__",
+        "typedef static extern register inline __inline__ __forceinline__ __noinline__ __global__ __device__ __host__ __shared__ __constant__ __managed__ __grid_constant__ auto",
     [KEYWORD_ATTRIBUTE] = "__attribute__ alignas __align__ __launch_bounds__",
 };
 
@@ -85,6 +85,20 @@ Binding *bind(Parser *p, Binding **slot, BindingKind kind) {
     return *slot = binding;
 }
 
+const Binding *binding_of(const Token *name) {
+    const Binding *binding = name->symbol->binding;
+    while (binding && binding->scope && name->flags & TOKEN_FILE_SCOPE)
+        binding = binding->shadowed;
+    return binding;
+}
+
+void require_fresh(Parser *p, const Token *name) {
+    const Binding *earlier = name->symbol->binding;
+    if (earlier && earlier->scope == p->scope)
+        fail_at(p->unit, name, "'%s' is declared twice%s", spelling(name),
+                is_cuda(p->unit) ? "; on OpenCL, an enum class is no scope of its own" : "");
+}
+
 Record *find_record(Unit *unit, const char *name) {
     const Symbol *symbol = intern_string(unit, name);
     const Binding *binding =
@@ -99,7 +113,6 @@ static void parse_one(void *parser) {
 static const Token *declaration_end(const Token *token) {
     bool after_parameters = false;
     while (token->kind != TOKEN_END && !is(token, ";")) {
-
         if (is(token, "{") && after_parameters)
             return skip_group(token);
         if (token->symbol->keyword == KEYWORD_ATTRIBUTE && is(token + 1, "(")) {
@@ -147,8 +160,7 @@ Tree parse(Unit *unit, const Token *tokens) {
     Text first_skipped = NEW_TEXT(unit);
     mark_keywords(unit);
     while (parser.next->kind != TOKEN_END) {
-        if (is(parser.next, "extern") && parser.next[1].kind == TOKEN_STRING &&
-            is(parser.next + 2, "{"))
+        if (opens_linkage_block(parser.next))
             parser.next += 3;
         else if (is(parser.next, "}")) /* brackets are balanced, so it ends such a block */
             parser.next++;

@@ -58,7 +58,7 @@ typedef struct Attributes {
 typedef struct Specifiers {
     const Type *type;
     Attributes attributes;
-    bool is_typedef, is_static, is_extern, is_kernel;
+    bool is_typedef, is_static, is_extern, is_kernel, is_auto;
     Space space; /* CUDA C's */
 } Specifiers;
 
@@ -76,6 +76,12 @@ void descend(Parser *p);
 void open_scope(Parser *p);
 void close_scope(Parser *p);
 Binding *bind(Parser *p, Binding **slot, BindingKind kind);
+
+/* What a name means where it stands, or null. */
+const Binding *binding_of(const Token *name);
+
+/* Fails if the scope has the name already. */
+void require_fresh(Parser *p, const Token *name);
 
 static inline bool accept(Parser *p, const char *text) {
     bool found = is(p->next, text);
@@ -116,6 +122,8 @@ Stmt *parse_declaration(Parser *p);
 
 /* initializer.c */
 Init *parse_initializer(Parser *p, const Type *type);
+/* The braces of a compound literal. */
+Expr *parse_literal(Parser *p, const Token *token, const Type *type);
 
 /* statement.c */
 Stmt *new_statement(Parser *p, StmtKind kind, const Token *token);
@@ -131,6 +139,7 @@ Expr *new_expr(Unit *unit, ExprKind kind, const Token *token, const Type *type, 
                Expr *second);
 Expr *new_list_expr(Unit *unit, ExprKind kind, const Token *token, const Type *type, Exprs parts);
 Expr *make_integer(Unit *unit, const Token *token, Scalar scalar, uint64_t value);
+Expr *with_value(Expr *expr, uint64_t value); /* makes it that integer constant */
 Expr *convert(Unit *unit, Expr *expr, const Type *type);
 Expr *make_cast(Unit *unit, const Token *token, Expr *expr, const Type *type);
 Expr *make_prefix(Unit *unit, const Token *op, Expr *operand);
@@ -139,6 +148,11 @@ Expr *make_binary(Unit *unit, const Token *op, Expr *left, Expr *right);
 Expr *make_assignment(Unit *unit, const Token *op, Expr *left, Expr *right);
 Expr *make_conditional(Unit *unit, const Token *op, Expr *test, Expr *yes, Expr *no);
 Expr *make_test(Unit *unit, Expr *test);
+
+/* floats.c */
+Expr *make_float(Unit *unit, const Token *token, Scalar scalar);
+/* Notes the value of a cast or an operation that has floating constants for operands. */
+Expr *fold_floats(Expr *expr);
 
 /* access.c */
 Expr *make_index(Unit *unit, const Token *op, Expr *base, Expr *index);
@@ -149,7 +163,7 @@ Expr *make_vector(Unit *unit, const Token *token, const Type *type, Exprs parts)
 const Member *member_toward(Unit *unit, const Type *type, const Token *name);
 
 /* call.c */
-Expr *make_call(Unit *unit, const Token *name, Function *overloads, Exprs arguments);
+Expr *call_function(Parser *p, const Token *name, Function *overloads, Exprs arguments);
 
 /* Whether one of the overloads takes the arguments as they are. */
 bool has_exact_overload(Unit *unit, const Function *overloads, Exprs arguments);
@@ -158,6 +172,14 @@ bool has_exact_overload(Unit *unit, const Function *overloads, Exprs arguments);
 Token *synthesise(Unit *unit, const Token *at, const char *text);
 void refuse_cpp(Parser *p, const Token *token);
 Expr *bind_reference(Unit *unit, Expr *value, const Type *pointer);
+Expr *dereference(Unit *unit, Expr *reference);
+const Token *parse_operator_name(Parser *p);
+/* The call of an overloaded operator, or null if no operand is a struct. `right` may be null. */
+Expr *call_operator(Parser *p, const Token *op, Expr *left, Expr *right);
+/* Fails if the function would take calls from one that C++ would find instead. */
+void check_cuda_function(Parser *p, const Declarator *declarator);
+/* The type of a variable declared with `auto`. */
+const Type *deduce_type(Parser *p, const Declarator *declarator, const Expr *value);
 Expr *parse_cpp_cast(Parser *p); /* null if none comes next */
 Expr *make_cuda_builtin_call(Unit *unit, const Token *name,
                              Exprs arguments); /* null if there is none */

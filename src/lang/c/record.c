@@ -26,8 +26,8 @@ static uint64_t present_pack(Parser *p) {
 
 static void add_member(Parser *p, Record *record, const Declarator *declarator) {
     const Type *type = declarator->type;
-    if (is_cuda(p->unit) &&
-        (type->kind == TYPE_FUNCTION || declarator->is_reference || is(p->next, "=")))
+    if (is_cuda(p->unit) && (type->kind == TYPE_FUNCTION || declarator->is_reference ||
+                             is(p->next, "=") || is(p->next, "{")))
         fail_at(
             p->unit, p->next,
             "classes can't be translated to OpenCL, and this struct has a method, a reference or a default value");
@@ -46,6 +46,11 @@ static void parse_members(Parser *p, Record *record) {
         if (accept(p, ";"))
             continue;
         bool is_anonymous = p->next->symbol->keyword == KEYWORD_TAGGED;
+        for (const Token *word = p->next; is_cuda(p->unit) && word->kind == TOKEN_WORD; word++)
+            if (is(word, "__device__"))
+                fail_at(
+                    p->unit, word,
+                    "classes can't be translated to OpenCL, and this struct has a method or a constructor");
         Specifiers specifiers = parse_specifiers(p);
         if (specifiers.is_static || specifiers.is_typedef)
             fail_at(p->unit, p->next, "a struct's member can't be static or a typedef here");
@@ -103,7 +108,7 @@ static const Type *parse_record(Parser *p, const Token *keyword, const Token *ta
 
 /* As in clang and gcc, an enum is unsigned unless a value is negative. C++ computes with it as int.
  */
-static const Type *parse_enumerators(Parser *p, Attributes attributes) {
+static const Type *parse_enumerators(Parser *p, Attributes attributes, const Type *base) {
     int64_t lowest = 0;
     int64_t highest = 0;
     for (uint64_t next = 0; !is(p->next, "}"); next++) {
@@ -111,12 +116,14 @@ static const Type *parse_enumerators(Parser *p, Attributes attributes) {
         if (accept(p, "="))
             next = parse_constant(p);
         int64_t value = (int64_t)next;
+        require_fresh(p, name);
         Binding *binding = bind(p, &name->symbol->binding, BINDING_ENUMERATOR);
         binding->value = next;
-        binding->type = number_type(value == (int32_t)value ? SCALAR_I32
-                                    : next <= UINT32_MAX    ? SCALAR_U32
-                                                            : SCALAR_I64,
-                                    1);
+        binding->type = base ? base
+                             : number_type(value == (int32_t)value ? SCALAR_I32
+                                           : next <= UINT32_MAX    ? SCALAR_U32
+                                                                   : SCALAR_I64,
+                                           1);
         lowest = value < lowest ? value : lowest;
         highest = value > highest ? value : highest;
         if (!accept(p, ","))
@@ -124,6 +131,8 @@ static const Type *parse_enumerators(Parser *p, Attributes attributes) {
     }
     expect(p, "}");
     parse_attributes(p, &attributes);
+    if (base)
+        return base;
     uint64_t bytes = attributes.is_packed ? 1 : 4;
     uint64_t reach =
         lowest ? (uint64_t)(highest > ~lowest ? highest : ~lowest) * 2 : (uint64_t)highest;
@@ -138,10 +147,12 @@ const Type *parse_tagged(Parser *p) {
     const Token *keyword = p->next++;
     Attributes attributes = {0};
     parse_attributes(p, &attributes);
-    const Token *tag = is(p->next, "{") ? NULL : expect_name(p);
-    if (is(p->next, ":") && is_cuda(p->unit))
-        fail_at(p->unit, keyword,
-                "a base class or an enum's base type can't be translated to OpenCL");
+    const Token *tag = is(p->next, "{") || is(p->next, ":") ? NULL : expect_name(p);
+    const Type *base = is_cuda(p->unit) && accept(p, ":") && is(keyword, "enum")
+                           ? value_type(p->unit, parse_type_name(p))
+                           : NULL;
+    if (base ? !is_integer(base) : is(p->next - 1, ":"))
+        fail_at(p->unit, keyword, "classes can't be translated to OpenCL, and this has a base");
     if (!is(keyword, "enum"))
         return parse_record(p, keyword, tag, attributes);
     if (!accept(p, "{")) {
@@ -149,7 +160,7 @@ const Type *parse_tagged(Parser *p) {
             fail_at(p->unit, keyword, "this enum has not been defined");
         return tag->symbol->tag->type;
     }
-    const Type *type = parse_enumerators(p, attributes);
+    const Type *type = parse_enumerators(p, attributes, base);
     if (tag)
         bind(p, &tag->symbol->tag, BINDING_TYPE)->type = type;
     return type;

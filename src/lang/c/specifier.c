@@ -1,6 +1,8 @@
 /* Declaration specifiers: type names, qualifiers, storage classes and attributes. */
 #include "lang/c/parser.h"
 
+#include "lang/library.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -33,6 +35,10 @@ static const Type *predeclared_type(Unit *unit, const Token *token) {
         return &size;
     if (is_one_of(name, "ptrdiff_t intptr_t"))
         return &difference;
+    if (library_type(name)) {
+        rest = name + strlen("atomic_");
+        return read_number_type(&rest);
+    }
     if (is_cuda(unit))
         return NULL;
     if (equal(name, "cl_mem_fence_flags"))
@@ -47,14 +53,11 @@ static const Type *predeclared_type(Unit *unit, const Token *token) {
                     "%s can't be translated to CUDA: images and samplers are not supported", name);
         return copy_type(unit, &(Type){.kind = TYPE_OPAQUE, .name = name});
     }
-    /* OpenCL C 2's atomic types, so that a native kernel's signature may have them. */
-    rest = starts_with(name, "atomic_") && unit_is_native(unit) ? name + strlen("atomic_") : "";
-    number = read_number_type(&rest);
-    return *rest ? NULL : number;
+    return NULL;
 }
 
 static const Type *named_type(Parser *p, const Token *token) {
-    const Binding *binding = token->symbol->binding;
+    const Binding *binding = binding_of(token);
     if (binding)
         return binding->kind == BINDING_TYPE ? binding->type : NULL;
     if (is_cuda(p->unit) && token->symbol->tag)
@@ -203,6 +206,9 @@ static void parse_storage(Parser *p, Specifiers *specifiers) {
     specifiers->is_typedef |= is(token, "typedef");
     specifiers->is_static |= is(token, "static");
     specifiers->is_extern |= is(token, "extern");
+    specifiers->is_auto |= is(token, "auto") && is_cuda(p->unit);
+    if (specifiers->is_auto)
+        specifiers->type = &void_type;
     specifiers->is_kernel |= is_spelled(token, "kernel") || is(token, "__global__");
     if (is(token, "extern") && p->next->kind == TOKEN_STRING && p->next++)
         specifiers->is_extern = false;

@@ -22,9 +22,11 @@ typedef struct Variable {
     bool at_file_scope;
     bool is_reference; /* CUDA C's; its type is the pointer that it really is */
     Space space; /* CUDA C's __shared__, __constant__ or __device__, which its types don't show */
-    Init *init;
-    const Token *first, *end; /* a parameter's tokens */
-    struct Facts *facts;      /* for the analysis of CUDA C */
+    bool is_for_device, is_in_constant_memory; /* as it was declared */
+    bool is_fixed;                             /* one of those whose value nobody can change */
+    Init *init;                                /* for a parameter, its default */
+    const Token *first, *end;                  /* a parameter's tokens */
+    struct Facts *facts;                       /* for the analysis of CUDA C */
 } Variable;
 
 typedef struct Parameters {
@@ -48,6 +50,7 @@ typedef struct Function {
     size_t overload_number;
     bool is_kernel;
     bool is_defined;
+    bool returns_reference;
     size_t definition;       /* among the tree's declarations */
     unsigned uses;           /* USES_ flags, its callees' included */
     const Token *first_call; /* or null */
@@ -72,7 +75,8 @@ typedef struct Builtin {
     const char *name; /* without the types and modes that the source's spelling has */
     BuiltinForm form;
     bool saturates;
-    char rounding; /* the last letter of _rte, _rtz, _rtp or _rtn */
+    char rounding;   /* the last letter of _rte, _rtz, _rtp or _rtn */
+    bool in_library; /* anygpu adds it to OpenCL C 1.2 */
 } Builtin;
 
 typedef enum ExprKind {
@@ -100,6 +104,7 @@ struct Expr {
     ExprKind kind;
     bool is_constant; /* an integer whose `value` is known */
     bool is_lvalue;
+    bool is_constant_float; /* `value` has the bits of a double */
     uint16_t height;
     const Token *token; /* the operator, name or literal */
     const Type *type;
@@ -163,6 +168,7 @@ typedef struct Tree {
     LIST(Declaration) declarations;
     LIST(Record *) records;     /* inner ones first */
     LIST(Record *) all_records; /* incomplete ones too */
+    Exprs wide_atomics;         /* calls of OpenCL C 1.2's on types that it doesn't have them for */
 } Tree;
 
 /* For a native compiler only the kernels' signatures must parse, and the rest may use any

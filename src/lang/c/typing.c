@@ -26,7 +26,7 @@ Expr *new_list_expr(Unit *unit, ExprKind kind, const Token *token, const Type *t
     return expr;
 }
 
-static Expr *with_value(Expr *expr, uint64_t value) {
+Expr *with_value(Expr *expr, uint64_t value) {
     Scalar scalar = expr->type->scalar;
     unsigned spare = 64 - 8 * (unsigned)scalar_size(scalar);
     expr->is_constant = true;
@@ -68,7 +68,7 @@ Expr *make_cast(Unit *unit, const Token *token, Expr *expr, const Type *type) {
                     ? "; use a convert_ function"
                     : "");
     Expr *cast = new_expr(unit, EXPR_CAST, token, to, expr, NULL);
-    return expr->is_constant && is_integer(to) ? with_value(cast, expr->value) : cast;
+    return expr->is_constant && is_integer(to) ? with_value(cast, expr->value) : fold_floats(cast);
 }
 
 Expr *convert(Unit *unit, Expr *expr, const Type *type) {
@@ -128,8 +128,6 @@ Expr *make_prefix(Unit *unit, const Token *op, Expr *operand) {
         expr->kind = EXPR_PREFIX;
         return expr;
     }
-    if (is(op, "&") && operand->kind == EXPR_COMPOUND)
-        fail_at(unit, op, "the address of a compound literal can't be translated; name a variable");
     if (is(op, "&") && operand->is_lvalue && operand->kind != EXPR_SWIZZLE)
         return new_expr(unit, EXPR_PREFIX, op, pointer_to(unit, operand->type), operand, NULL);
     if (is(op, "*") && is_pointer(type)) {
@@ -149,14 +147,10 @@ Expr *make_prefix(Unit *unit, const Token *op, Expr *operand) {
                                                    : is(op, "~") ? ~value
                                                    : is(op, "-") ? 0 - value
                                                                  : value)
-                                : expr;
+                                : fold_floats(expr);
 }
 
 /* These take an operator or its compound assignment. */
-static bool is_shift(const Token *op) {
-    return starts_with(spelling(op), "<<") || starts_with(spelling(op), ">>");
-}
-
 static bool is_logical(const Token *op) {
     return is(op, "&&") || is(op, "||");
 }
@@ -167,7 +161,7 @@ static bool gives_truth(const Token *op) {
 }
 
 static bool needs_integers(const Token *op) {
-    return is_shift(op) || (strchr("%&|^", spelling(op)[0]) && !is_logical(op));
+    return is_shift(spelling(op)) || (strchr("%&|^", spelling(op)[0]) && !is_logical(op));
 }
 
 /* Makes both operands of a vector operation vectors, and returns their type. */
@@ -177,12 +171,12 @@ static const Type *widen_operands(Unit *unit, const Token *op, Expr **left, Expr
     const Type *vector = value_type(unit, a->kind == TYPE_VECTOR ? a : b);
     if (!is_number(a) || !is_number(b))
         fail_operands(unit, op, *left, *right);
-    if (is_shift(op) && a->kind == TYPE_VECTOR && lanes_of(a) == lanes_of(b))
+    if (is_shift(spelling(op)) && a->kind == TYPE_VECTOR && lanes_of(a) == lanes_of(b))
         return vector;
     bool would_truncate = !scalar_is_float(vector->scalar) &&
                           (scalar_is_float(a->scalar) || scalar_is_float(b->scalar));
     if (would_truncate || (a->kind == b->kind && !same_type(a, b, false)) ||
-        (is_shift(op) && a->kind != TYPE_VECTOR))
+        (is_shift(spelling(op)) && a->kind != TYPE_VECTOR))
         fail_operands(unit, op, *left, *right);
     *left = convert(unit, *left, vector);
     *right = convert(unit, *right, vector);
@@ -214,12 +208,12 @@ static Expr *fold(Unit *unit, Expr *expr, Scalar operands) {
     if (is_logical(op) && left->is_constant && (left->value != 0) == is(op, "||"))
         return with_value(expr, is(op, "||"));
     if (!left->is_constant || !right->is_constant)
-        return expr;
+        return fold_floats(expr);
     if (is_logical(op))
         return with_value(expr, right->value != 0);
     uint64_t a = make_integer(unit, op, operands, left->value)->value;
-    uint64_t b = is_shift(op) ? right->value & (8 * scalar_size(operands) - 1)
-                              : make_integer(unit, op, operands, right->value)->value;
+    uint64_t b = is_shift(spelling(op)) ? right->value & (8 * scalar_size(operands) - 1)
+                                        : make_integer(unit, op, operands, right->value)->value;
     uint64_t result;
     return apply_operator(op, !scalar_is_signed_integer(operands), a, b, &result)
                ? with_value(expr, result)
@@ -242,8 +236,9 @@ Expr *make_binary(Unit *unit, const Token *op, Expr *left, Expr *right) {
         return new_expr(unit, EXPR_BINARY, op, gives_truth(op) ? truth_type(unit, vector) : vector,
                         left, right);
     }
-    Scalar operands = is_shift(op) ? promoted(left->type->scalar)
-                                   : common_scalar(left->type->scalar, right->type->scalar);
+    Scalar operands = is_shift(spelling(op))
+                          ? promoted(left->type->scalar)
+                          : common_scalar(left->type->scalar, right->type->scalar);
     return fold(unit,
                 new_expr(unit, EXPR_BINARY, op,
                          gives_truth(op) ? truth_type(unit, left->type) : number_type(operands, 1),

@@ -15,6 +15,7 @@ const char *cuda_function_name(Unit *unit, const Function *function);
 /* Every type is spelled wholly before the name that it declares. */
 const char *cuda_type(Unit *unit, const Type *type);
 const char *cuda_value_type(Unit *unit, const Type *type);
+const Type *without_const(Unit *unit, const Type *type);
 void declare_records(Unit *unit, const Tree *tree, Writer *writer);
 
 /* cuda_helper.c: each returns the name of a generated function. Parameters are a0, a1 and so on. */
@@ -36,8 +37,5 @@ const char *printf_helper(Emitter *e, const Expr *call);
 /* cuda_expression.c */
 void emit_value(Emitter *e, const Expr *expr);
 void emit_initializer(Emitter *e, const Init *init);
-
-/* prelude.c: adds the parts that `source` needs. */
-void add_prelude(Unit *unit, const char *source, Text *out);
 
 #endif

@@ -50,10 +50,6 @@ static void emit_lanewise(Emitter *e, const char *stem, const Expr *expr, Expr *
 
 /* ---- Operators ------------------------------------------------------------------------------ */
 
-static bool is_shift(const char *op) {
-    return starts_with(op, "<<") || starts_with(op, ">>");
-}
-
 /* OpenCL takes a shift count modulo the width. CUDA clamps it. */
 static unsigned shift_mask(const Type *shifted) {
     return 8 * (unsigned)scalar_size(shifted->kind == TYPE_VECTOR ? shifted->scalar
@@ -224,7 +220,14 @@ static void emit_builtin(Emitter *e, const Expr *expr) {
         callee = unit_format(unit, "%s<%s>", callee, cuda_value_type(unit, expr->type));
     else if (builtin->form == BUILTIN_ROUNDED)
         callee = unit_format(unit, "%s<'%c'>", callee, builtin->rounding);
-    if (is_vector(expr) && builtin->form <= BUILTIN_CONVERT)
+    if (builtin->in_library) { /* Many are macros, which a template's comma would mislead. */
+        text_printf(&e->body.text, "%s(", callee);
+        for (size_t i = 0; i < arguments.count; i++) {
+            put(e, i ? ", " : "");
+            emit_cast_to(e, arguments.items[i]->type, arguments.items[i]);
+        }
+        put(e, ")");
+    } else if (is_vector(expr) && builtin->form <= BUILTIN_CONVERT)
         emit_lanewise(e, builtin->name, expr, arguments.items, arguments.count,
                       unit_format(unit, "%s%s(%.*s)", builtin->form == BUILTIN_PREDICATE ? "-" : "",
                                   callee, 4 * (int)arguments.count - 2, "$0, $1, $2"));
@@ -264,12 +267,24 @@ void emit_initializer(Emitter *e, const Init *init) {
     }
 }
 
+/* It is an object that lasts to the end of its block, so it lives in a variable of the function's.
+ * A struct is around it, since an array can't be assigned. */
 static void emit_compound(Emitter *e, const Expr *expr) {
-    if (expr->type->kind == TYPE_ARRAY)
-        fail_at(e->unit, expr->token, "an array literal can't be translated; name a variable");
-    text_printf(&e->body.text, "__cl_same<%s>(", cuda_value_type(e->unit, expr->type));
+    if (!e->in_function && expr->type->kind == TYPE_ARRAY)
+        fail_at(e->unit, expr->token,
+                "an array literal at file scope can't be translated; name a variable");
+    if (!e->in_function) {
+        text_printf(&e->body.text, "__cl_same<%s>(", cuda_value_type(e->unit, expr->type));
+        emit_initializer(e, expr->init);
+        put(e, ")");
+        return;
+    }
+    size_t number = e->helper_count++;
+    text_printf(&e->temporaries, " struct { %s value; } __t%zu;",
+                cuda_type(e->unit, without_const(e->unit, expr->type)), number);
+    text_printf(&e->body.text, "(__t%zu = decltype(__t%zu){", number, number);
     emit_initializer(e, expr->init);
-    put(e, ")");
+    put(e, "}).value");
 }
 
 /* ---- Expressions ---------------------------------------------------------------------------- */

@@ -1,5 +1,6 @@
 /* Statements, functions and the whole translated program. */
 #include "lang/emit/cuda.h"
+#include "lang/library.h"
 #include "lang/stages.h"
 
 #include <inttypes.h>
@@ -25,8 +26,11 @@ static void emit_variable(Emitter *e, const Variable *variable) {
     text_printf(&e->body.text, "%s %s", cuda_type(e->unit, type),
                 cuda_name(e->unit, variable->name));
     if (variable->init || is_constant || (type->qualifiers.is_const && space != SPACE_LOCAL)) {
+        bool in_function = e->in_function;
+        e->in_function = in_function && !is_constant;
         put(e, " = ");
         emit_initializer(e, variable->init);
+        e->in_function = in_function;
     }
     put(e, ";");
 }
@@ -36,10 +40,14 @@ static const char *parameter_name(Emitter *e, const Variable *parameter) {
 }
 
 static void emit_body(Emitter *e, const Declaration *declaration, const char *prologue) {
+    Writer outer = e->body;
     e->in_function = true;
-    text_printf(&e->body.text, " {%s", prologue);
+    e->temporaries = e->body.text = NEW_TEXT(e->unit);
+    put(e, " "); /* A writer takes an empty text for the start of a line. */
     emit_statements(e, declaration->body->body);
-    put(e, " }");
+    text_printf(&outer.text, " {%s%s%s }", text_string(&e->temporaries), prologue,
+                e->body.text.data);
+    e->body.text = outer.text;
     e->in_function = false;
 }
 
@@ -89,6 +97,8 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
     }
     if (can_pad_grid(e->unit, declaration->function))
         text_add(&prologue, " if (__cl_is_padding(__grid)) return;");
+    else if (can_ungroup(e->unit, declaration))
+        text_add(&prologue, " " SKIP_PADDING);
     if (declaration->function->uses & USES_POSITION)
         text_printf(&e->body.text, "%sconst __cl_grid __grid",
                     declaration->parameters->list.count ? ", " : "");
@@ -114,9 +124,9 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
         if (declaration->body && declaration->function->is_kernel) {
             emit_kernel(&emitter, declaration);
             signature->takes_grid = declaration->function->uses & USES_POSITION;
-            signature->address_expression =
+            signature->expression =
                 unit_format(unit, "&opencl_c::%s", cuda_name(unit, declaration->name));
-            PUSH(unit, out->expressions, signature->address_expression);
+            PUSH(unit, out->expressions, signature->expression);
             signature++;
         }
     }
@@ -131,6 +141,7 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
 
     Writer whole = {.text = NEW_TEXT(unit)};
     writer_section(&whole, "<anygpu prelude>");
+    text_add(&whole.text, DEFAULT_HOOKS);
     add_prelude(unit, program.text.data, &whole.text);
     text_add(&whole.text, program.text.data);
     return whole.text.data;

@@ -78,7 +78,7 @@ const char *cuda_value_type(Unit *unit, const Type *type) {
 
 /* C++ lets no struct with a const member be left uninitialised. The parser has checked constness.
  */
-static const Type *without_const(Unit *unit, const Type *type) {
+const Type *without_const(Unit *unit, const Type *type) {
     Type *copy = copy_type(unit, type);
     copy->qualifiers.is_const = false;
     if (type->kind == TYPE_ARRAY)

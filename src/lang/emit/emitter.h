@@ -18,7 +18,8 @@ struct Emitter {
     Unit *unit;
     const Dialect *dialect;
     Writer body;
-    Text helpers; /* declarations that must come before the body */
+    Text helpers;     /* declarations that must come before the body */
+    Text temporaries; /* variables that the present function needs beyond its own */
     size_t helper_count;
     bool in_function;
 };
@@ -26,6 +27,10 @@ struct Emitter {
 static inline void put(Emitter *e, const char *text) {
     text_add(&e->body.text, text);
 }
+
+/* carrier.c: a type of the same size. A struct's is words, and is declared at its first use. */
+const char *number_carrier(const Type *type);
+const char *struct_carrier(Unit *unit, const Type *type, Text *declarations);
 
 /* statement.c */
 void move_to(Emitter *e, const Token *token);

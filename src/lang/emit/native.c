@@ -1,48 +1,45 @@
 /* Source for a compiler of its own language: the user's tokens, with a few edits and our checks. */
 #include "lang/c/parser.h"
-#include "lang/emit/writer.h"
-#include "lang/stages.h"
+#include "lang/cuda/cuda.h"
+#include "lang/emit/emitter.h"
+#include "lang/library.h"
 
-typedef struct Editor {
+typedef struct Rewriter {
     Unit *unit;
-    const Token *tokens;
-    const char **replacements;
+    Editor editor;
     Text carriers; /* types that the rewritten signatures need */
-    bool pads;
-} Editor;
+    bool pads, has_library;
+} Rewriter;
 
-static void replace(const Editor *editor, const Token *token, const char *text) {
-    editor->replacements[token - editor->tokens] = text;
-}
+/* What a function gains at the end of its parameters and at the start of its body. */
+typedef struct Additions {
+    Text parameters, prologue;
+} Additions;
 
 /* The parameter keeps its qualifiers, `restrict` among them, and a variable takes over its name. */
-static void add_offset(const Editor *editor, const Variable *parameter, size_t index,
-                       Text *prologue) {
+static void add_offset(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
     const char *name = spelling(parameter->name);
     const char *space =
         parameter->type->base->qualifiers.space == SPACE_CONSTANT ? "__constant" : "__global";
-    replace(editor, parameter->name, unit_format(editor->unit, "__ag_%s", name));
-    text_printf(prologue, " __typeof__(__ag_%s) %s = (%s void *)((%s char *)__ag_%s + __ag%zu);",
-                name, name, space, space, name, index);
+    edit_replace(&r->editor, parameter->name, unit_format(r->unit, "__ag_p%zu", index));
+    text_printf(prologue,
+                " __typeof__(__ag_p%zu) %s = (%s void *)((%s char *)__ag_p%zu + __ag%zu);", index,
+                name, space, space, index, index);
 }
 
-/* Declares the parameter as `type` instead. Returns its new name, or null if it has none. */
-static const char *retype(const Editor *editor, const Variable *parameter, const char *type) {
-    for (const Token *token = parameter->first; token < parameter->end; token++)
-        replace(editor, token, token == parameter->first ? type : "");
-    if (!parameter->name)
-        return NULL;
-    const char *name = unit_format(editor->unit, " __ag_%s", spelling(parameter->name));
-    replace(editor, parameter->name, name);
+/* Declares the parameter as `type` instead. Returns its new name. */
+static const char *retype(Rewriter *r, const Variable *parameter, size_t index, const char *type) {
+    const char *name = unit_format(r->unit, "__ag_p%zu", index);
+    edit_drop(&r->editor, parameter->first, parameter->end);
+    edit_insert(&r->editor, parameter->first, unit_format(r->unit, "%s %s", type, name));
     return name;
 }
 
 /* OpenCL C bars bool and size_t from parameters, so they arrive as the integers that they are. */
-static void pass_as_integer(const Editor *editor, const Variable *parameter, Text *prologue) {
-    Scalar scalar = parameter->type->scalar == SCALAR_BOOL ? SCALAR_U8 : parameter->type->scalar;
-    const char *carrier = retype(editor, parameter, scalar_spelling(scalar, AG_LANGUAGE_OPENCL_C));
-    if (carrier)
-        text_printf(prologue, " %s %s =%s;", type_name(editor->unit, parameter->type),
+static void pass_as_integer(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+    const char *carrier = retype(r, parameter, index, number_carrier(parameter->type));
+    if (parameter->name)
+        text_printf(prologue, " %s %s = %s;", type_name(r->unit, parameter->type),
                     spelling(parameter->name), carrier);
 }
 
@@ -54,100 +51,125 @@ static bool needs_carrier(const Type *type) {
             (alignment_of(type) > 8 && alignment_of(type) > type->record->plain_alignment));
 }
 
-static void pass_as_words(Editor *editor, const Variable *parameter, Text *prologue) {
-    const Record *record = parameter->type->record;
-    uint64_t word = record->size % 8 == 0 ? 8 : record->size % 4 == 0 ? 4 : 1;
-    const char *type = unit_format(editor->unit, "struct __ag_words%zu", record->number);
-    Symbol *declared = intern_string(editor->unit, type);
-    if (!declared->emitted)
-        text_printf(&editor->carriers, "%s { %s words[%zu]; };\n", type,
-                    scalar_spelling(integer_of_size(word, false), AG_LANGUAGE_OPENCL_C),
-                    (size_t)(record->size / word));
-    declared->emitted = declared;
-    const char *carrier = retype(editor, parameter, type);
-    if (carrier) /* The parameter's name may hide the struct's, so it is declared last. */
-        text_printf(prologue, " union { %s words; %s value; }%s_ = {%s}; %s %s =%s_.value;", type,
-                    record->spelling, carrier, carrier, record->spelling, spelling(parameter->name),
-                    carrier);
+static void pass_as_words(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+    const char *type = parameter->type->record->spelling;
+    const char *words = struct_carrier(r->unit, parameter->type, &r->carriers);
+    const char *carrier = retype(r, parameter, index, words);
+    if (parameter->name) /* The parameter's name may hide the struct's, so it is declared last. */
+        text_printf(prologue, " union { %s words; %s value; } %s_ = {%s}; %s %s = %s_.value;",
+                    words, type, carrier, carrier, type, spelling(parameter->name), carrier);
 }
 
 /* See can_pad_grid. kernels/opencl/padding.cl has the two macros. */
-static void allow_padding(Editor *editor, const Declaration *kernel, Text *hidden, Text *prologue) {
-    text_printf(hidden, "%sulong4 __ag_items", kernel->parameters->list.count ? ", " : "");
-    if (!kernel->parameters->list.count &&
-        kernel->parameters->open + 1 != kernel->parameters->close)
-        replace(editor, kernel->parameters->open + 1, ""); /* (void) */
-    text_add(prologue, " if (__AG_IS_PADDING) return;");
-    editor->pads = true;
+static void allow_padding(Rewriter *r, const Declaration *kernel, Additions *added) {
+    text_add(&added->parameters, ", ulong4 __ag_items");
+    text_add(&added->prologue, " if (__AG_IS_PADDING) return;");
+    r->pads = true;
     for (const Token *token = kernel->body_start, *end = token ? skip_group(token) : NULL;
          token < end; token++)
         if (is(token, "get_global_size") && is(token + 1, "("))
-            replace(editor, token, "__AG_GLOBAL_SIZE");
+            edit_replace(&r->editor, token, "__AG_GLOBAL_SIZE");
+}
+
+static bool needs_scratch(const Rewriter *r, const Token *name) {
+    return r->has_library && traits_of(name) & TRAIT_NEEDS_SCRATCH;
 }
 
 /* A cl_mem can't point into a buffer, and sub-buffers need alignment and may not overlap. So every
  * buffer parameter gets a hidden byte offset. */
-static void rewrite_kernel(Editor *editor, const Declaration *kernel) {
-    Text hidden = NEW_TEXT(editor->unit);
-    Text prologue = NEW_TEXT(editor->unit);
+static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *added) {
     for (size_t i = 0; i < kernel->parameters->list.count; i++) {
         const Variable *parameter = kernel->parameters->list.items[i];
         if (parameter_kind(parameter) == AG_PARAM_BUFFER) {
-            text_printf(&hidden, ", ulong __ag%zu", i);
+            text_printf(&added->parameters, ", ulong __ag%zu", i);
             if (parameter->name)
-                add_offset(editor, parameter, i, &prologue);
+                add_offset(r, parameter, i, &added->prologue);
         } else if (parameter->type->is_size || parameter->type->scalar == SCALAR_BOOL) {
-            pass_as_integer(editor, parameter, &prologue);
+            pass_as_integer(r, parameter, i, &added->prologue);
         } else if (needs_carrier(parameter->type) && !kernel->function->may_be_called) {
-            pass_as_words(editor, parameter, &prologue);
+            pass_as_words(r, parameter, i, &added->prologue);
         }
     }
-    if (can_pad_grid(editor->unit, kernel->function))
-        allow_padding(editor, kernel, &hidden, &prologue);
-    replace(editor, kernel->parameters->close,
-            unit_format(editor->unit, "%s)", text_string(&hidden)));
-    if (kernel->body_start)
-        replace(editor, kernel->body_start,
-                unit_format(editor->unit, "{%s", text_string(&prologue)));
+    if (can_pad_grid(r->unit, kernel->function))
+        allow_padding(r, kernel, added);
+    else if (can_ungroup(r->unit, kernel))
+        text_add(&added->prologue, " " SKIP_PADDING);
+    if (needs_scratch(r, kernel->name))
+        text_add(&added->prologue, " __CL_DECLARE_SCRATCH");
+}
+
+/* Each of `added` starts with a comma. */
+static void extend_list(Rewriter *r, const Token *open, const char *added) {
+    const Token *close = skip_group(open) - 1;
+    bool is_empty = close == open + 1 || (close == open + 2 && is(open + 1, "void"));
+    if (*added && is_empty)
+        edit_drop(&r->editor, open + 1, close);
+    if (*added)
+        edit_insert(&r->editor, close, added + is_empty);
+}
+
+static void rewrite_function(Rewriter *r, const Declaration *declaration) {
+    Additions added = {NEW_TEXT(r->unit), NEW_TEXT(r->unit)};
+    if (declaration->function->is_kernel)
+        rewrite_kernel(r, declaration, &added);
+    else if (needs_scratch(r, declaration->name))
+        text_add(&added.parameters, ", __local ulong *__cl_scratch");
+    extend_list(r, declaration->parameters->open, text_string(&added.parameters));
+    if (declaration->body_start && added.prologue.length)
+        edit_insert(&r->editor, declaration->body_start + 1, added.prologue.data);
 }
 
 /* A kernel that another one calls gets offsets of zero. */
-static void rewrite_calls(const Editor *editor) {
+static void rewrite_calls(Rewriter *r) {
     size_t depth = 0;
-    for (const Token *token = editor->tokens; token->kind != TOKEN_END; token++) {
+    for (const Token *token = r->editor.tokens.items; token->kind != TOKEN_END; token++) {
         depth += is(token, "{");
         depth -= depth && is(token, "}");
         const Binding *binding = token->symbol->binding;
-        if (!depth || !binding || binding->kind != BINDING_FUNCTION ||
-            !binding->function->is_kernel || !is(token + 1, "("))
+        if (!depth || !binding || binding->kind != BINDING_FUNCTION || !is(token + 1, "("))
             continue;
         const Parameters *parameters = binding->function->type->parameters;
-        Text zeros = NEW_TEXT(editor->unit);
-        for (size_t i = 0; i < parameters->list.count; i++)
-            text_add(&zeros,
-                     parameter_kind(parameters->list.items[i]) == AG_PARAM_BUFFER ? ", 0" : "");
-        const Token *close = skip_group(token + 1) - 1;
-        replace(editor, close,
-                unit_format(editor->unit, "%s%s", text_string(&zeros), spelling(close)));
+        Text added = NEW_TEXT(r->unit);
+        for (size_t i = 0; binding->function->is_kernel && i < parameters->list.count; i++)
+            if (parameter_kind(parameters->list.items[i]) == AG_PARAM_BUFFER)
+                text_add(&added, ", 0");
+        if (!binding->function->is_kernel && needs_scratch(r, token))
+            text_add(&added, ", __cl_scratch");
+        if (added.length)
+            extend_list(r, token + 1, added.data);
     }
 }
 
+/* Writes the tokens, with what they need of the library before them. */
+static void write_program(Editor *editor, Writer *writer) {
+    Unit *unit = editor->unit;
+    Writer program = {.text = NEW_TEXT(unit)};
+    write_tokens(unit, &program, edit_finish(editor));
+    writer_section(writer, "<anygpu prelude>");
+    text_add(&writer->text, DEFAULT_HOOKS);
+    add_prelude(unit, program.text.data, &writer->text);
+    text_add(&writer->text, program.text.data);
+    writer_section(writer, CHECKS_FILE);
+}
+
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
-    Editor editor = {unit, tokens.items, ARENA_ARRAY(&unit->arena, const char *, tokens.count),
-                     NEW_TEXT(unit), false};
+    Rewriter r = {unit, edit_begin(unit, tokens), NEW_TEXT(unit), false, library_applies(unit)};
     for (size_t i = 0; i < tree->declarations.count; i++)
-        if (tree->declarations.items[i].function && tree->declarations.items[i].function->is_kernel)
-            rewrite_kernel(&editor, &tree->declarations.items[i]);
-    rewrite_calls(&editor);
+        if (tree->declarations.items[i].function)
+            rewrite_function(&r, &tree->declarations.items[i]);
+    rewrite_calls(&r);
+    rename_library_uses(&r.editor);
+    for (size_t i = 0; i < tree->wide_atomics.count; i++)
+        edit_replace(&r.editor, tree->wide_atomics.items[i]->token,
+                     unit_format(unit, "__cl_%s", tree->wide_atomics.items[i]->builtin->name));
 
     Writer writer = {.text = NEW_TEXT(unit)};
     if (unit->request->desc->math == AG_MATH_STRICT)
         writer_directive(&writer, "#pragma OPENCL FP_CONTRACT OFF");
-    if (editor.pads)
+    if (r.pads)
         writer_directive(&writer, embedded_text("opencl/padding.cl"));
-    writer_directive(&writer, text_string(&editor.carriers));
-    write_tokens(unit, &writer, tokens, editor.replacements);
-    writer_section(&writer, CHECKS_FILE);
+    writer_directive(&writer, text_string(&r.carriers));
+    write_program(&r.editor, &writer);
     for (size_t i = 0; i < tree->records.count; i++) {
         const Record *record = tree->records.items[i];
         if (record->description && record->spelling)
@@ -159,9 +181,10 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
 
 const char *emit_native_cuda(Unit *unit, Tokens tokens, DescribedTypes described,
                              Translation *out) {
+    Editor editor = edit_begin(unit, tokens);
     Writer writer = {.text = NEW_TEXT(unit)};
-    write_tokens(unit, &writer, tokens, NULL);
-    writer_section(&writer, CHECKS_FILE);
+    rename_library_uses(&editor);
+    write_program(&editor, &writer);
     add_probes(unit, described, out, &writer.text);
     return writer.text.data;
 }

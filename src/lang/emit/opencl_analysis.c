@@ -1,6 +1,7 @@
 /* Finds where each pointer of a CUDA C function points, and what differs between threads. With
  * that it refuses two idioms that work on CUDA and silently don't on OpenCL. */
 #include "lang/emit/opencl.h"
+#include "lang/library.h"
 
 typedef struct Walk {
     Instance *instance;
@@ -21,7 +22,8 @@ typedef struct Walk {
 static const char *const space_names[] = {[SPACE_PRIVATE] = "a thread's own",
                                           [SPACE_GLOBAL] = "global",
                                           [SPACE_LOCAL] = "shared",
-                                          [SPACE_CONSTANT] = "constant"};
+                                          [SPACE_CONSTANT] = "constant",
+                                          [SPACE_GENERIC] = "any"};
 
 static Space pointer_space(Instance *instance, const Expr *expr);
 
@@ -56,13 +58,18 @@ static Space place_space(Instance *instance, const Expr *place) {
     return place->kind == EXPR_STRING ? SPACE_CONSTANT : SPACE_PRIVATE;
 }
 
-static Space merged(Unit *unit, const Token *at, Space a, Space b) {
-    if (a && b && a != b)
-        fail_at(
-            unit, at,
-            "this pointer may point to %s or to %s memory, which OpenCL C 1.2 can't express; a pointer in a struct, or whose address is taken, counts as global",
-            space_names[a], space_names[b]);
-    return a ? a : b;
+Space merged(Unit *unit, const Token *at, Space a, Space b) {
+    if (!a || !b || a == b)
+        return a ? a : b;
+    if (unit->has_generic_pointers && a != SPACE_CONSTANT && b != SPACE_CONSTANT)
+        return SPACE_GENERIC;
+    unit->wants_generic_pointers = true;
+    fail_at(
+        unit, at, "this pointer may point to %s or to %s memory, which %s", space_names[a],
+        space_names[b],
+        unit->has_generic_pointers
+            ? "OpenCL C can't express; a string literal is constant"
+            : "needs a device with generic pointers; one in a struct, or whose address is taken, counts as global");
 }
 
 static bool arguments_are_placed(Instance *instance, const Expr *call) {
@@ -79,7 +86,7 @@ static Space pointer_space(Instance *instance, const Expr *expr) {
         return place_space(instance, expr);
     if (expr->is_lvalue)
         return root_of(expr, false) ? facts_of(unit, root_of(expr, false))->points_to
-                                    : SPACE_GLOBAL;
+                                    : unknown_space(unit);
     switch (expr->kind) {
     case EXPR_PREFIX:
         if (!is(expr->token, "&"))
@@ -95,7 +102,7 @@ static Space pointer_space(Instance *instance, const Expr *expr) {
     case EXPR_CAST:
         if (is_pointer_like(expr->first->type))
             break;
-        return expr->first->is_constant && !expr->first->value ? SPACE_NONE : SPACE_GLOBAL;
+        return expr->first->is_constant && !expr->first->value ? SPACE_NONE : unknown_space(unit);
     case EXPR_CALL:
         return arguments_are_placed(instance, expr) ? callee_of(instance, expr)->result
                                                     : SPACE_NONE;
@@ -110,6 +117,20 @@ static Space pointer_space(Instance *instance, const Expr *expr) {
 Space target_space(Instance *instance, const Expr *pointer) {
     Space space = pointer_space(instance, pointer);
     return space ? space : SPACE_GLOBAL;
+}
+
+Space variable_target(Unit *unit, const Variable *variable) {
+    Space space = facts_of(unit, variable)->points_to;
+    return space ? space : SPACE_GLOBAL;
+}
+
+Space common_space(Instance *instance, const Expr *operation) {
+    if (!is_pointer_like(operation->first->type) || !is_pointer_like(operation->second->type) ||
+        is_one_of(spelling(operation->token), ", && ||"))
+        return SPACE_NONE;
+    return merged(instance->emitter.unit, operation->token,
+                  pointer_space(instance, operation->first),
+                  pointer_space(instance, operation->second));
 }
 
 /* Calls `visit` on each operand. Returns whether any call returned true. */
@@ -127,14 +148,22 @@ static bool any_operand(const Expr *expr, bool (*visit)(void *user, const Expr *
     return found;
 }
 
+static bool differs_between_items(const Builtin *builtin) {
+    if (library_needs_scratch(builtin->name))
+        return strstr(builtin->name, "_scan_") != NULL;
+    return builtin->in_library || starts_with(builtin->name, "atomic_") ||
+           equal(builtin->name, "get_local_id");
+}
+
 static bool varies(void *unit, const Expr *expr) {
     if (expr->kind == EXPR_VARIABLE)
         return !expr->variable->space && facts_of(unit, expr->variable)->varies;
     if (expr->kind == EXPR_COMPOUND ||
         (expr->kind == EXPR_CALL && expr->function->uses & USES_THREAD) ||
-        (expr->kind == EXPR_BUILTIN && (starts_with(expr->builtin->name, "atomic_") ||
-                                        equal(expr->builtin->name, "get_local_id"))))
+        (expr->kind == EXPR_BUILTIN && differs_between_items(expr->builtin)))
         return true;
+    if (expr->kind == EXPR_BUILTIN && library_needs_scratch(expr->builtin->name))
+        return false;
     return any_operand(expr, varies, unit);
 }
 
@@ -161,12 +190,12 @@ static void learn(Walk *w, const Variable *variable, const Token *at, Space spac
     *facts = learned;
 }
 
-/* `variable` is null for a pointer that is kept anywhere else, and those are global. */
+/* `variable` is null for a pointer that is kept anywhere else. */
 static void note_pointer(Walk *w, const Variable *variable, const Expr *value) {
     if (variable)
         learn(w, variable, value->token, pointer_space(w->instance, value), false);
     else
-        merged(w->unit, value->token, SPACE_GLOBAL, pointer_space(w->instance, value));
+        merged(w->unit, value->token, unknown_space(w->unit), pointer_space(w->instance, value));
 }
 
 /* From here on anything may write to the variable. */
@@ -174,7 +203,8 @@ static void note_escape(Walk *w, const Expr *place) {
     const Variable *root = root_of(place, true);
     if (root)
         learn(w, root, place->token,
-              element_of(root->type)->kind == TYPE_POINTER ? SPACE_GLOBAL : SPACE_NONE, true);
+              element_of(root->type)->kind == TYPE_POINTER ? unknown_space(w->unit) : SPACE_NONE,
+              true);
 }
 
 static void note_barrier(Walk *w) {
@@ -202,7 +232,9 @@ static void note_volatile_read(Walk *w, const Token *at) {
 
 static bool is_volatile_shared(Walk *w, const Expr *expr) {
     return w->is_last && expr->is_lvalue && expr->type->kind != TYPE_ARRAY &&
-           expr->type->qualifiers.is_volatile && place_space(w->instance, expr) == SPACE_LOCAL;
+           expr->type->qualifiers.is_volatile &&
+           (place_space(w->instance, expr) == SPACE_LOCAL ||
+            place_space(w->instance, expr) == SPACE_GENERIC);
 }
 
 static void note_call(Walk *w, const Expr *call) {
@@ -212,6 +244,13 @@ static void note_call(Walk *w, const Expr *call) {
     else if (callee->reads_volatile_shared)
         note_volatile_read(w, call->token);
     w->volatile_write_pending |= callee->writes_volatile_shared && !callee->has_barrier;
+}
+
+static void note_builtin(Walk *w, const char *name) {
+    if (equal(name, "barrier") || starts_with(name, "work_group_"))
+        note_barrier(w);
+    if (is_one_of(name, "warp_meet sub_group_barrier"))
+        w->volatile_write_pending = false;
 }
 
 static bool visit_value(void *walk, const Expr *expr);
@@ -283,14 +322,14 @@ static bool visit_value(void *walk, const Expr *expr) {
         any_operand(expr, visit_value, w);
         w->diverged = diverged;
     }
-    /* An integer that becomes a pointer again is taken for a global one. */
+    /* The integer may become a pointer again. */
     if (expr->kind == EXPR_CAST && is_integer(expr->type) && expr->type->scalar != SCALAR_BOOL &&
         is_pointer_like(expr->first->type))
         note_pointer(w, NULL, expr->first);
     if (w->is_last && expr->kind == EXPR_CALL)
         note_call(w, expr);
-    if (w->is_last && expr->kind == EXPR_BUILTIN && equal(expr->builtin->name, "barrier"))
-        note_barrier(w);
+    if (w->is_last && expr->kind == EXPR_BUILTIN)
+        note_builtin(w, expr->builtin->name);
     return false;
 }
 

@@ -1,9 +1,9 @@
 /* Expressions and variables in OpenCL C. */
 #include "lang/emit/opencl.h"
 
-#include <inttypes.h>
+#include "lang/library.h"
 
-static void emit_initializer(Emitter *e, const Init *init);
+#include <inttypes.h>
 
 static const char *type_of_value(Emitter *e, const Type *type, Space target) {
     return opencl_declaration(((Instance *)e)->output, value_type(e->unit, type), SPACE_NONE,
@@ -24,56 +24,19 @@ static void emit_cast(Emitter *e, const Type *type, Space target, const Expr *op
     }
     text_printf(&e->body.text, type->kind == TYPE_RECORD ? "((" : "((%s)(",
                 type_of_value(e, type, target));
-    opencl_value(e, operand);
+    /* An integer that becomes a pointer again is taken for a generic one. */
+    if (e->unit->has_generic_pointers && is_integer(type) && !is_number(operand->type))
+        emit_cast(e, value_type(e->unit, operand->type), SPACE_GENERIC, operand);
+    else
+        opencl_value(e, operand);
     put(e, "))");
 }
 
-static const char *hoisted_name(Output *output, const Variable *variable) {
-    return unit_format(output->unit, "v%zu_%s", output->names++, spelling(variable->name));
-}
-
-/* A constant moves to file scope when it is first used. */
-static void define_constant(Output *output, const Variable *variable) {
-    Facts *facts = facts_of(output->unit, variable);
-    if (holds_pointer(variable->type))
-        fail_at(output->unit, variable->name,
-                "the constant '%s' holds a pointer, which can't be translated to OpenCL",
-                spelling(variable->name));
-    facts->name = hoisted_name(output, variable);
-    Emitter *e = &new_instance(output)->emitter;
-    move_to(e, variable->name);
-    text_printf(
-        &e->body.text, "%s = ",
-        opencl_declaration(output, variable->type, SPACE_CONSTANT, SPACE_NONE, facts->name));
-    emit_initializer(e, variable->init);
-    put(e, ";");
-    writer_directive(&output->text, e->body.text.data);
-}
-
-static void emit_name(Emitter *e, const Expr *expr) {
-    Instance *instance = (Instance *)e;
-    const Variable *variable = expr->variable;
-    Facts *facts = facts_of(e->unit, variable);
-    if (!variable->space) {
+static void emit_name(Emitter *e, const Variable *variable) {
+    if (variable->space)
+        emit_outer_variable((Instance *)e, variable);
+    else
         put(e, opencl_name(e->unit, variable->name));
-    } else if (variable->space == SPACE_GLOBAL) {
-        fail_at(
-            e->unit, expr->token,
-            "'%s' is a __device__, __constant__ or static variable with no fixed value, which can't be translated to OpenCL; pass a buffer",
-            spelling(variable->name));
-    } else if (variable->space == SPACE_CONSTANT) {
-        if (!facts->name)
-            define_constant(instance->output, variable);
-        put(e, facts->name);
-    } else if (variable->type->is_unbounded) {
-        instance->uses_dynamic_shared = true;
-        text_printf(&e->body.text, "((%s)dynamic_shared)",
-                    type_of_value(e, variable->type, SPACE_LOCAL));
-    } else {
-        facts->name = facts->name ? facts->name : hoisted_name(instance->output, variable);
-        use_shared(instance, variable);
-        text_printf(&e->body.text, "(*%s)", facts->name);
-    }
 }
 
 static void emit_call(Emitter *e, const Expr *call) {
@@ -90,11 +53,24 @@ static void emit_call(Emitter *e, const Expr *call) {
         text_printf(&e->body.text, "%s%s", count++ ? ", " : "",
                     callee->shared.items[i]->facts->name);
     }
-    caller->uses_dynamic_shared |= callee->uses_dynamic_shared;
-    text_printf(&e->body.text, "%s)",
-                !callee->uses_dynamic_shared ? ""
-                : count                      ? ", dynamic_shared"
-                                             : "dynamic_shared");
+    for (Hidden hidden = 0; hidden < HIDDEN_COUNT; hidden++) {
+        caller->uses[hidden] |= callee->uses[hidden];
+        if (callee->uses[hidden])
+            text_printf(&e->body.text, "%s%s", count++ ? ", " : "", hidden_parameters[hidden].name);
+    }
+    put(e, ")");
+}
+
+/* Declares a variable of the function's for a value, and starts a comma expression that sets it. */
+static const char *begin_temporary(Emitter *e, const Expr *value) {
+    const char *name = unit_format(e->unit, "t%zu", e->helper_count++);
+    const char *declaration = opencl_declaration(
+        ((Instance *)e)->output, value_type(e->unit, value->type), SPACE_NONE, SPACE_NONE, name);
+    text_printf(&e->temporaries, " %s;", declaration);
+    text_printf(&e->body.text, "(%s = ", name);
+    opencl_value(e, value);
+    put(e, ", ");
+    return name;
 }
 
 /* OpenCL spells a 64-bit length l, where CUDA also has ll and z. */
@@ -112,22 +88,52 @@ static void emit_format(Emitter *e, const Expr *string) {
     add_quoted(&e->body.text, text_string(&format), format.length);
 }
 
-static void emit_builtin(Emitter *e, const Expr *call) {
-    text_printf(&e->body.text, "%s(", spelling(call->token));
-    for (size_t i = 0; i < call->parts.count; i++) {
+/* `first` stands in for the first argument, unless it is null. */
+static void emit_builtin_with(Emitter *e, const Expr *call, const char *first) {
+    if (call->builtin->in_library)
+        text_printf(&e->body.text, "__cl_%s(", call->builtin->name);
+    else
+        text_printf(&e->body.text, "%s(", spelling(call->token));
+    put(e, first ? first : "");
+    for (size_t i = first != NULL; i < call->parts.count; i++) {
         const Expr *argument = call->parts.items[i];
         put(e, i ? ", " : "");
-        if (!i && call->builtin->form == BUILTIN_PRINTF)
+        if (!i && call->builtin->form == BUILTIN_PRINTF) {
             emit_format(e, argument);
-        else if (argument->type->kind == TYPE_SCALAR)
+        } else if (argument->type->kind == TYPE_SCALAR) {
             emit_cast(e, argument->type, SPACE_NONE, argument);
-        else
+        } else {
+            put(e, "(");
             opencl_value(e, argument);
+            put(e, ")");
+        }
     }
     put(e, ")");
 }
 
-static void emit_initializer(Emitter *e, const Init *init) {
+static void emit_builtin(Emitter *e, const Expr *call) {
+    Instance *instance = (Instance *)e;
+    const Expr *pointer = call->parts.count ? call->parts.items[0] : NULL;
+    instance->uses[HIDDEN_SCRATCH] |= library_needs_scratch(call->builtin->name);
+    if (!strstr(call->builtin->name, "atomic_") || !pointer || is_number(pointer->type) ||
+        target_space(instance, pointer) != SPACE_GENERIC) {
+        emit_builtin_with(e, call, NULL);
+        return;
+    }
+    /* Atomic functions take no generic pointer. */
+    const char *name = begin_temporary(e, pointer);
+    text_printf(&e->body.text, "to_local((void *)%s) ? ", name);
+    emit_builtin_with(
+        e, call,
+        unit_format(e->unit, "(%s)%s", type_of_value(e, pointer->type, SPACE_LOCAL), name));
+    put(e, " : ");
+    emit_builtin_with(
+        e, call,
+        unit_format(e->unit, "(%s)%s", type_of_value(e, pointer->type, SPACE_GLOBAL), name));
+    put(e, ")");
+}
+
+void opencl_initializer(Emitter *e, const Init *init) {
     if (init->value) {
         opencl_value(e, init->value);
         return;
@@ -142,27 +148,17 @@ static void emit_initializer(Emitter *e, const Init *init) {
                         opencl_member_name(e->unit, &init->type->record->members.items[i]));
         else
             text_printf(&e->body.text, "[%zu] = ", i);
-        emit_initializer(e, init->children.items[i]);
+        opencl_initializer(e, init->children.items[i]);
         is_empty = false;
     }
     put(e, is_empty ? "{0}" : "}");
 }
 
-/* For a reference to a value that is stored nowhere. */
-static void emit_temporary(Emitter *e, const Expr *value) {
-    const char *name = unit_format(e->unit, "t%zu", e->helper_count++);
-    text_printf(
-        &e->helpers, " %s;",
-        opencl_declaration(((Instance *)e)->output, value->type, SPACE_NONE, SPACE_GLOBAL, name));
-    text_printf(&e->body.text, "(%s = ", name);
-    opencl_value(e, value);
-    text_printf(&e->body.text, ", &%s)", name);
-}
-
 static void emit_prefix(Emitter *e, const Expr *expr) {
     bool takes_address = is(expr->token, "&");
     if (takes_address && !expr->first->is_lvalue) {
-        emit_temporary(e, expr->first);
+        /* a reference to a value that is stored nowhere */
+        text_printf(&e->body.text, "&%s)", begin_temporary(e, expr->first));
         return;
     }
     const Expr *operand = expr->first;
@@ -170,7 +166,7 @@ static void emit_prefix(Emitter *e, const Expr *expr) {
         operand = operand->first;
     text_printf(&e->body.text, "%s ", spelling(expr->token));
     if (takes_address && operand->kind == EXPR_VARIABLE)
-        emit_name(e, operand); /* and not a constant's value */
+        emit_name(e, operand->variable); /* and not a constant's value */
     else
         opencl_value(e, expr->first);
 }
@@ -184,6 +180,32 @@ static void emit_around(Emitter *e, const Expr *first, const char *between, cons
     put(e, after);
 }
 
+/* OpenCL C finds no common type for pointers into two named spaces. */
+static void emit_operand(Emitter *e, const Expr *operand, Space common) {
+    if (common == SPACE_GENERIC)
+        emit_cast(e, value_type(e->unit, operand->type), common, operand);
+    else
+        opencl_value(e, operand);
+}
+
+static void emit_binary(Emitter *e, const Expr *expr) {
+    Space common = expr->kind == EXPR_BINARY ? common_space((Instance *)e, expr) : SPACE_NONE;
+    emit_operand(e, expr->first, common);
+    text_printf(&e->body.text, " %s ", spelling(expr->token));
+    emit_operand(e, expr->second, common);
+}
+
+static void emit_conditional(Emitter *e, const Expr *expr) {
+    Space common =
+        expr->type->kind == TYPE_POINTER ? target_space((Instance *)e, expr) : SPACE_NONE;
+    put(e, "("); /* OpenCL C refuses a floating-point condition. */
+    opencl_value(e, expr->first);
+    put(e, ") != 0 ? ");
+    emit_operand(e, expr->second, common);
+    put(e, " : ");
+    emit_operand(e, expr->third, common);
+}
+
 void opencl_value(Emitter *e, const Expr *expr) {
     Unit *unit = e->unit;
     if (expr->is_constant) {
@@ -193,23 +215,16 @@ void opencl_value(Emitter *e, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_FLOAT: put(e, spelling(expr->token)); break;
     case EXPR_STRING: add_quoted(&e->body.text, expr->bytes, expr->type->length - 1); break;
-    case EXPR_VARIABLE: emit_name(e, expr); break;
+    case EXPR_VARIABLE: emit_name(e, expr->variable); break;
     case EXPR_PREFIX: emit_prefix(e, expr); break;
     case EXPR_POSTFIX: emit_around(e, expr->first, spelling(expr->token), NULL, ""); break;
     case EXPR_BINARY:
-    case EXPR_ASSIGN:
-        emit_around(e, expr->first, unit_format(unit, " %s ", spelling(expr->token)), expr->second,
-                    "");
-        break;
+    case EXPR_ASSIGN: emit_binary(e, expr); break;
     case EXPR_INDEX: emit_around(e, expr->first, "[", expr->second, "]"); break;
     case EXPR_MEMBER:
         emit_around(e, expr->first, ".", NULL, opencl_member_name(unit, expr->member));
         break;
-    case EXPR_CONDITIONAL: /* OpenCL C refuses a floating-point condition. */
-        put(e, "(");
-        emit_around(e, expr->first, ") != 0 ? ", expr->second, " : ");
-        opencl_value(e, expr->third);
-        break;
+    case EXPR_CONDITIONAL: emit_conditional(e, expr); break;
     case EXPR_CAST:
         emit_cast(e, expr->type,
                   expr->type->kind == TYPE_POINTER ? target_space((Instance *)e, expr) : SPACE_NONE,
@@ -218,8 +233,8 @@ void opencl_value(Emitter *e, const Expr *expr) {
     case EXPR_COMPOUND:
         text_printf(
             &e->body.text, "((%s)",
-            opencl_declaration(((Instance *)e)->output, expr->type, SPACE_NONE, SPACE_GLOBAL, ""));
-        emit_initializer(e, expr->init);
+            opencl_declaration(((Instance *)e)->output, expr->type, SPACE_NONE, SPACE_NONE, ""));
+        opencl_initializer(e, expr->init);
         put(e, ")");
         break;
     case EXPR_CALL: emit_call(e, expr); break;
@@ -235,14 +250,14 @@ void opencl_variable(Emitter *e, const Variable *variable) {
     if (variable->space)
         return;
     put(e, opencl_declaration(((Instance *)e)->output, variable->type, SPACE_NONE,
-                              facts_of(e->unit, variable)->points_to,
+                              variable_target(e->unit, variable),
                               opencl_name(e->unit, variable->name)));
     if (variable->alignment || variable->type->alignment)
         text_printf(&e->body.text, " __attribute__((aligned(%" PRIu64 ")))",
                     variable->alignment ? variable->alignment : variable->type->alignment);
     if (variable->init) {
         put(e, " = ");
-        emit_initializer(e, variable->init);
+        opencl_initializer(e, variable->init);
     }
     put(e, ";");
 }

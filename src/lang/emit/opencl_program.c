@@ -1,11 +1,19 @@
 /* Functions, kernels and the whole translated program in OpenCL C. */
 #include "lang/c/parser.h"
 #include "lang/emit/opencl.h"
+#include "lang/library.h"
 #include "lang/stages.h"
 
 #include <inttypes.h>
 
 enum { MAX_INSTANCES = 16384 };
+
+const struct HiddenParameter hidden_parameters[HIDDEN_COUNT] = {
+    [HIDDEN_CONSTANTS] = {"__constant char *", "constants"},
+    [HIDDEN_GLOBALS] = {"__global char *", "globals"},
+    [HIDDEN_DYNAMIC_SHARED] = {"__local ulong2 *", "dynamic_shared"},
+    [HIDDEN_SCRATCH] = {"__local ulong *", "__cl_scratch"},
+};
 
 Instance *new_instance(Output *output) {
     static const Dialect dialect = {opencl_value, opencl_variable, opencl_name};
@@ -14,7 +22,7 @@ Instance *new_instance(Output *output) {
     instance->emitter = (Emitter){.unit = output->unit,
                                   .dialect = &dialect,
                                   .body.text = NEW_TEXT(output->unit),
-                                  .helpers = NEW_TEXT(output->unit)};
+                                  .temporaries = NEW_TEXT(output->unit)};
     return instance;
 }
 
@@ -34,7 +42,8 @@ static void translate_body(Instance *instance) {
 static void finish(Instance *instance, const char *head, const char *prologue) {
     Writer *out = &instance->output->text;
     writer_move(out, instance->definition->name);
-    text_printf(&out->text, "%s {%s%s", head, prologue, text_string(&instance->emitter.helpers));
+    text_printf(&out->text, "%s {%s%s", head, prologue,
+                text_string(&instance->emitter.temporaries));
     writer_directive(out, unit_format(instance->output->unit, "%s }",
                                       text_string(&instance->emitter.body.text)));
 }
@@ -49,6 +58,22 @@ static const char *parameter_name(Unit *unit, const Variable *parameter, size_t 
                            : unit_format(unit, "unused%zu", index);
 }
 
+static const char *declare_parameter(Output *output, const Variable *parameter, size_t index) {
+    return opencl_declaration(output, parameter->type, SPACE_NONE,
+                              variable_target(output->unit, parameter),
+                              parameter_name(output->unit, parameter, index));
+}
+
+/* Adds those before `end` that the instance uses. */
+static void add_hidden(const Instance *instance, Hidden end, Text *list) {
+    for (Hidden hidden = 0; hidden < end; hidden++) {
+        if (instance->uses[hidden]) {
+            text_join(list, ", ", hidden_parameters[hidden].type);
+            text_add(list, hidden_parameters[hidden].name);
+        }
+    }
+}
+
 static void define_function(Instance *instance) {
     Output *output = instance->output;
     Unit *unit = output->unit;
@@ -56,22 +81,19 @@ static void define_function(Instance *instance) {
     Text list = NEW_TEXT(unit);
     translate_body(instance);
     for (size_t i = 0; i < parameters->list.count; i++)
-        text_join(&list, ", ",
-                  opencl_declaration(output, parameters->list.items[i]->type, SPACE_NONE,
-                                     instance->arguments[i].points_to,
-                                     parameter_name(unit, parameters->list.items[i], i)));
+        text_join(&list, ", ", declare_parameter(output, parameters->list.items[i], i));
     for (size_t i = 0; i < instance->shared.count; i++)
         text_join(&list, ", ", shared_pointer(output, instance->shared.items[i]));
-    if (instance->uses_dynamic_shared)
-        text_join(&list, ", ", "__local ulong2 *dynamic_shared");
+    add_hidden(instance, HIDDEN_COUNT, &list);
     const char *declarator =
         unit_format(unit, "%s(%s)", instance->name, list.length ? list.data : "void");
     const Type *result = value_type(unit, instance->definition->function->type->base);
-    finish(
-        instance,
-        unit_format(unit, "static inline %s",
-                    opencl_declaration(output, result, SPACE_NONE, instance->result, declarator)),
-        "");
+    finish(instance,
+           unit_format(unit, "static inline %s",
+                       opencl_declaration(output, result, SPACE_NONE,
+                                          instance->result ? instance->result : SPACE_GLOBAL,
+                                          declarator)),
+           "");
 }
 
 static bool takes(const Instance *instance, const Facts *arguments) {
@@ -104,7 +126,8 @@ Instance *instantiate(Output *output, const Function *function, const Facts *arg
     Instance *instance = new_instance(output);
     instance->definition = definition;
     instance->arguments = arguments;
-    instance->name = unit_format(unit, "f%zu_%s", output->names++, name);
+    instance->name =
+        unit_format(unit, "f%zu_%s", output->names++, is_identifier(name) ? name : "operator");
     PUSH(unit, output->instances, instance);
     define_function(instance);
     output->depth--;
@@ -115,77 +138,70 @@ typedef struct KernelHead {
     Text parameters, hidden, prologue;
 } KernelHead;
 
-/* Each arrives in a form that every OpenCL compiler takes: see native.c. */
 static void receive(Output *output, const Variable *parameter, size_t index, KernelHead *head) {
     Unit *unit = output->unit;
     const Type *type = parameter->type;
-    const char *carrier = unit_format(unit, "p%zu", index);
-    const char *variable = opencl_declaration(output, type, SPACE_NONE, SPACE_GLOBAL,
-                                              parameter_name(unit, parameter, index));
+    const char *variable = declare_parameter(output, parameter, index);
+    const char *carrier;
     if (type->kind == TYPE_POINTER) {
-        text_join(&head->parameters, ", ",
-                  unit_format(unit, "__global %schar *%s%s",
+        carrier = unit_format(unit, "__global %schar *%s",
                               type->base->qualifiers.is_const ? "const " : "",
-                              type->qualifiers.is_restrict ? "restrict " : "", carrier));
+                              type->qualifiers.is_restrict ? "restrict" : "");
         text_printf(&head->hidden, ", ulong offset%zu", index);
-        text_printf(&head->prologue, " %s = (__global void *)(%s + offset%zu);", variable, carrier,
+        text_printf(&head->prologue, " %s = (__global void *)(p%zu + offset%zu);", variable, index,
                     index);
     } else if (type->kind == TYPE_RECORD) {
-        uint64_t word = size_of(type) % 8 == 0 ? 8 : size_of(type) % 4 == 0 ? 4 : 1;
-        const char *words = unit_format(unit, "struct words%zu", output->names++);
-        writer_directive(&output->text, unit_format(unit, "%s { %s words[%" PRIu64 "]; };", words,
-                                                    scalar_spelling(integer_of_size(word, false),
-                                                                    AG_LANGUAGE_OPENCL_C),
-                                                    size_of(type) / word));
-        text_join(&head->parameters, ", ", unit_format(unit, "%s %s", words, carrier));
-        text_printf(&head->prologue, " union { %s words; %s; } %s_ = {%s}; %s = %s_.value;", words,
-                    opencl_declaration(output, type, SPACE_NONE, SPACE_NONE, "value"), carrier,
-                    carrier, variable, carrier);
+        writer_directive(&output->text, "");
+        carrier = struct_carrier(unit, type, &output->text.text);
+        text_printf(&head->prologue, " union { %s words; %s; } p%zu_ = {p%zu}; %s = p%zu_.value;",
+                    carrier, opencl_declaration(output, type, SPACE_NONE, SPACE_NONE, "value"),
+                    index, index, variable, index);
     } else {
-        text_join(
-            &head->parameters, ", ",
-            unit_format(unit, "%s %s",
-                        scalar_spelling(type->scalar == SCALAR_BOOL ? SCALAR_U8 : type->scalar,
-                                        AG_LANGUAGE_OPENCL_C),
-                        carrier));
-        text_printf(&head->prologue, " %s = %s;", variable, carrier);
+        carrier = number_carrier(type);
+        text_printf(&head->prologue, " %s = p%zu;", variable, index);
     }
+    text_join(&head->parameters, ", ", unit_format(unit, "%s p%zu", carrier, index));
+}
+
+static void declare_shared(const Instance *instance, Text *prologue, Signature *signature) {
+    Output *output = instance->output;
+    for (size_t i = 0; i < instance->shared.count; i++) {
+        const Variable *variable = instance->shared.items[i];
+        const char *storage = unit_format(output->unit, "%s_", variable->facts->name);
+        text_printf(prologue, " %s __attribute__((aligned(%" PRIu64 "))); %s = &%s;",
+                    opencl_declaration(output, variable->type, SPACE_LOCAL, SPACE_NONE, storage),
+                    storage_alignment(variable), shared_pointer(output, variable), storage);
+        signature->local_bytes += size_of(variable->type);
+    }
+    if (instance->uses[HIDDEN_SCRATCH])
+        text_add(prologue, " __CL_DECLARE_SCRATCH");
+    signature->local_use =
+        instance->shared.count || instance->uses[HIDDEN_SCRATCH] ? LOCAL_USE_FIXED : LOCAL_USE_NONE;
 }
 
 static void define_kernel(Output *output, const Declaration *definition, Signature *signature) {
     Unit *unit = output->unit;
     const Parameters *parameters = definition->parameters;
     Facts *arguments = ARENA_ARRAY(&unit->arena, Facts, parameters->list.count);
-    KernelHead head = {NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit)};
-    for (size_t i = 0; i < parameters->list.count; i++) {
+    for (size_t i = 0; i < parameters->list.count; i++)
         arguments[i].points_to =
             parameters->list.items[i]->type->kind == TYPE_POINTER ? SPACE_GLOBAL : SPACE_NONE;
-        receive(output, parameters->list.items[i], i, &head);
-    }
     Instance *instance = new_instance(output);
     instance->definition = definition;
     instance->arguments = arguments;
     translate_body(instance);
 
-    for (size_t i = 0; i < instance->shared.count; i++) {
-        const Variable *variable = instance->shared.items[i];
-        const char *storage = unit_format(unit, "%s_", variable->facts->name);
-        /* CUDA code counts on this alignment when it casts an array to vectors. */
-        text_printf(&head.prologue, " %s __attribute__((aligned(%" PRIu64 "))); %s = &%s;",
-                    opencl_declaration(output, variable->type, SPACE_LOCAL, SPACE_GLOBAL, storage),
-                    round_up(variable->alignment + !variable->alignment,
-                             round_up(alignment_of(variable->type),
-                                      variable->type->kind == TYPE_ARRAY ? 16 : 1)),
-                    shared_pointer(output, variable), storage);
-        signature->local_bytes += size_of(variable->type);
-    }
+    KernelHead head = {NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit)};
+    for (size_t i = 0; i < parameters->list.count; i++)
+        receive(output, parameters->list.items[i], i, &head);
+    declare_shared(instance, &head.prologue, signature);
+    text_add(&head.prologue, signature->can_ungroup ? " " SKIP_PADDING : "");
     text_add(&head.parameters, text_string(&head.hidden));
-    if (instance->uses_dynamic_shared)
-        text_join(&head.parameters, ", ", "__local ulong2 *dynamic_shared");
-    signature->local_use = instance->shared.count ? LOCAL_USE_FIXED : LOCAL_USE_NONE;
-    signature->takes_shared = instance->uses_dynamic_shared;
-    signature->symbol =
-        unit_format(unit, "k%zu_%s", definition->function->overload_number, signature->name);
+    add_hidden(instance, HIDDEN_SCRATCH, &head.parameters);
+    memcpy(signature->takes_storage, instance->uses, sizeof signature->takes_storage);
+    signature->takes_shared = instance->uses[HIDDEN_DYNAMIC_SHARED];
+    signature->symbol = unit_format(unit, "k%zu_%s", definition->function->overload_number,
+                                    spelling(definition->name));
     if (definition->function->next_overload ||
         definition->name->symbol->binding->function != definition->function)
         signature->unusable = unit_format(
@@ -197,13 +213,20 @@ static void define_kernel(Output *output, const Declaration *definition, Signatu
 }
 
 const char *emit_cuda_as_opencl(Unit *unit, const Tree *tree, Translation *out) {
-    Output output = {.unit = unit, .tree = tree, .text.text = NEW_TEXT(unit)};
+    Output output = {unit, tree, out, NEW_TEXT(unit), .text.text = NEW_TEXT(unit)};
     Signature *signature = out->kernels.items;
-    writer_directive(&output.text, embedded_text("cuda_on_opencl/extensions.cl"));
-    if (unit->request->desc->math == AG_MATH_STRICT || out->forbids_fusing)
-        writer_directive(&output.text, "#pragma OPENCL FP_CONTRACT OFF");
+    store_named_variables(&output);
     for (size_t i = 0; i < tree->declarations.count; i++)
         if (tree->declarations.items[i].body && tree->declarations.items[i].function->is_kernel)
             define_kernel(&output, &tree->declarations.items[i], signature++);
-    return output.text.text.data;
+    define_initialiser(&output);
+
+    Writer whole = {.text = NEW_TEXT(unit)};
+    writer_section(&whole, "<anygpu prelude>");
+    text_add(&whole.text, DEFAULT_HOOKS);
+    if (unit->request->desc->math == AG_MATH_STRICT || out->forbids_fusing)
+        writer_directive(&whole, "#pragma OPENCL FP_CONTRACT OFF");
+    add_prelude(unit, text_string(&output.text.text), &whole.text);
+    text_add(&whole.text, text_string(&output.text.text));
+    return whole.text.data;
 }

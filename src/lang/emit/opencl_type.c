@@ -23,7 +23,7 @@ static void define_record(Output *output, Record *record, const char *name) {
         const Member *member = &record->members.items[i];
         const char *member_name = opencl_member_name(unit, member);
         text_printf(&members, " %s __attribute__((packed, aligned(%" PRIu64 ")));",
-                    opencl_declaration(output, member->type, SPACE_NONE, SPACE_GLOBAL, member_name),
+                    opencl_declaration(output, member->type, SPACE_NONE, SPACE_NONE, member_name),
                     member->alignment);
         text_printf(&checks, " & (__builtin_offsetof(%s, %s) == %" PRIu64 ")", name, member_name,
                     member->offset);
@@ -62,11 +62,10 @@ static const char *base_name(Output *output, const Type *type) {
 
 const char *opencl_declaration(Output *output, const Type *type, Space own, Space target,
                                const char *name) {
-    static const char *const spaces[] = {[SPACE_NONE] = "",
-                                         [SPACE_PRIVATE] = "",
-                                         [SPACE_GLOBAL] = "__global ",
-                                         [SPACE_LOCAL] = "__local ",
-                                         [SPACE_CONSTANT] = "__constant "};
+    static const char *const spaces[] = {
+        [SPACE_NONE] = "",          [SPACE_PRIVATE] = "__private ",
+        [SPACE_GENERIC] = "",       [SPACE_GLOBAL] = "__global ",
+        [SPACE_LOCAL] = "__local ", [SPACE_CONSTANT] = "__constant "};
     Unit *unit = output->unit;
     const Qualifiers *q = &type->qualifiers;
     if (type->kind == TYPE_ARRAY)
@@ -78,7 +77,7 @@ const char *opencl_declaration(Output *output, const Type *type, Space own, Spac
                                          q->is_volatile ? "volatile " : "");
     if (type->kind == TYPE_POINTER)
         return opencl_declaration(
-            output, type->base, target ? target : SPACE_GLOBAL, SPACE_GLOBAL,
+            output, type->base, target ? target : unknown_space(unit), SPACE_NONE,
             unit_format(unit, "*%s%s%s", qualifiers, q->is_restrict ? "restrict " : "", name));
     return unit_format(unit, "%s%s %s", qualifiers, base_name(output, type), name);
 }

@@ -51,20 +51,20 @@ static void write_directives(Unit *unit, Writer *writer, const Directive *direct
     }
 }
 
-void write_tokens(Unit *unit, Writer *writer, Tokens tokens, const char *const *replacements) {
+void write_tokens(Unit *unit, Writer *writer, Tokens tokens) {
     if (unit->probe.length)
         writer_directive(writer,
                          unit_format(unit, SPELL_MACROS "%s", text_string(&unit->guards.items[0])));
     unsigned previous = 0;
     for (size_t i = 0; i < tokens.count; i++) {
         const Token *token = &tokens.items[i];
-        const char *replacement = replacements ? replacements[i] : NULL;
+
         write_directives(unit, writer, token->directives);
         bool apart = token->flags & (TOKEN_SPACED | TOKEN_STARTS_LINE) ||
                      (token->flags | previous) & TOKEN_EXPANDED;
         if (!writer_move(writer, token) && apart)
             text_add(&writer->text, " ");
-        text_add(&writer->text, replacement ? replacement : spelling(token));
+        text_add(&writer->text, spelling(token));
         previous = token->flags;
     }
     /* An unfinished last declaration must be reported here, and not in what is added after it. */

@@ -26,8 +26,8 @@ void writer_directive(Writer *writer, const char *text);
 /* Starts text that belongs to no file of the user's. */
 void writer_section(Writer *writer, const char *name);
 
-/* Writes all the tokens with their directives, and the guards of the preprocessor's assumptions.
- * A token's entry in `replacements`, which may be null, stands in for it. */
-void write_tokens(Unit *unit, Writer *writer, Tokens tokens, const char *const *replacements);
+/* Writes all the tokens with their directives, and the guards of the preprocessor's  assumptions.
+ */
+void write_tokens(Unit *unit, Writer *writer, Tokens tokens);
 
 #endif

@@ -1,0 +1,81 @@
+// What the rest of this folder builds on, for NVRTC. opencl.cl has the same names, and
+// src/lang/prelude.c says how the files are cut up and what the words in capitals stand for.
+
+#define __CL_FUNCTION static __device__ __forceinline__
+#define __CL_LOCAL
+#define __CL_WIDTH 32
+#define __CL_TYPE_AT(p) decltype(*(p) + 0)
+
+__shared__ unsigned long __cl_scratch[32];
+
+__CL_FUNCTION unsigned __cl_item() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+__CL_FUNCTION unsigned __cl_items() {
+    return blockDim.x * blockDim.y * blockDim.z;
+}
+
+__CL_FUNCTION unsigned __cl_item_at(size_t x, size_t y, size_t z) {
+    return (z * blockDim.y + y) * blockDim.x + x;
+}
+
+__CL_FUNCTION unsigned __cl_lane_word(unsigned mask, unsigned word, unsigned lane) {
+    return __shfl_sync(mask, word, lane);
+}
+
+__CL_FUNCTION unsigned long __cl_lane_votes(unsigned mask, int vote) {
+    return __ballot_sync(mask, vote);
+}
+
+__CL_FUNCTION void __cl_lanes_meet(unsigned mask) {
+    __syncwarp(mask);
+}
+
+template <class Words = uint4> __CL_FUNCTION Words __cl_sub_group_ballot(int vote) {
+    return {__ballot_sync(~0u, vote), 0, 0, 0};
+}
+
+__CL_FUNCTION void __cl_group_meet() {
+    __syncthreads();
+}
+
+__CL_FUNCTION void __cl_scratch_meet() {
+    __syncthreads();
+}
+
+__CL_FUNCTION void __cl_threadfence() {
+    __threadfence();
+}
+
+__CL_FUNCTION INTEGER __cl_swap_if(volatile INTEGER *p, INTEGER expected, INTEGER value) {
+    return ::atomicCAS((BITS *)p, (BITS)expected, (BITS)value);
+}
+
+__CL_FUNCTION INTEGER __cl_update(char op, volatile INTEGER *p, INTEGER value) {
+    switch (op) {
+    case '+': return ::atomicAdd((BITS *)p, (BITS)value);
+    case '-': return ::atomicAdd((BITS *)p, -(BITS)value);
+    case '&': return ::atomicAnd((BITS *)p, (BITS)value);
+    case '|': return ::atomicOr((BITS *)p, (BITS)value);
+    case '^': return ::atomicXor((BITS *)p, (BITS)value);
+    case '<': return ::atomicMin((ORDERED *)p, (ORDERED)value);
+    case '>': return ::atomicMax((ORDERED *)p, (ORDERED)value);
+    default: return ::atomicExch((BITS *)p, (BITS)value);
+    }
+}
+
+// False where the hardware has no such instruction.
+__CL_FUNCTION bool __cl_try_add(volatile REAL *p, REAL *value) {
+    *value = ::atomicAdd((REAL *)p, *value);
+    return true;
+}
+
+__CL_FUNCTION NUMBER __cl_load(const volatile NUMBER *p) {
+    return *p;
+}
+
+__CL_FUNCTION bool __cl_try_store(volatile NUMBER *p, NUMBER value) {
+    *p = value;
+    return true;
+}

@@ -1,0 +1,150 @@
+// OpenCL C 2's sub-group and work-group functions, in the common part of both languages.
+// An operation is '+', '<' for the minimum or '>' for the maximum.
+
+#define __cl_get_max_sub_group_size() (__cl_items() < __CL_WIDTH ? __cl_items() : __CL_WIDTH)
+#define __cl_get_sub_group_local_id() (__cl_item() % __CL_WIDTH)
+#define __cl_get_sub_group_id() (__cl_item() / __CL_WIDTH)
+#define __cl_get_num_sub_groups() ((__cl_items() + __CL_WIDTH - 1) / __CL_WIDTH)
+#define __cl_get_enqueued_num_sub_groups() __cl_get_num_sub_groups()
+#define __cl_get_local_linear_id() ((size_t)__cl_item())
+
+// The last one of a group may be short.
+__CL_FUNCTION unsigned __cl_get_sub_group_size(void) {
+    unsigned left = __cl_items() - __cl_get_sub_group_id() * __CL_WIDTH;
+    return left < __CL_WIDTH ? left : __CL_WIDTH;
+}
+
+// A NaN loses, as in fmin and fmax.
+__CL_FUNCTION NUMBER __cl_combine(char op, NUMBER a, NUMBER b) {
+    return op == '+' ? a + b : (op == '<' ? a <= b : a >= b) || !(b <= HIGHEST) ? a : b;
+}
+
+__CL_FUNCTION NUMBER __cl_identity(char op, NUMBER unused) {
+    return op == '+' ? 0 : op == '<' ? HIGHEST : LOWEST;
+}
+
+__CL_FUNCTION NUMBER __cl_from_lane(unsigned mask, NUMBER x, unsigned lane) {
+    union {
+        NUMBER value;
+        unsigned words[sizeof x / 4];
+    } both = {x};
+    for (unsigned i = 0; i < sizeof x / 4; i++)
+        both.words[i] = __cl_lane_word(mask, both.words[i], lane);
+    return both.value;
+}
+
+__CL_FUNCTION NUMBER __cl_lanes_inclusive(char op, NUMBER x) {
+    unsigned lane = __cl_get_sub_group_local_id();
+#pragma unroll
+    for (unsigned step = 1; step < __CL_WIDTH; step *= 2) {
+        NUMBER before = __cl_from_lane(~0u, x, (lane - step) % __CL_WIDTH);
+        x = lane >= step ? __cl_combine(op, before, x) : x;
+    }
+    return x;
+}
+
+// Turns an inclusive scan into an exclusive one.
+__CL_FUNCTION NUMBER __cl_lanes_shifted(char op, NUMBER inclusive) {
+    unsigned lane = __cl_get_sub_group_local_id();
+    NUMBER before = __cl_from_lane(~0u, inclusive, (lane - 1) % __CL_WIDTH);
+    return lane ? before : __cl_identity(op, inclusive);
+}
+
+__CL_FUNCTION NUMBER __cl_lanes_reduce(char op, NUMBER x) {
+    return __cl_from_lane(~0u, __cl_lanes_inclusive(op, x), __cl_get_sub_group_size() - 1);
+}
+
+__CL_FUNCTION NUMBER __cl_lanes_toward(char direction, NUMBER x, unsigned distance) {
+    unsigned lane = __cl_get_sub_group_local_id();
+    lane = direction == '^'   ? lane ^ distance
+           : direction == '+' ? lane + distance
+                              : lane - distance;
+    return __cl_from_lane(~0u, x, lane % __CL_WIDTH);
+}
+
+#define __cl_sub_group_barrier(...) __cl_lanes_meet(~0u)
+#define __cl_sub_group_elect() (int)(__cl_get_sub_group_local_id() == 0)
+#define __cl_warp_every_vote(...) __cl_lane_votes(~0u, (__VA_ARGS__) != 0)
+#define __cl_sub_group_any(...) (int)(__cl_warp_every_vote(__VA_ARGS__) != 0)
+#define __cl_sub_group_all(...) (int)(__cl_warp_every_vote(!(__VA_ARGS__)) == 0)
+#define __cl_sub_group_broadcast(...) __cl_from_lane(~0u, __VA_ARGS__)
+#define __cl_sub_group_shuffle(...) __cl_from_lane(~0u, __VA_ARGS__)
+#define __cl_sub_group_shuffle_xor(...) __cl_lanes_toward('^', __VA_ARGS__)
+#define __cl_sub_group_shuffle_up(...) __cl_lanes_toward('-', __VA_ARGS__)
+#define __cl_sub_group_shuffle_down(...) __cl_lanes_toward('+', __VA_ARGS__)
+#define __cl_sub_group_reduce_add(...) __cl_lanes_reduce('+', __VA_ARGS__)
+#define __cl_sub_group_reduce_min(...) __cl_lanes_reduce('<', __VA_ARGS__)
+#define __cl_sub_group_reduce_max(...) __cl_lanes_reduce('>', __VA_ARGS__)
+#define __cl_sub_group_scan_inclusive_add(...) __cl_lanes_inclusive('+', __VA_ARGS__)
+#define __cl_sub_group_scan_inclusive_min(...) __cl_lanes_inclusive('<', __VA_ARGS__)
+#define __cl_sub_group_scan_inclusive_max(...) __cl_lanes_inclusive('>', __VA_ARGS__)
+#define __cl_lanes_exclusive(op, ...) __cl_lanes_shifted(op, __cl_lanes_inclusive(op, __VA_ARGS__))
+#define __cl_sub_group_scan_exclusive_add(...) __cl_lanes_exclusive('+', __VA_ARGS__)
+#define __cl_sub_group_scan_exclusive_min(...) __cl_lanes_exclusive('<', __VA_ARGS__)
+#define __cl_sub_group_scan_exclusive_max(...) __cl_lanes_exclusive('>', __VA_ARGS__)
+
+// CUDA's warp is 32 lanes, and so half of some wavefronts.
+__CL_FUNCTION unsigned __cl_warp_start(void) {
+#if __CL_WIDTH < 32
+#error warp shuffles and votes need a device whose sub-groups have at least 32 lanes
+#endif
+    return __cl_get_sub_group_local_id() & 32;
+}
+
+#define __cl_warp_shuffle(x, mask, lane) __cl_from_lane(mask, x, __cl_warp_start() + (lane) % 32)
+#define __cl_warp_votes(mask, vote) \
+    ((unsigned)(__cl_lane_votes(mask, vote) >> __cl_warp_start()) & (mask))
+#define __cl_warp_meet(mask) (__cl_warp_start(), __cl_lanes_meet(mask))
+
+// `kind` is 'r' to reduce, or 'i' or 'e' for an inclusive or an exclusive scan. Each sub-group
+// leaves its total in the scratch memory.
+__CL_FUNCTION NUMBER __cl_group_scan(__CL_LOCAL void *scratch, char kind, char op, NUMBER x) {
+    __CL_LOCAL NUMBER *totals = (__CL_LOCAL NUMBER *)scratch;
+    unsigned own = __cl_get_sub_group_id();
+    unsigned wanted = kind == 'r' ? __cl_get_num_sub_groups() : own;
+    NUMBER before = __cl_identity(op, x);
+    x = __cl_lanes_inclusive(op, x);
+    if (__cl_get_sub_group_local_id() == __cl_get_sub_group_size() - 1)
+        totals[own] = x;
+    __cl_scratch_meet();
+#if __CL_WIDTH > 1
+    for (unsigned i = 0; i < wanted; i++)
+        before = i ? __cl_combine(op, before, totals[i]) : totals[0];
+#else
+    if (own == 0)
+        for (unsigned i = 1; i < __cl_items(); i++)
+            totals[i] = __cl_combine(op, totals[i - 1], totals[i]);
+    __cl_scratch_meet();
+    if (wanted)
+        before = totals[wanted - 1];
+#endif
+    __cl_scratch_meet();
+    if (kind == 'e')
+        x = __cl_lanes_shifted(op, x);
+    return kind == 'r' ? before : own ? __cl_combine(op, before, x) : x;
+}
+
+__CL_FUNCTION NUMBER __cl_from_item(__CL_LOCAL void *scratch, NUMBER x, unsigned item) {
+    if (__cl_item() == item)
+        *(__CL_LOCAL NUMBER *)scratch = x;
+    __cl_scratch_meet();
+    x = *(__CL_LOCAL NUMBER *)scratch;
+    __cl_scratch_meet();
+    return x;
+}
+
+#define __cl_from_place(v, x, y, z, ...) __cl_from_item(__cl_scratch, v, __cl_item_at(x, y, z))
+#define __cl_work_group_broadcast(...) __cl_from_place(__VA_ARGS__, 0, 0, 0)
+#define __cl_work_group_barrier(...) __cl_group_meet()
+#define __cl_group(kind, op, ...) __cl_group_scan(__cl_scratch, kind, op, __VA_ARGS__)
+#define __cl_work_group_any(...) __cl_group('r', '>', (int)((__VA_ARGS__) != 0))
+#define __cl_work_group_all(...) __cl_group('r', '<', (int)((__VA_ARGS__) != 0))
+#define __cl_work_group_reduce_add(...) __cl_group('r', '+', __VA_ARGS__)
+#define __cl_work_group_reduce_min(...) __cl_group('r', '<', __VA_ARGS__)
+#define __cl_work_group_reduce_max(...) __cl_group('r', '>', __VA_ARGS__)
+#define __cl_work_group_scan_inclusive_add(...) __cl_group('i', '+', __VA_ARGS__)
+#define __cl_work_group_scan_inclusive_min(...) __cl_group('i', '<', __VA_ARGS__)
+#define __cl_work_group_scan_inclusive_max(...) __cl_group('i', '>', __VA_ARGS__)
+#define __cl_work_group_scan_exclusive_add(...) __cl_group('e', '+', __VA_ARGS__)
+#define __cl_work_group_scan_exclusive_min(...) __cl_group('e', '<', __VA_ARGS__)
+#define __cl_work_group_scan_exclusive_max(...) __cl_group('e', '>', __VA_ARGS__)

@@ -1,0 +1,46 @@
+/* Reads CUDA C's declarations just far enough to name its kernels, variables and struct members,
+ * and to leave host code out. On CUDA, their types come from the compiler. */
+#ifndef LANG_CUDA_CUDA_H
+#define LANG_CUDA_CUDA_H
+
+#include "lang/editor.h"
+#include "lang/references.h"
+#include "lang/stages.h"
+
+/* What the words of one declaration show. */
+typedef struct Outline {
+    Entity entity;
+    const char *scope;          /* such as "outer::" */
+    LIST(const Token *) names;  /* of its declarators */
+    const Token *parameters;    /* a function's "(", or null */
+    const Token *body;          /* a function's "{", or null */
+    const Token *tag_keyword;   /* struct, class, union or enum, if one is defined or announced */
+    const Token *tag, *members; /* its name and its "{"; either may be null */
+    bool is_template, is_specialisation, is_operator;
+    bool is_kernel, is_for_device, is_shared, is_in_constant_memory;
+    bool is_typedef, is_using, is_assertion;
+    bool is_const, is_constexpr, is_static, is_extern, is_virtual, is_friend;
+    bool is_pointer; /* one of its declarators is */
+} Outline;
+
+/* outline.c */
+Outline *outline_of(Unit *unit, const Token *first);
+/* The next declaration among a struct's members from `*at` on, or null at their end. */
+Outline *next_member(Unit *unit, const Token **at);
+const Token *skip_angles(const Token *open);
+bool takes_parentheses(const Token *token);
+
+/* kernel.c: the names of a kernel and its parameters. */
+Signature outline_kernel(Unit *unit, const Outline *outline);
+
+/* scan.c: takes the host's code out, and lists the kernels and variables. */
+void scan_cuda(Unit *unit, Tokens *tokens, Translation *out);
+
+/* namespaces.c: takes namespaces and their qualifiers out, for the parser. */
+void flatten_namespaces(Unit *unit, Tokens *tokens);
+
+/* probe.c: has NVRTC spell out types, and reads its answers. */
+void add_probes(Unit *unit, DescribedTypes described, Translation *out, Text *source);
+void read_probes(Unit *unit, DescribedTypes described, Translation *out, const Mangler *mangler);
+
+#endif

@@ -1,0 +1,44 @@
+/* Names a CUDA C kernel and its parameters. */
+#include "lang/cuda/cuda.h"
+
+static bool names_something(const Token *token) {
+    return token->kind == TOKEN_WORD &&
+           !is_one_of(
+               spelling(token),
+               "const volatile __restrict__ __restrict __grid_constant__ struct class union enum typename");
+}
+
+/* Reads one parameter up to its comma. The last word is its name, and the one before its type's. */
+static const Token *read_parameter(Unit *unit, const Token *token, const Token *end,
+                                   Signature *signature) {
+    const char *words[2] = {NULL, NULL};
+    for (bool named = false; token < end && !is(token, ",");) {
+        named |= is(token, "=") || is(token, "[");
+        if (!named && names_something(token) && !takes_parentheses(token)) {
+            words[0] = words[1];
+            words[1] = spelling(token);
+        }
+        bool is_declarator = !named && is(token, "(") && is(token + 1, "*");
+        token = is(token, "<") && !named               ? skip_angles(token)
+                : opens_group(token) && !is_declarator ? skip_group(token)
+                                                       : token + 1;
+    }
+    bool unnamed = !words[0] || is_one_of(words[1], "char short int long");
+    const char *name =
+        unnamed ? unit_format(unit, "arg%zu", signature->params.count + 1) : words[1];
+    PUSH(unit, signature->params, (ag_param_info){.name = name});
+    PUSH(unit, signature->type_names, words[unnamed]);
+    return token + 1;
+}
+
+Signature outline_kernel(Unit *unit, const Outline *outline) {
+    const Token *name = outline->parameters - 1;
+    Signature signature = {.name = unit_format(unit, "%s%s", outline->scope, spelling(name))};
+    for (const Token *outer = name;
+         outer - 2 >= outline->entity.first && is(outer - 1, "::") && !*outline->scope; outer -= 2)
+        signature.name = unit_format(unit, "%s::%s", spelling(outer - 2), signature.name);
+    const Token *close = skip_group(outline->parameters) - 1;
+    for (const Token *token = outline->parameters + 1; token < close;)
+        token = read_parameter(unit, token, close, &signature);
+    return signature;
+}

@@ -1,0 +1,161 @@
+/* Finds the end and the parts of one C++ declaration, with no knowledge of its types. */
+#include "lang/cuda/cuda.h"
+
+bool takes_parentheses(const Token *token) {
+    return token->kind == TOKEN_WORD &&
+           is_one_of(
+               spelling(token),
+               "__attribute__ __launch_bounds__ __align__ __builtin_align__ __cluster_dims__ __maxnreg__ __declspec alignas decltype noexcept");
+}
+
+const Token *skip_angles(const Token *open) {
+    const Token *token = open;
+    for (int depth = 0; token->kind != TOKEN_END && !is(token, ";") && !closes_group(token);) {
+        depth += is(token, "<") - is(token, ">") - 2 * is(token, ">>");
+        token = opens_group(token) ? skip_group(token) : token + 1;
+        if (depth <= 0)
+            break;
+    }
+    return token;
+}
+
+static bool ends_declaration(const Token *token) {
+    return token->kind == TOKEN_END || is(token, ";") || closes_group(token);
+}
+
+static const Token *skip_attributes(const Token *token) {
+    while ((takes_parentheses(token) && is(token + 1, "(")) ||
+           (is(token, "[") && is(token + 1, "[")))
+        token = skip_group(token + !is(token, "["));
+    return token;
+}
+
+static void note_word(Outline *outline, const Token *token) {
+    const char *word = spelling(token);
+    outline->is_kernel |= equal(word, "__global__");
+    outline->is_shared |= equal(word, "__shared__");
+    outline->is_in_constant_memory |= equal(word, "__constant__");
+    outline->is_for_device |=
+        is_one_of(word, "__global__ __device__ __constant__ __shared__ __managed__");
+    outline->is_typedef |= equal(word, "typedef");
+    outline->is_using |= is_one_of(word, "using namespace");
+    outline->is_assertion |= equal(word, "static_assert");
+    outline->is_constexpr |= equal(word, "constexpr");
+    outline->is_const |= is_one_of(word, "const constexpr");
+    outline->is_static |= equal(word, "static");
+    outline->is_extern |= equal(word, "extern") && token[1].kind != TOKEN_STRING;
+    outline->is_virtual |= is_one_of(word, "virtual override");
+    outline->is_friend |= equal(word, "friend");
+}
+
+/* From struct, class, union or enum. A mere use of the type is passed by one word. */
+static const Token *read_tagged(Outline *outline, const Token *keyword) {
+    bool is_scoped = is(keyword, "enum") && is_one_of(spelling(keyword + 1), "class struct");
+    const Token *token = skip_attributes(keyword + 1 + is_scoped);
+    const Token *tag = token->kind == TOKEN_WORD ? token++ : NULL;
+    const Token *after_tag = token;
+    token = is(token, "<") ? skip_angles(token) : token;
+    token += is(token, "final");
+    for (bool has_bases = is(token, ":"); has_bases && !is(token, "{") && !ends_declaration(token);)
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    if (!is(token, "{") && !is(token, ";"))
+        return after_tag;
+    outline->tag_keyword = keyword;
+    outline->tag = tag;
+    outline->members = is(token, "{") ? token : NULL;
+    return outline->members ? skip_group(token) : token;
+}
+
+/* To the comma or the end after an initialiser or a bit-field's width. */
+static const Token *skip_initialiser(const Token *token) {
+    while (!ends_declaration(token) && !is(token, ","))
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    return token;
+}
+
+/* From the parameters to the body or the end, through a constructor's initialisers. */
+static const Token *read_function(Outline *outline, const Token *token) {
+    outline->parameters = token;
+    for (bool initialises = false; !ends_declaration(token);) {
+        if (is(token, "{") && (!initialises || closes_group(token - 1))) {
+            outline->body = token;
+            return skip_group(token);
+        }
+        initialises |= is(token, ":");
+        outline->is_virtual |= is(token, "override");
+        outline->is_for_device |= is(token, "default") || is(token, "delete");
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    }
+    return token;
+}
+
+static const Token *read_operator(Outline *outline, const Token *token) {
+    outline->is_operator = true;
+    token += is(token + 1, "(") && is(token + 2, ")") ? 3 : 1;
+    while (!ends_declaration(token) && !is(token, "("))
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    return read_function(outline, token);
+}
+
+static bool is_declarator_name(const Token *token) {
+    const Token *next = skip_attributes(token + 1);
+    return token->kind == TOKEN_WORD && next->kind == TOKEN_PUNCTUATOR &&
+           is_one_of(spelling(next), "; , = [ { : ) (") &&
+           !is_one_of(
+               spelling(token),
+               "void bool char short int long float double signed unsigned const volatile __restrict__ __restrict");
+}
+
+/* Reads one word or bracket of a declaration. */
+static const Token *read_part(Unit *unit, Outline *outline, const Token *token) {
+    if (skip_attributes(token) != token)
+        return skip_attributes(token);
+    if (is(token, "template") && is(token + 1, "<")) {
+        outline->is_template = true;
+        outline->is_specialisation = is(token + 2, ">");
+        return skip_angles(token + 1);
+    }
+    if (is(token, "operator"))
+        return read_operator(outline, token);
+    if (is_one_of(spelling(token), "struct class union enum"))
+        return read_tagged(outline, token);
+    if (is(token, "=") || is(token, ":"))
+        return skip_initialiser(token);
+    if (is(token, "<"))
+        return skip_angles(token);
+    if (is(token, "(") && (is(token + 1, "*") || is(token + 1, "&"))) { /* as in (*rows)[3] */
+        const Token *end = skip_group(token);
+        outline->is_pointer = true;
+        if (end[-2].kind == TOKEN_WORD)
+            PUSH(unit, outline->names, end - 2);
+        return is(end, "(") ? skip_group(end) : end;
+    }
+    if (is(token, "("))
+        return read_function(outline, token);
+    outline->is_pointer |= is(token, "*");
+    if (token->kind == TOKEN_WORD)
+        note_word(outline, token);
+    if (is_declarator_name(token) && !(is(token + 1, "(") && is(token + 2, "*")))
+        PUSH(unit, outline->names, token);
+    return opens_group(token) ? skip_group(token) : token + 1;
+}
+
+Outline *outline_of(Unit *unit, const Token *first) {
+    Outline *outline = NEW(unit, Outline);
+    const Token *token = first;
+    while (!outline->body && !ends_declaration(token))
+        token = read_part(unit, outline, token);
+    token += (is(token, ";") && !outline->body) || (token == first && token->kind != TOKEN_END);
+    outline->entity = (Entity){.first = first, .end = token};
+    return outline;
+}
+
+Outline *next_member(Unit *unit, const Token **at) {
+    while (is_one_of(spelling(*at), "public private protected") && is(*at + 1, ":"))
+        *at += 2;
+    if ((*at)->kind == TOKEN_END || closes_group(*at))
+        return NULL;
+    Outline *member = outline_of(unit, *at);
+    *at = member->entity.end;
+    return member;
+}

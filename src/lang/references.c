@@ -1,0 +1,90 @@
+#include "lang/references.h"
+
+#include "lang/library.h"
+
+Name *entity_declare(Unit *unit, Entity *entity, Symbol *symbol) {
+    if (!symbol->name)
+        symbol->name = NEW(unit, Name);
+    PUSH(unit, symbol->name->declarers, entity);
+    PUSH(unit, entity->names, symbol->name);
+    return symbol->name;
+}
+
+static unsigned word_traits(const Unit *unit, const Token *token) {
+    static const char *const parts[] = {
+        "barrier",   "sub_group", "work_group", "_linear_id", "get_enqueued_", "wait_group_events",
+        "__sync",    "__shfl",    "__ballot",   "__any",      "__all",         "__activemask",
+        "__match_",  "__reduce_", "__cluster",  "__nvvm_",    "amdgcn",        "__cl_warp",
+        "__shared__"};
+    const char *word = spelling(token);
+    bool meets_peers = is_one_of(word, "asm __asm __asm__") ||
+                       (unit->language == AG_LANGUAGE_OPENCL_C && is_one_of(word, "local __local"));
+    for (size_t i = 0; i < COUNT_OF(parts) && !meets_peers; i++)
+        meets_peers = strstr(word, parts[i]) != NULL;
+    if (!meets_peers)
+        return 0;
+    return TRAIT_MEETS_PEERS |
+           (!token->symbol->name && library_needs_scratch(word) ? TRAIT_NEEDS_SCRATCH : 0);
+}
+
+static void read_mentions(Unit *unit, Entity *entity) {
+    enum { KNOWN = 128 };
+    for (const Token *token = entity->first; token < entity->end; token++) {
+        Symbol *symbol = token->symbol;
+        if (token->kind != TOKEN_WORD)
+            continue;
+        if (!symbol->word_traits)
+            symbol->word_traits = (uint8_t)(KNOWN | word_traits(unit, token));
+        entity->traits |= symbol->word_traits % KNOWN;
+        Entities *users = symbol->name ? &symbol->name->users : NULL;
+        if (users && (!users->count || users->items[users->count - 1] != entity))
+            PUSH(unit, *users, entity);
+    }
+}
+
+void spread_traits(Unit *unit, Entities all) {
+    Entities changed = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        read_mentions(unit, all.items[i]);
+        PUSH(unit, changed, all.items[i]);
+    }
+    while (changed.count) {
+        const Entity *entity = changed.items[--changed.count];
+        for (size_t n = 0; n < entity->names.count; n++) {
+            Name *name = entity->names.items[n];
+            unsigned fresh = entity->traits & ~name->traits;
+            name->traits |= fresh;
+            for (size_t u = 0; fresh && u < name->users.count; u++) {
+                Entity *user = name->users.items[u];
+                if (fresh & ~user->traits)
+                    PUSH(unit, changed, user);
+                user->traits |= fresh;
+            }
+        }
+    }
+}
+
+void spread_need(Unit *unit, Entities all) {
+    Entities fresh = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        Entity *entity = all.items[i];
+        for (size_t n = 0; n < entity->names.count; n++)
+            entity->is_needed |= entity->names.items[n]->is_needed;
+        if (entity->is_needed)
+            PUSH(unit, fresh, entity);
+    }
+    while (fresh.count) {
+        const Entity *entity = fresh.items[--fresh.count];
+        for (const Token *token = entity->first; token < entity->end; token++) {
+            Name *name = token->symbol->name;
+            if (!name || name->is_needed)
+                continue;
+            name->is_needed = true;
+            for (size_t d = 0; d < name->declarers.count; d++) {
+                if (!name->declarers.items[d]->is_needed)
+                    PUSH(unit, fresh, name->declarers.items[d]);
+                name->declarers.items[d]->is_needed = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+/* Which file-scope declarations mention which, by name alone. That is too coarse to tell overloads
+ * or scopes apart, but it errs on one side only, and works on source that no parser here knows. */
+#ifndef LANG_REFERENCES_H
+#define LANG_REFERENCES_H
+
+#include "lang/unit.h"
+
+enum {
+    TRAIT_MEETS_PEERS = 1,   /* it may work together with other work-items of its group */
+    TRAIT_NEEDS_SCRATCH = 2, /* it calls one of the library's work_group_ functions */
+};
+
+/* One declaration. */
+typedef struct Entity {
+    const Token *first, *end;
+    LIST(struct Name *) names; /* that it declares */
+    unsigned traits;           /* its own at first, then those of all that it mentions too */
+    bool is_needed;
+} Entity;
+
+typedef LIST(Entity *) Entities;
+
+/* What Symbol.name points to, once a declaration has that name. */
+typedef struct Name {
+    Entities declarers, users;
+    const char *scope; /* of CUDA C's first declarer, as in "outer::" */
+    unsigned traits;
+    bool is_needed;
+} Name;
+
+Name *entity_declare(Unit *unit, Entity *entity, Symbol *symbol);
+
+/* Passes each entity's traits on to all that mention it. */
+void spread_traits(Unit *unit, Entities all);
+
+/* Marks as needed all that the needed entities, and the needed names, lead to. */
+void spread_need(Unit *unit, Entities all);
+
+static inline unsigned traits_of(const Token *token) {
+    return token->symbol->name ? token->symbol->name->traits : 0;
+}
+
+#endif
