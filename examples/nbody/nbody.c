@@ -1,4 +1,5 @@
 /* A collapsing star cluster, as an array of structs. It reports how well energy is conserved. */
+#include "bodies.h"
 #include "example.h"
 
 #include <math.h>
@@ -10,19 +11,6 @@
 static const char usage[] = "[BODIES [STEPS]]";
 static const float time_step = 0.002F;
 static const double tolerated_drift = 1e-3;
-
-typedef struct {
-    _Alignas(16) float position[4]; /* float3 to the kernel */
-    float velocity[4];
-    float mass;
-} Body;
-AG_DESCRIBE(Body, AG_VECTOR_FIELD(position, 3), AG_VECTOR_FIELD(velocity, 3), AG_FIELD(mass));
-
-typedef struct {
-    uint32_t count;
-    float softening;
-} Physics;
-AG_DESCRIBE(Physics, AG_FIELD(count), AG_FIELD(softening));
 
 /* From -1 to 1. */
 static float uniform(uint64_t *state) {

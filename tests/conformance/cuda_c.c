@@ -87,6 +87,7 @@ Test(cuda_c, what_opencl_would_get_wrong_is_refused_by_name) {
         {"class C { int a; }; __global__ void k(C *c) {}", "classes"},
         {"struct S { __device__ int f() { return 1; } }; __global__ void k(S s) {}", "classes"},
         {"__global__ void k(cudaTextureObject_t t) {}", "textures"},
+        {"texture<float, 1> t; __global__ void k(float *x) { *x = tex1Dfetch(t, 0); }", "textures"},
         {"__global__ void k() { asm(\"trap;\"); }", "inline assembly"},
 
         {"#include <curand_kernel.h>\n__global__ void k() {}", "anygpu/philox.h"},

@@ -1,4 +1,6 @@
 /* Every kernel file of the project compiles for NVIDIA's and AMD's cards, with neither at hand. */
+#include "../examples/nbody/bodies.h"
+#include "../examples/raytrace/scene.h"
 #include "support/support.h"
 
 #include <glob.h>
@@ -12,8 +14,12 @@ static void build_all(const char *target) {
     for (size_t i = 0; i < files.gl_pathc; i++) {
         ag_program program;
         const ag_program_info *info;
-        OK(ag_program_build(gpu, AG_PROGRAM(.path = files.gl_pathv[i], AG_DEFINES("UNIQUE=1")),
-                            &program));
+        ag_program_desc desc =
+            *AG_PROGRAM(.path = files.gl_pathv[i], AG_DEFINES("UNIQUE=1", "TILE=128"),
+                        AG_TYPES(Body, Physics, Sphere, View));
+        if (!strstr(desc.path, "/examples/"))
+            desc.types = NULL;
+        OK(ag_program_build(gpu, &desc, &program));
         OK(ag_program_inspect(program, &info));
         cr_expect(!strstr(info->log, "<anygpu") && (target[0] == 'g' || !*info->log), "%s",
                   info->log);

@@ -17,6 +17,9 @@ struct Grid {
     }
 };
 
+const float GAIN = 1.25;
+const float LOSS = 1 / -GAIN;
+
 namespace shapes {
 enum class Kind : unsigned char { ROUND, SQUARE = 7 };
 using Real = float;
@@ -52,6 +55,7 @@ TEST(namespaces_and_aliases) {
     int SIDES = 9;
     CHECK(area(*self) == 4 && shapes::area(side, Kind::ROUND) == 12 && sizeof side == 4);
     CHECK(inner::SIDES == 4 && SIDES == 9 && sizeof(Kind) == 1 && (int)Kind::SQUARE == 7);
+    CHECK(LOSS * one == -0.8f);
     assert(one == 1);
 }
 

@@ -71,7 +71,9 @@ static void declare_names(Scanner *s, Outline *outline) {
 static bool is_hosts(const Outline *outline) {
     if (outline->is_using || outline->is_assertion)
         return mentions(&outline->entity, "std thrust") && !mentions(&outline->entity, "cuda");
-    if (outline->is_for_device || outline->is_constexpr || outline->is_typedef)
+    if (outline->is_for_device || outline->is_constexpr || outline->is_typedef ||
+        is_one_of(spelling(outline->entity.first + is(outline->entity.first, "static")),
+                  "texture surface"))
         return false;
     return is_function(outline) || (!outline->tag_keyword && !outline->is_const);
 }
@@ -183,6 +185,20 @@ static bool defines_variables(const Outline *outline) {
            (!outline->is_const || outline->is_pointer);
 }
 
+/* nvcc lets one const float be worked out from another, and NVRTC only a constexpr one. */
+static void make_constexpr(Scanner *s, const Outline *outline) {
+    if (outline->is_for_device || outline->is_constexpr || outline->is_pointer ||
+        outline->is_typedef || outline->is_using || outline->parameters || outline->members ||
+        !outline->names.count || !is(outline->names.items[0] + 1, "="))
+        return;
+    for (const Token *token = outline->entity.first; token < outline->names.items[0]; token++) {
+        if (is(token, "const")) {
+            edit_replace(&s->editor, token, "constexpr");
+            return;
+        }
+    }
+}
+
 static void instantiate(Scanner *s, const char *instance) {
     const char *name = unit_format(s->unit, "%.*s", (int)strcspn(instance, " <"), instance);
     Text known = NEW_TEXT(s->unit);
@@ -225,6 +241,8 @@ void scan_cuda(Unit *unit, Tokens *tokens, Translation *out) {
             add_kernel(&s, outline);
         else if (defines_variables(outline) && unit_is_native(unit))
             add_variables(&s, outline);
+        else if (unit_is_native(unit))
+            make_constexpr(&s, outline);
     }
     *tokens = edit_finish(&s.editor);
     for (const char *const *instance = desc->instances; instance && *instance; instance++)
