@@ -1,5 +1,6 @@
 // OpenCL C 2's sub-group and work-group functions, in the common part of both languages.
-// An operation is '+', '<' for the minimum or '>' for the maximum.
+// An operation is '+', '<' for the minimum or '>' for the maximum. No macro is variadic, since
+// NVIDIA's OpenCL C 2 refuses that; callers fill in the arguments that may be left out.
 
 #define __cl_get_max_sub_group_size() (__cl_items() < __CL_WIDTH ? __cl_items() : __CL_WIDTH)
 #define __cl_get_sub_group_local_id() (__cl_item() % __CL_WIDTH)
@@ -62,26 +63,26 @@ __CL_FUNCTION NUMBER __cl_lanes_toward(char direction, NUMBER x, unsigned distan
     return __cl_from_lane(~0u, x, lane % __CL_WIDTH);
 }
 
-#define __cl_sub_group_barrier(...) __cl_lanes_meet(~0u)
+#define __cl_sub_group_barrier(flags, scope) __cl_lanes_meet(~0u)
 #define __cl_sub_group_elect() (int)(__cl_get_sub_group_local_id() == 0)
-#define __cl_warp_every_vote(...) __cl_lane_votes(~0u, (__VA_ARGS__) != 0)
-#define __cl_sub_group_any(...) (int)(__cl_warp_every_vote(__VA_ARGS__) != 0)
-#define __cl_sub_group_all(...) (int)(__cl_warp_every_vote(!(__VA_ARGS__)) == 0)
-#define __cl_sub_group_broadcast(...) __cl_from_lane(~0u, __VA_ARGS__)
-#define __cl_sub_group_shuffle(...) __cl_from_lane(~0u, __VA_ARGS__)
-#define __cl_sub_group_shuffle_xor(...) __cl_lanes_toward('^', __VA_ARGS__)
-#define __cl_sub_group_shuffle_up(...) __cl_lanes_toward('-', __VA_ARGS__)
-#define __cl_sub_group_shuffle_down(...) __cl_lanes_toward('+', __VA_ARGS__)
-#define __cl_sub_group_reduce_add(...) __cl_lanes_reduce('+', __VA_ARGS__)
-#define __cl_sub_group_reduce_min(...) __cl_lanes_reduce('<', __VA_ARGS__)
-#define __cl_sub_group_reduce_max(...) __cl_lanes_reduce('>', __VA_ARGS__)
-#define __cl_sub_group_scan_inclusive_add(...) __cl_lanes_inclusive('+', __VA_ARGS__)
-#define __cl_sub_group_scan_inclusive_min(...) __cl_lanes_inclusive('<', __VA_ARGS__)
-#define __cl_sub_group_scan_inclusive_max(...) __cl_lanes_inclusive('>', __VA_ARGS__)
-#define __cl_lanes_exclusive(op, ...) __cl_lanes_shifted(op, __cl_lanes_inclusive(op, __VA_ARGS__))
-#define __cl_sub_group_scan_exclusive_add(...) __cl_lanes_exclusive('+', __VA_ARGS__)
-#define __cl_sub_group_scan_exclusive_min(...) __cl_lanes_exclusive('<', __VA_ARGS__)
-#define __cl_sub_group_scan_exclusive_max(...) __cl_lanes_exclusive('>', __VA_ARGS__)
+#define __cl_warp_every_vote(x) __cl_lane_votes(~0u, (x) != 0)
+#define __cl_sub_group_any(x) (int)(__cl_warp_every_vote(x) != 0)
+#define __cl_sub_group_all(x) (int)(__cl_warp_every_vote(!(x)) == 0)
+#define __cl_sub_group_broadcast(x, n) __cl_from_lane(~0u, x, n)
+#define __cl_sub_group_shuffle(x, n) __cl_from_lane(~0u, x, n)
+#define __cl_sub_group_shuffle_xor(x, n) __cl_lanes_toward('^', x, n)
+#define __cl_sub_group_shuffle_up(x, n) __cl_lanes_toward('-', x, n)
+#define __cl_sub_group_shuffle_down(x, n) __cl_lanes_toward('+', x, n)
+#define __cl_sub_group_reduce_add(x) __cl_lanes_reduce('+', x)
+#define __cl_sub_group_reduce_min(x) __cl_lanes_reduce('<', x)
+#define __cl_sub_group_reduce_max(x) __cl_lanes_reduce('>', x)
+#define __cl_sub_group_scan_inclusive_add(x) __cl_lanes_inclusive('+', x)
+#define __cl_sub_group_scan_inclusive_min(x) __cl_lanes_inclusive('<', x)
+#define __cl_sub_group_scan_inclusive_max(x) __cl_lanes_inclusive('>', x)
+#define __cl_lanes_exclusive(op, x) __cl_lanes_shifted(op, __cl_lanes_inclusive(op, x))
+#define __cl_sub_group_scan_exclusive_add(x) __cl_lanes_exclusive('+', x)
+#define __cl_sub_group_scan_exclusive_min(x) __cl_lanes_exclusive('<', x)
+#define __cl_sub_group_scan_exclusive_max(x) __cl_lanes_exclusive('>', x)
 
 // CUDA's warp is 32 lanes, and so half of some wavefronts.
 __CL_FUNCTION unsigned __cl_warp_start(void) {
@@ -133,18 +134,17 @@ __CL_FUNCTION NUMBER __cl_from_item(__CL_LOCAL void *scratch, NUMBER x, unsigned
     return x;
 }
 
-#define __cl_from_place(v, x, y, z, ...) __cl_from_item(__cl_scratch, v, __cl_item_at(x, y, z))
-#define __cl_work_group_broadcast(...) __cl_from_place(__VA_ARGS__, 0, 0, 0)
-#define __cl_work_group_barrier(...) __cl_group_meet()
-#define __cl_group(kind, op, ...) __cl_group_scan(__cl_scratch, kind, op, __VA_ARGS__)
-#define __cl_work_group_any(...) __cl_group('r', '>', (int)((__VA_ARGS__) != 0))
-#define __cl_work_group_all(...) __cl_group('r', '<', (int)((__VA_ARGS__) != 0))
-#define __cl_work_group_reduce_add(...) __cl_group('r', '+', __VA_ARGS__)
-#define __cl_work_group_reduce_min(...) __cl_group('r', '<', __VA_ARGS__)
-#define __cl_work_group_reduce_max(...) __cl_group('r', '>', __VA_ARGS__)
-#define __cl_work_group_scan_inclusive_add(...) __cl_group('i', '+', __VA_ARGS__)
-#define __cl_work_group_scan_inclusive_min(...) __cl_group('i', '<', __VA_ARGS__)
-#define __cl_work_group_scan_inclusive_max(...) __cl_group('i', '>', __VA_ARGS__)
-#define __cl_work_group_scan_exclusive_add(...) __cl_group('e', '+', __VA_ARGS__)
-#define __cl_work_group_scan_exclusive_min(...) __cl_group('e', '<', __VA_ARGS__)
-#define __cl_work_group_scan_exclusive_max(...) __cl_group('e', '>', __VA_ARGS__)
+#define __cl_work_group_broadcast(v, x, y, z) __cl_from_item(__cl_scratch, v, __cl_item_at(x, y, z))
+#define __cl_work_group_barrier(flags, scope) __cl_group_meet()
+#define __cl_group(kind, op, x) __cl_group_scan(__cl_scratch, kind, op, x)
+#define __cl_work_group_any(x) __cl_group('r', '>', (int)((x) != 0))
+#define __cl_work_group_all(x) __cl_group('r', '<', (int)((x) != 0))
+#define __cl_work_group_reduce_add(x) __cl_group('r', '+', x)
+#define __cl_work_group_reduce_min(x) __cl_group('r', '<', x)
+#define __cl_work_group_reduce_max(x) __cl_group('r', '>', x)
+#define __cl_work_group_scan_inclusive_add(x) __cl_group('i', '+', x)
+#define __cl_work_group_scan_inclusive_min(x) __cl_group('i', '<', x)
+#define __cl_work_group_scan_inclusive_max(x) __cl_group('i', '>', x)
+#define __cl_work_group_scan_exclusive_add(x) __cl_group('e', '+', x)
+#define __cl_work_group_scan_exclusive_min(x) __cl_group('e', '<', x)
+#define __cl_work_group_scan_exclusive_max(x) __cl_group('e', '>', x)

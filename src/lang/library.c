@@ -57,6 +57,12 @@ const char *library_shape(Unit *unit, const char *name, size_t argument_count) {
     return unit_format(unit, "%.*s", (int)(fits ? argument_count + 1 : length), functions[i].shape);
 }
 
+const char *library_padding(const char *name, size_t count) {
+    size_t i = find_function(name);
+    size_t missing = i < COUNT_OF(functions) ? strlen(functions[i].shape) - 1 - count : 0;
+    return !missing || missing > functions[i].optional ? "" : missing == 1 ? ", 0" : ", 0, 0";
+}
+
 bool library_needs_scratch(const char *name) {
     return starts_with(name, "work_group_") && !equal(name, "work_group_barrier") &&
            find_function(name) < COUNT_OF(functions);
@@ -134,6 +140,25 @@ bool library_applies(const Unit *unit) {
     return true;
 }
 
+/* The function is a macro, so each argument gets parentheses. */
+static void complete_call(Editor *editor, const Token *name) {
+    const Token *close = skip_group(name + 1) - 1;
+    size_t count = 1;
+    bool takes_one = strlen(functions[find_function(spelling(name))].shape) == 2;
+    if (close == name + 2)
+        return;
+    edit_replace(editor, name + 1, "((");
+    for (const Token *token = name + 2; token < close && !takes_one;) {
+        if (is(token, ",")) {
+            edit_replace(editor, token, "), (");
+            count++;
+        }
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    }
+    edit_insert(editor, close,
+                unit_format(editor->unit, ")%s", library_padding(spelling(name), count)));
+}
+
 void rename_library_uses(Editor *editor) {
     Unit *unit = editor->unit;
     const Token *first = editor->tokens.items;
@@ -155,5 +180,7 @@ void rename_library_uses(Editor *editor) {
         const char *replacement = replacement_for(unit, token);
         if (replacement)
             edit_replace(editor, token, replacement);
+        if (replacement && replacement[0] == '_')
+            complete_call(editor, token);
     }
 }

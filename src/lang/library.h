@@ -9,6 +9,9 @@
  * several, the one with that many arguments. */
 const char *library_shape(Unit *unit, const char *name, size_t argument_count);
 
+/* What follows `count` arguments, so that the call has all that may be left out. */
+const char *library_padding(const char *name, size_t count);
+
 /* Whether the function needs local memory for the whole group. */
 bool library_needs_scratch(const char *name);
 

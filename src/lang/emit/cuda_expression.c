@@ -1,5 +1,6 @@
 /* Expressions and initialisers in CUDA C++. */
 #include "lang/emit/cuda.h"
+#include "lang/library.h"
 
 #include <inttypes.h>
 
@@ -226,6 +227,7 @@ static void emit_builtin(Emitter *e, const Expr *expr) {
             put(e, i ? ", " : "");
             emit_cast_to(e, arguments.items[i]->type, arguments.items[i]);
         }
+        put(e, library_padding(builtin->name, arguments.count));
         put(e, ")");
     } else if (is_vector(expr) && builtin->form <= BUILTIN_CONVERT)
         emit_lanewise(e, builtin->name, expr, arguments.items, arguments.count,

@@ -108,6 +108,8 @@ static void emit_builtin_with(Emitter *e, const Expr *call, const char *first) {
             put(e, ")");
         }
     }
+    if (call->builtin->in_library)
+        put(e, library_padding(call->builtin->name, call->parts.count));
     put(e, ")");
 }
 
