@@ -1,5 +1,6 @@
 /* Compares anygpu with the bare drivers on each backend's first GPU, and prints the results as
  * JSON. */
+#include "base/os.h"
 #include "compare.h"
 
 #include <stdio.h>
@@ -14,6 +15,16 @@ noreturn void fail(const char *format, ...) {
     exit(1);
 }
 
+static const struct {
+    const char *name;
+    void (*run)(const Bench *bench);
+} groups[] = {{"launch", bench_launch},
+              {"triad", bench_triad},
+              {"translated", bench_translated},
+              {"compile", bench_compile}};
+
+static const char *only; /* the one group to run, or null */
+
 static void bench_backend(const char *backend, const Runner *bare, bool is_trial, Text *json) {
     const ag_device_info *const *devices;
     size_t count;
@@ -27,19 +38,24 @@ static void bench_backend(const char *backend, const Runner *bare, bool is_trial
     }
     Bench bench = {devices[0], {[OURS] = &anygpu_runner, [BARE] = bare}, is_trial, json};
 
-    bench_launch(&bench);
-    bench_triad(&bench);
-    bench_translated(&bench);
-    if (bare == &cuda_runner)
-        bench_compile(&bench);
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        double start = os_seconds();
+        if ((only && !equal(only, groups[i].name)) ||
+            (groups[i].run == bench_compile && bare != &cuda_runner))
+            continue;
+        groups[i].run(&bench);
+        fprintf(stderr, "The %s group took %.0f s.\n", groups[i].name, os_seconds() - start);
+    }
 }
 
 int main(int argc, char **argv) {
     bool is_trial = argc == 2 && equal(argv[1], "--trial");
-    if (argc > 1 && !is_trial) {
+    for (size_t i = 0; argc == 2 && i < COUNT_OF(groups); i++)
+        only = equal(argv[1], groups[i].name) ? argv[1] : only;
+    if (argc > 1 && !is_trial && !only) {
         fprintf(
             stderr,
-            "usage: %s [--trial]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
+            "usage: %s [--trial | launch | triad | translated | compile]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
             argv[0]);
         return 2;
     }

@@ -23,6 +23,7 @@ typedef struct Series {
     size_t items;
     size_t group;
     bool needs_group; /* anygpu is otherwise left to choose one */
+    bool is_wide; /* it takes all four buffers and four floats from i on; anygpu, in one struct */
 } Series;
 
 typedef struct Runner {

@@ -7,6 +7,13 @@
 static ag_context context;
 static ag_queue queue;
 
+typedef struct {
+    float *a, *b, *c, *d;
+    float s, t, u, v;
+} Wide;
+AG_DESCRIBE(Wide, AG_FIELD(a), AG_FIELD(b), AG_FIELD(c), AG_FIELD(d), AG_FIELD(s), AG_FIELD(t),
+            AG_FIELD(u), AG_FIELD(v));
+
 static void check(ag_status status) {
     if (status)
         fail("%s", ag_error_message());
@@ -45,9 +52,29 @@ static void destroy(Handle buffer) {
     check(ag_buffer_destroy((ag_buffer){buffer.number}));
 }
 
+static void launch_wide(const Series *s) {
+    float *ring[RING];
+    for (size_t i = 0; i < RING; i++)
+        ring[i] = ag_address((ag_buffer){s->ring[i].number});
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+        float x = (float)i;
+        Wide wide = {ring[at % RING],
+                     ring[(at + 1) % RING],
+                     ring[(at + 2) % RING],
+                     ring[(at + 3) % RING],
+                     x,
+                     x + 1,
+                     x + 2,
+                     x + 3};
+        check(AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), AG_VALUE(Wide, &wide)));
+    }
+}
+
 static void run(const Series *s) {
     ag_kernel kernel = {s->kernel.number};
-    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+    if (s->is_wide)
+        launch_wide(s);
+    for (size_t i = 0, at = 0; !s->is_wide && i < s->launches; i++, at += s->turn) {
         ag_buffer a = {s->ring[at % RING].number};
         ag_buffer b = {s->ring[(at + 1) % RING].number};
         ag_buffer c = {s->ring[(at + 2) % RING].number};

@@ -99,11 +99,31 @@ static void destroy(Handle buffer) {
     leave();
 }
 
+static void launch_wide(const Series *s) {
+    Handle *ring = (Handle *)s->ring;
+    unsigned groups = (unsigned)(s->items / s->group);
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+        float x[] = {(float)i, (float)i + 1, (float)i + 2, (float)i + 3};
+        void *arguments[] = {&ring[at % RING],
+                             &ring[(at + 1) % RING],
+                             &ring[(at + 2) % RING],
+                             &ring[(at + 3) % RING],
+                             &x[0],
+                             &x[1],
+                             &x[2],
+                             &x[3]};
+        CHECK(driver.cuLaunchKernel(s->kernel.pointer, groups, 1, 1, (unsigned)s->group, 1, 1, 0,
+                                    stream, arguments, NULL));
+    }
+}
+
 static void run(const Series *s) {
     Handle *ring = (Handle *)s->ring;
     unsigned groups = (unsigned)(s->items / s->group);
     enter();
-    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+    if (s->is_wide)
+        launch_wide(s);
+    for (size_t i = 0, at = 0; !s->is_wide && i < s->launches; i++, at += s->turn) {
         float scalar = (float)i;
         void *arguments[] = {&ring[at % RING], &ring[(at + 1) % RING], &ring[(at + 2) % RING],
                              &scalar};

@@ -67,9 +67,25 @@ static void destroy(Handle buffer) {
     CHECK(cl.clReleaseMemObject(buffer.pointer));
 }
 
-static void run(const Series *s) {
+static void launch_wide(const Series *s) {
     cl_kernel kernel = s->kernel.pointer;
     for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+        for (cl_uint argument = 0; argument < RING; argument++) {
+            float scalar = (float)(i + argument);
+            CHECK(cl.clSetKernelArg(kernel, argument, sizeof(cl_mem),
+                                    &s->ring[(at + argument) % RING]));
+            CHECK(cl.clSetKernelArg(kernel, RING + argument, sizeof scalar, &scalar));
+        }
+        CHECK(
+            cl.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &s->items, &s->group, 0, NULL, NULL));
+    }
+}
+
+static void run(const Series *s) {
+    cl_kernel kernel = s->kernel.pointer;
+    if (s->is_wide)
+        launch_wide(s);
+    for (size_t i = 0, at = 0; !s->is_wide && i < s->launches; i++, at += s->turn) {
         float scalar = (float)i;
         for (cl_uint argument = 0; argument < 3; argument++)
             CHECK(cl.clSetKernelArg(kernel, argument, sizeof(cl_mem),

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The example's .cl file, which the build compiles in. */
+/* The example's kernel files, which the build compiles in. */
 extern const EmbeddedFile kernel_files[];
 
 static inline void check(ag_status status) {

@@ -56,6 +56,7 @@ typedef struct ag_device_info {
     uint64_t max_groups[3];
     bool has_fp64;
     bool has_generic_pointers; /* one pointer of CUDA C may point to global or to shared memory */
+    bool has_addressable_buffers;
 } ag_device_info;
 
 /* The name of an installed backend, best first, or null past the last. Starts no driver. */
@@ -124,6 +125,38 @@ AG_API ag_status ag_buffer_copy(ag_buffer to, uint64_t to_first, ag_buffer from,
 AG_API ag_status ag_buffer_fill(ag_buffer buffer, uint64_t first, uint64_t count,
                                 const void *element);
 
+/* ---- Pointers to device memory -------------------------------------------------------------- */
+/* A pointer field holds a buffer's address, with any arithmetic on it. The host can't read through
+ * it. In a struct argument or a typed write it must be null, or lie in or just past a live buffer
+ * of its type; otherwise the call is AG_ERROR_ARGUMENT. */
+
+/* Stays valid as long as the memory does. An empty buffer's may be null. */
+AG_API ag_status ag_buffer_address(ag_buffer buffer, void **address);
+
+/* The same for initialisers. On failure it gives a pointer that every check refuses. */
+AG_API void *ag_address(ag_buffer buffer);
+
+/* As ag_buffer_create, for a buffer that pointers in device memory may point to; those in a struct
+ * argument may point to any. AG_ERROR_UNSUPPORTED on a device without has_addressable_buffers. */
+AG_API ag_status ag_buffer_create_addressable(ag_context context, ag_type type, uint64_t count,
+                                              const void *data, ag_buffer *buffer);
+
+/* ---- Mirrors -------------------------------------------------------------------------------- */
+/* A mirror is a buffer of structs that also owns device copies of the host arrays which their
+ * counted pointers lead to, at any depth. These calls block until the default queue has done the
+ * copies. `except` is null, or a null-ended list of the struct's fields to leave as they are. */
+
+/* Pushes `count` structs from `host`, or with null starts with zeros. ag_buffer_destroy ends it. */
+AG_API ag_status ag_mirror_create(ag_context context, ag_type type, uint64_t count,
+                                  const void *host, ag_buffer *mirror);
+
+/* Copies the structs and their arrays, which may have moved or changed size, to the device. */
+AG_API ag_status ag_mirror_push(ag_buffer mirror, const void *host, const char *const *except);
+
+/* Copies the structs and their non-const arrays back. The host's counted pointers stay as they are.
+ * If an array has outgrown the host's count, it is AG_ERROR_RANGE and nothing is written. */
+AG_API ag_status ag_mirror_pull(ag_buffer mirror, void *host, const char *const *except);
+
 /* ---- Queues and events ---------------------------------------------------------------------- */
 
 AG_API ag_status ag_queue_create(ag_context context, ag_queue *queue);
@@ -165,6 +198,10 @@ typedef enum ag_language {
     AG_LANGUAGE_OPENCL_C = 1,
     AG_LANGUAGE_CUDA_C = 2
 } ag_language;
+
+/* The declaration of a struct, and of those that it needs, as kernels get it. The text lasts as
+ * long as the process. AG_ERROR_LAYOUT if the language can't spell it. */
+AG_API ag_status ag_type_declaration(ag_type type, ag_language language, const char **text);
 
 typedef enum ag_math {
     AG_MATH_DEFAULT = 0, /* correctly rounded division and square root, denormals kept */
@@ -229,10 +266,16 @@ typedef struct ag_program_info {
     const char *const *kernel_names;
     size_t variable_count;
     const ag_param_info *const *variables; /* each as if it were a buffer parameter */
+    size_t struct_count;
+    const ag_type *structs; /* those at the source's file scope */
 } ag_program_info;
 
 /* The info lasts as long as the program. */
 AG_API ag_status ag_program_inspect(ag_program program, const ag_program_info **info);
+
+/* The layout of one of the source's structs, by its typedef name or its tag. AG_ERROR_NAME lists
+ * the real names. */
+AG_API ag_status ag_program_struct(ag_program program, const char *name, ag_type *type);
 
 /* A new buffer over one of CUDA C's __device__ or __constant__ variables, which holds its innermost
  * elements and keeps it alive. AG_ERROR_NAME lists the real names. */

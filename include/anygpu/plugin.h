@@ -130,6 +130,15 @@ typedef struct ag_plugin {
      * device info. AG_ERROR_NO_DEVICE means that the target is not one of this backend's. */
     ag_status (*target_create)(const char *target, const ag_device_info **device,
                                ag_plugin_context **context);
+
+    /* For a device with has_addressable_buffers: as memory_create, for memory that kernels can
+     * reach by `address` too. It is destroyed only when no queued work can reach it. */
+    ag_status (*addressable_create)(ag_plugin_context *context, uint64_t bytes,
+                                    ag_plugin_memory **memory, uint64_t *argument,
+                                    uint64_t *address);
+    /* Optional: all the addressable memory that the kernel's launches may reach from now on. It
+     * comes in turn with the context's launches. */
+    ag_status (*kernel_reach)(ag_plugin_kernel *kernel, const uint64_t *addresses, size_t count);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

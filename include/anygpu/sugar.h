@@ -109,13 +109,16 @@ static inline ag_arg ag_arg_local(uint64_t bytes) {
 #define AG_GRID(...) ((ag_grid){.struct_size = sizeof(ag_grid), __VA_ARGS__})
 
 /* The lists of AG_PROGRAM. */
-#define AG_TYPES(...) .types = ((const ag_type[]){AG_EACH_(AG_LISTED_TYPE_, ~, __VA_ARGS__), NULL})
+#define AG_TYPES(...) .types = ((const ag_type[]){AG_EACH_(AG_LISTED_TYPE_, ~, __VA_ARGS__) NULL})
 #define AG_DEFINES(...) .defines = ((const char *const[]){__VA_ARGS__, NULL})
 #define AG_INCLUDES(...) .includes = ((const char *const[]){__VA_ARGS__, NULL})
 #define AG_INSTANCES(...) .instances = ((const char *const[]){__VA_ARGS__, NULL})
 #define AG_HEADERS(...) .headers = ((const ag_header[]){__VA_ARGS__, {NULL, NULL}})
 #define AG_OPTIONS(...) .options = ((const ag_option[]){__VA_ARGS__, {NULL, NULL}})
-#define AG_LISTED_TYPE_(unused, T) AG_TYPE(T)
+#define AG_LISTED_TYPE_(unused, T) AG_TYPE(T),
+
+/* The fields that a mirror's push or pull leaves out: AG_EXCEPT("mass", "step"). */
+#define AG_EXCEPT(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* ---- Launches ------------------------------------------------------------------------------- */
 
@@ -136,7 +139,7 @@ static inline ag_arg ag_arg_local(uint64_t bytes) {
     char: ag_arg_int, signed char: ag_arg_int, short: ag_arg_int, int: ag_arg_int,        \
     long: ag_arg_int, long long: ag_arg_int,                                              \
     bool: ag_arg_uint, unsigned char: ag_arg_uint, unsigned short: ag_arg_uint,           \
-    unsigned: ag_arg_uint, unsigned long: ag_arg_uint, unsigned long long: ag_arg_uint)(x)
+    unsigned: ag_arg_uint, unsigned long: ag_arg_uint, unsigned long long: ag_arg_uint)(x),
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type */
 #define AG_MUST_POINT_TO_(T, p) _Generic(p, T *: p, const T *: p)

@@ -7,25 +7,34 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A scalar, a vector or a struct. Scalars and vectors are constants that compare with ==. */
+/* A scalar, a vector, a struct, or a pointer to one. Scalars, vectors and pointers to them are
+ * constants that compare with ==. */
 typedef const struct ag_type_tag *ag_type;
 
-#define AG_BYTES ((ag_type)1) /* raw bytes: they match any pointer parameter */
-#define AG_BOOL ((ag_type)2)
-#define AG_I8 ((ag_type)3)
-#define AG_U8 ((ag_type)4)
-#define AG_I16 ((ag_type)5)
-#define AG_U16 ((ag_type)6)
-#define AG_I32 ((ag_type)7)
-#define AG_U32 ((ag_type)8)
-#define AG_I64 ((ag_type)9)
-#define AG_U64 ((ag_type)10)
-#define AG_F16 ((ag_type)11)
-#define AG_F32 ((ag_type)12)
-#define AG_F64 ((ag_type)13)
+#define AG_BYTES ((ag_type)4) /* raw bytes: they match any pointer parameter */
+#define AG_BOOL ((ag_type)8)
+#define AG_I8 ((ag_type)12)
+#define AG_U8 ((ag_type)16)
+#define AG_I16 ((ag_type)20)
+#define AG_U16 ((ag_type)24)
+#define AG_I32 ((ag_type)28)
+#define AG_U32 ((ag_type)32)
+#define AG_I64 ((ag_type)36)
+#define AG_U64 ((ag_type)40)
+#define AG_F16 ((ag_type)44)
+#define AG_F32 ((ag_type)48)
+#define AG_F64 ((ag_type)52)
 
 /* A vector of 2, 3, 4, 8 or 16 numbers with OpenCL's layout, in which 3 take the room of 4. */
-#define AG_VECTOR(scalar, lanes) ((ag_type)((uintptr_t)(scalar) + 32 * (uintptr_t)(lanes)))
+#define AG_VECTOR(scalar, lanes) ((ag_type)((uintptr_t)(scalar) + 128 * (uintptr_t)(lanes)))
+
+/* A pointer to device memory, up to three deep. AG_POINTER_TO(AG_BYTES) is void *. */
+#define AG_POINTER_TO(type) ((ag_type)((const char *)(type) + 1))
+
+enum {
+    AG_FIELD_TO_CONST = 1, /* a pointer through which kernels only read */
+    AG_FIELD_ENUM = 2      /* an integer whose signedness is its compiler's choice */
+};
 
 typedef struct ag_field {
     const char *name;
@@ -33,6 +42,11 @@ typedef struct ag_field {
     ag_type type;
     size_t rank;         /* 0 unless the field is an array */
     const size_t *shape; /* rank lengths, outermost first */
+    size_t size;         /* 0, or its bytes in all, as a check */
+    uint32_t flags;
+    /* Null, or how many elements a pointer has, for a mirror: a sum of products of numbers and the
+     * struct's integer fields, such as "count" or "size.x * size.y + 1". */
+    const char *counted_by;
 } ag_field;
 
 /* A struct as data. AG_DESCRIBE writes one for an existing C struct. */
@@ -50,19 +64,22 @@ typedef struct ag_struct {
  * equal descriptions give the same type. AG_ERROR_INVALID names what is wrong with it. */
 AG_API ag_status ag_type_define(const ag_struct *description, ag_type *type);
 
-/* "f32", "i16x4" or the struct's name; "?" for what is no type. */
+/* "f32", "i16x4" or the struct's name, and "f32*" for a pointer; "?" for what is no type. */
 AG_API const char *ag_type_name(ag_type type);
 
 /* Bytes per element; 0 for what is no type. */
 AG_API size_t ag_type_size(ag_type type);
 
-/* A vector's scalar, a scalar itself, or null for a struct. */
+/* A vector's scalar, a scalar itself, or null for a struct or a pointer. */
 AG_API ag_type ag_type_scalar(ag_type type);
 
 /* A vector's length, else 1. */
 AG_API size_t ag_type_lanes(ag_type type);
 
-/* A struct's description, or null for a scalar or a vector. */
+/* A struct's description, else null. */
 AG_API const ag_struct *ag_type_struct(ag_type type);
+
+/* What a pointer points to, else null. */
+AG_API ag_type ag_type_target(ag_type type);
 
 #endif

@@ -40,6 +40,17 @@ static void describe_kernel(ag_program program, const char *name) {
            info->scratch_bytes, info->local_bytes, info->max_group_items);
 }
 
+static void describe_struct(const ag_struct *type) {
+    printf("struct %s, %zu bytes aligned to %zu\n", type->name, type->size, type->alignment);
+    for (const ag_field *field = type->fields; field < type->fields + type->field_count; field++) {
+        printf("%7zu  %s%s %s", field->offset, field->flags & AG_FIELD_TO_CONST ? "const " : "",
+               ag_type_name(field->type), field->name);
+        for (size_t axis = 0; axis < field->rank; axis++)
+            printf("[%zu]", field->shape[axis]);
+        printf("\n");
+    }
+}
+
 void command_build(const Options *options) {
     ag_context context;
     const ag_device_info *device;
@@ -55,6 +66,8 @@ void command_build(const Options *options) {
     for (size_t i = 0; i < info->variable_count && !options->show_source; i++)
         printf("%s %s, of %s\n", info->variables[i]->is_const ? "__constant__" : "__device__",
                info->variables[i]->name, ag_type_name(info->variables[i]->type));
+    for (size_t i = 0; i < info->struct_count && !options->show_source; i++)
+        describe_struct(ag_type_struct(info->structs[i]));
     fflush(stdout);
     fprintf(stderr, "Built %zu kernel%s for %s (%s).\n", info->kernel_count,
             info->kernel_count == 1 ? "" : "s", device->name, device->backend);

@@ -53,22 +53,31 @@ static const char *store_integer(const char *text, ag_type type, char *out) {
                : NULL;
 }
 
-const void *parse_numbers(const char *subject, const char *text, ag_type type) {
-    ag_type scalar = ag_type_scalar(type);
-    char *bytes = arena_alloc(&memory, ag_type_size(type));
+size_t list_length(const char *text) {
     size_t count = 1;
-    for (const char *c = text; *c; c++)
-        count += *c == ',';
-    if (count != ag_type_lanes(type))
-        fail("%s expects %s, got %zu number%s in '%s'", subject, ag_type_name(type), count,
-             count == 1 ? "" : "s", text);
-    for (size_t i = 0; i < count; i++) {
+    for (; *text; text++)
+        count += *text == ',';
+    return count;
+}
+
+const void *parse_numbers(const char *subject, const char *text, ag_type type, size_t count) {
+    ag_type scalar = type == AG_BYTES ? AG_U8 : ag_type_scalar(type);
+    size_t lanes = ag_type_lanes(type);
+    size_t given = list_length(text);
+    char *bytes = arena_alloc(&memory, count * ag_type_size(type));
+    Text wanted = {.arena = &memory};
+    text_printf(&wanted, count == 1 ? "%s" : "%s[%zu]", ag_type_name(type), count);
+    if (given != count * lanes)
+        fail("%s expects %s, got %zu number%s in '%s'", subject, wanted.data, given,
+             given == 1 ? "" : "s", text);
+    for (size_t i = 0; i < given; i++) {
         text += strspn(text, " ");
         const char *item = arena_string(&memory, text, strcspn(text, ","));
         const char *problem = (ag_type_name(scalar)[0] == 'f' ? store_float : store_integer)(
-            item, scalar, bytes + i * ag_type_size(scalar));
+            item, scalar,
+            bytes + i / lanes * ag_type_size(type) + i % lanes * ag_type_size(scalar));
         if (problem)
-            fail("%s expects %s, and '%s' %s", subject, ag_type_name(type), item, problem);
+            fail("%s expects %s, and '%s' %s", subject, wanted.data, item, problem);
         text += strlen(item) + 1;
     }
     return bytes;

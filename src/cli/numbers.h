@@ -5,9 +5,12 @@
 #include "cli/cli.h"
 #include "cli/npy.h"
 
-/* The bytes of a scalar or a vector, from a comma list. Fails, naming `subject`, if it doesn't fit.
- */
-const void *parse_numbers(const char *subject, const char *text, ag_type type);
+/* How many items a comma list has. */
+size_t list_length(const char *text);
+
+/* The bytes of `count` scalars or vectors, from a comma list. Fails, naming `subject`, if it
+ * doesn't fit. */
+const void *parse_numbers(const char *subject, const char *text, ag_type type, size_t count);
 
 /* Prints an array's first and last few items. */
 void print_preview(const NpyArray *array);

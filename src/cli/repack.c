@@ -28,7 +28,7 @@ static bool is_opaque(ag_type type) {
     return type == AG_BYTES || (ag_type_struct(type) && !ag_type_struct(type)->field_count);
 }
 
-static uint64_t element_count(const ag_field *field) {
+uint64_t element_count(const ag_field *field) {
     uint64_t count = 1;
     for (size_t axis = 0; axis < field->rank; axis++)
         count *= field->shape[axis];
@@ -50,6 +50,8 @@ static void add_run(Repacking *plan, Run run) {
 static uint64_t bytes_per_element(const char *subject, const NpyType *given, const NpyShape *shape,
                                   ag_type type, uint64_t size) {
     ag_type scalar = ag_type_scalar(type);
+    if (ag_type_target(type)) /* an address, as a number */
+        scalar = AG_U64;
     if (type == AG_BYTES || (is_opaque(type) && (given->kind == 'V' || npy_scalar(given) == AG_U8)))
         return size;
     if (is_opaque(type))
@@ -163,7 +165,7 @@ static void add_axis(NpyShape *shape, uint64_t length) {
 
 static NpyType npy_type_of(ag_type type) {
     for (size_t i = 0; i < COUNT_OF(scalars); i++)
-        if (scalars[i].type == ag_type_scalar(type))
+        if (scalars[i].type == (ag_type_target(type) ? AG_U64 : ag_type_scalar(type)))
             return (NpyType){.kind = scalars[i].kind, .size = ag_type_size(scalars[i].type)};
     if (is_opaque(type))
         return (NpyType){.kind = type == AG_BYTES ? 'u' : 'V', .size = ag_type_size(type)};

@@ -29,6 +29,8 @@ void repack_from_kernel(const Repacking *plan, const char *packed, NpyArray *arr
  */
 NpyArray zeros_for(const char *subject, const ag_param_info *param, uint64_t count);
 
+uint64_t element_count(const ag_field *field);
+
 /* The scalar that a .npy type holds, or two of for a complex one. Null for a record. */
 ag_type npy_scalar(const NpyType *type);
 

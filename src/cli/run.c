@@ -1,63 +1,10 @@
 /* anygpu run */
 #include "base/os.h"
+#include "cli/bindings.h"
 #include "cli/numbers.h"
-#include "cli/repack.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-/* One of the kernel's parameters, and what the command line gives it. */
-typedef struct Binding {
-    const ag_param_info *param;
-    const char *subject; /* how messages name it */
-    const char *text;
-    NpyArray array;
-    Repacking plan;
-    char *packed;
-    ag_buffer buffer;
-} Binding;
-
-/* The kernel's parameters, and then the program's variables. */
-typedef LIST(Binding) Bindings;
-
-static void assign(const char *kernel, Bindings bindings, const char *assignment) {
-    const char *name = arena_string(&memory, assignment, strcspn(assignment, "="));
-    Text names = {.arena = &memory};
-    for (Binding *binding = bindings.items; binding < bindings.items + bindings.count; binding++) {
-        text_join(&names, ", ", binding->param->name);
-        if (!equal(binding->param->name, name))
-            continue;
-        if (binding->text)
-            fail_usage("'%s' is given twice", name);
-        binding->text = assignment + strlen(name) + 1;
-        return;
-    }
-    fail("%s has no parameter '%s'; its parameters are: %s", kernel, name,
-         bindings.count ? names.data : "none");
-}
-
-static Bindings match_names(const ag_program_info *program, const ag_kernel_info *kernel,
-                            const Options *options) {
-    Bindings bindings = {0};
-    for (size_t i = 0; i < kernel->param_count + program->variable_count; i++) {
-        bool is_variable = i >= kernel->param_count;
-        const ag_param_info *param =
-            is_variable ? program->variables[i - kernel->param_count] : kernel->params[i];
-        Text subject = {.arena = &memory};
-        if (is_variable)
-            text_printf(&subject, "the variable '%s'", param->name);
-        else
-            text_printf(&subject, "%s: argument %zu '%s'", kernel->name, i + 1, param->name);
-        LIST_PUSH(&memory, bindings, (Binding){param, subject.data});
-    }
-    for (size_t i = 0; i < options->assignments.count; i++)
-        assign(kernel->name, bindings, options->assignments.items[i]);
-    for (size_t i = 0; i < kernel->param_count; i++)
-        if (!bindings.items[i].text)
-            fail("%s is missing; give it as %s=VALUE", bindings.items[i].subject,
-                 kernel->params[i]->name);
-    return bindings;
-}
 
 static uint64_t count_after(const Binding *binding, const char *prefix) {
     uint64_t count;
@@ -93,20 +40,30 @@ static ag_arg value_argument(Binding *binding) {
     const ag_param_info *param = binding->param;
     if (names_array(binding->text)) {
         load_array(binding);
-        if (binding->plan.count != 1 || starts_with(binding->text, "zeros:"))
+        if (binding->count > 1 && binding->plan.count != binding->count)
+            fail("%s expects %" PRIu64 " of %s, and '%s' has %" PRIu64, binding->subject,
+                 binding->count, ag_type_name(param->type), binding->text, binding->plan.count);
+        if (binding->count == 1 &&
+            (binding->plan.count != 1 || starts_with(binding->text, "zeros:")))
             fail("%s expects one value of %s, got the buffer '%s'", binding->subject,
                  ag_type_name(param->type), binding->text);
         return ag_arg_bytes(binding->packed, param->size);
     }
-    if (ag_type_struct(param->type))
-        fail("%s expects a struct %s, as a structured .npy file with one element, got '%s'",
-             binding->subject, ag_type_name(param->type), binding->text);
-    return ag_arg_value(param->type, parse_numbers(binding->subject, binding->text, param->type));
+    if (!ag_type_scalar(param->type))
+        fail(
+            "%s expects a struct %s, as a structured .npy file with one element or as %s.FIELD=VALUE for each field, got '%s'",
+            binding->subject, ag_type_name(param->type), param->name, binding->text);
+    return ag_arg_value(
+        param->type, parse_numbers(binding->subject, binding->text, param->type, binding->count));
 }
 
 static ag_arg make_argument(ag_context context, Binding *binding) {
     const ag_param_info *param = binding->param;
-    if (starts_with(binding->text, "local:"))
+    if (!binding->text)
+        return ag_arg_bytes(binding->packed, param->size);
+    if (param->kind == AG_PARAM_BUFFER && equal(binding->text, "null"))
+        return ag_arg_null();
+    if (starts_with(binding->text, "local:") && !binding->place)
         return ag_arg_local(count_after(binding, "local:"));
     if (param->kind == AG_PARAM_LOCAL)
         fail("%s expects local memory, as local:BYTES, got '%s'", binding->subject, binding->text);
@@ -116,9 +73,22 @@ static ag_arg make_argument(ag_context context, Binding *binding) {
         fail("%s expects a buffer of %s, as a .npy file or zeros:COUNT, got '%s'", binding->subject,
              ag_type_name(param->type), binding->text);
     load_array(binding);
-    check(ag_buffer_create(context, AG_BYTES, binding->plan.count * param->size, binding->packed,
-                           &binding->buffer));
+    /* With its type, a buffer has its pointers checked. */
+    ag_buffer whole;
+    uint64_t bytes = binding->plan.count * param->size;
+    ag_type type = ag_type_scalar(param->type) ? AG_BYTES : param->type;
+    check(ag_buffer_create(context, type, bytes / ag_type_size(type), binding->packed, &whole));
+    check(ag_buffer_slice(whole, 0, bytes, AG_BYTES, &binding->buffer));
     return ag_arg_buffer(binding->buffer);
+}
+
+static void set_field(ag_context context, Binding *binding) {
+    ag_arg arg = make_argument(context, binding);
+    void *address = arg.kind == AG_ARG_BUFFER ? ag_address(arg.as.buffer) : NULL;
+    if (binding->param->kind == AG_PARAM_BUFFER)
+        memcpy(binding->place, &address, sizeof address);
+    else
+        memcpy(binding->place, arg.data, binding->count * binding->param->size);
 }
 
 /* The value may be shorter than the variable, as with cudaMemcpyToSymbol. */
@@ -134,7 +104,11 @@ static void set_variable(ag_program program, Binding *binding) {
     if (names_array(binding->text)) {
         load_array(binding);
     } else {
-        binding->array = zeros_for(binding->subject, param, 1);
+        uint64_t numbers = list_length(binding->text);
+        binding->count = (numbers + ag_type_lanes(param->type) - 1) / ag_type_lanes(param->type);
+        if (param->size != ag_type_size(param->type) && binding->count > 1)
+            fail("%s takes several 3-vectors as a .npy file only", binding->subject);
+        binding->array = zeros_for(binding->subject, param, binding->count);
         binding->plan = plan_repacking(binding->subject, &binding->array, param);
         binding->packed = (char *)value_argument(binding).data;
     }
@@ -187,11 +161,13 @@ void command_run(const Options *options) {
     check(ag_kernel_get(program, options->kernel, &kernel));
     check(ag_kernel_inspect(kernel, &info));
 
-    Bindings bindings = match_names(program_info, info, options);
+    Bindings bindings = match_names(program_info, info, options->assignments);
     ag_arg *args = ARENA_ARRAY(&memory, ag_arg, info->param_count);
     for (size_t i = 0; i < bindings.count; i++) {
         if (i < info->param_count)
             args[i] = make_argument(context, &bindings.items[i]);
+        else if (bindings.items[i].place)
+            set_field(context, &bindings.items[i]);
         else if (bindings.items[i].text)
             set_variable(program, &bindings.items[i]);
     }

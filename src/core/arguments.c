@@ -105,6 +105,10 @@ static ag_status check_elements(const Kernel *kernel, const Param *param, const 
     ag_type wanted = info_of(kernel, param)->type;
     if (given == AG_BYTES || wanted == AG_BYTES)
         return AG_OK;
+    if (type_depth(wanted) || type_depth(given))
+        return type_depth(given) && type_has_at(given, 0, wanted)
+                   ? AG_OK
+                   : refuse(kernel, param, arg, NULL);
     if (ag_type_struct(wanted) || ag_type_struct(given))
         return check_struct(kernel, param, arg, given);
     if (given != wanted && given != ag_type_scalar(wanted))
@@ -201,6 +205,34 @@ static ag_status check_typed(const Kernel *kernel, Param *param, const ag_arg *a
     return AG_OK;
 }
 
+static ag_status accept_pointer(const Kernel *kernel, const Param *param, Site *site,
+                                uint64_t pointer) {
+    const Buffer *root = address_find(kernel->object.context, pointer);
+    Text problem = {0};
+    if (!pointer || is_accepted(site, root, pointer))
+        return AG_OK;
+    if (address_is_sound(kernel->object.context, pointer, site->target, false, &problem)) {
+        site->accepted = root->pointee;
+        site->period = ag_type_struct(root->pointee) ? ag_type_size(root->pointee) : 0;
+        site->phase = site->period ? (pointer - root->address) % site->period : 0;
+        return AG_OK;
+    }
+    Text why = {0};
+    add_position(&why, kernel, param);
+    text_printf(&why, "has a bad pointer: %s", info_of(kernel, param)->name);
+    type_add_path(info_of(kernel, param)->type, site->offset, &why);
+    text_printf(&why, " %s", text_string(&problem));
+    text_free(&problem);
+    return error_take(AG_ERROR_ARGUMENT, &why);
+}
+
+static ag_status bind_struct(Kernel *kernel, Param *param, const void *data) {
+    for (Site *site = param->sites; site < param->sites + param->site_count; site++)
+        TRY(accept_pointer(kernel, param, site, load_pointer(data, site->offset)));
+    store_struct(kernel, (size_t)(param - kernel->params), data);
+    return AG_OK;
+}
+
 static ag_status bind_value(Kernel *kernel, Param *param, const ag_arg *arg) {
     size_t size = info_of(kernel, param)->size;
     if (arg->kind == AG_ARG_INT || arg->kind == AG_ARG_UINT || arg->kind == AG_ARG_FLOAT)
@@ -216,7 +248,9 @@ static ag_status bind_value(Kernel *kernel, Param *param, const ag_arg *arg) {
     /* The caller may have just three lanes of a vector, while the driver reads four. */
     if (arg->kind == AG_ARG_VALUE && ag_type_lanes(arg->type) == 3)
         size = ag_type_size(arg->type) / 4 * 3;
-    if (param->binder == BIND_STRUCT || info_of(kernel, param)->size > sizeof param->value)
+    if (param->binder == BIND_STRUCT)
+        return bind_struct(kernel, param, arg->data);
+    if (info_of(kernel, param)->size > sizeof param->value)
         kernel->values[param - kernel->params] = arg->data;
     else
         memcpy(&param->value, arg->data, size);

@@ -2,7 +2,7 @@
 #ifndef CORE_ARGUMENTS_H
 #define CORE_ARGUMENTS_H
 
-#include "core/buffer.h"
+#include "core/address.h"
 #include "core/program.h"
 
 #include <float.h>
@@ -24,6 +24,29 @@ static inline bool store_integer(Param *param, const ag_arg *arg) {
     /* With its top bit set, the number must mean the same to the caller and the kernel. */
     bool sign_agrees = (arg->as.i >= 0) | ((arg->kind == AG_ARG_INT) == (param->lowest != 0));
     return sign_agrees & (arg->as.u - param->lowest <= param->range);
+}
+
+static inline bool is_accepted(const Site *site, const Buffer *root, uint64_t pointer) {
+    return root && root->pointee == site->accepted && !(pointer & site->alignment_mask) &&
+           (!site->period || (pointer - root->address) % site->period == site->phase);
+}
+
+/* Takes a struct whose pointers lead to places like those that were accepted before. */
+static inline bool store_struct(Kernel *kernel, size_t index, const void *data) {
+    Param *param = &kernel->params[index];
+    kernel->values[index] =
+        param->rewritten ? memcpy(param->rewritten, data, kernel->sizes[index]) : data;
+    for (Site *site = param->sites; site < param->sites + param->site_count; site++) {
+        uint64_t pointer = load_pointer(data, site->offset);
+        const Buffer *root = pointer ? address_find(kernel->object.context, pointer) : NULL;
+        if (UNLIKELY(pointer && !is_accepted(site, root, pointer)))
+            return false;
+        site->memory = root ? root->argument : 0;
+        if (root && param->rewritten)
+            store_pointer(param->rewritten, site->offset,
+                          pointer - root->address + root->place.offset);
+    }
+    return true;
 }
 
 /* The short cut for everyday arguments that fit. False leaves the argument to kernel_bind. */
@@ -49,8 +72,8 @@ static inline bool bind_quickly(Kernel *kernel, uint64_t context_id, size_t inde
         return (arg->kind == AG_ARG_INT || arg->kind == AG_ARG_UINT) && store_integer(param, arg);
     if (param->binder != BIND_STRUCT || arg->kind != AG_ARG_VALUE)
         return false;
-    kernel->values[index] = arg->data;
-    return arg->data && arg->type && arg->type == param->accepted;
+    return arg->data && arg->type && arg->type == param->accepted &&
+           store_struct(kernel, index, arg->data);
 }
 
 #endif

@@ -13,10 +13,23 @@ typedef struct Buffer {
     ag_type type;          /* canonical */
     uint64_t count;
     uint64_t element_bytes;
+    struct Mirror *mirror; /* or null */
+
+    /* A root's. The context's lock guards these. */
+    uint64_t address;              /* 0 until it is taken */
+    ag_type pointee;               /* what a pointer into it finds */
+    struct Buffer *lower, *higher; /* in the context's tree of addresses */
+    struct Slab *slab;             /* if it is addressable */
+    struct Buffer *before, *after; /* its neighbours there */
 } Buffer;
+
+static inline uint64_t buffer_bytes(const Buffer *buffer) {
+    return buffer->count * buffer->element_bytes;
+}
 
 /* Makes a buffer with one reference and no handle. */
 ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **buffer);
+ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 
 /* The same over bytes that a plugin gave. The memory is the buffer's, or destroyed on failure. */
 ag_status buffer_adopt(Context *context, ag_plugin_memory *memory, uint64_t argument,
@@ -29,6 +42,17 @@ ag_status buffer_view(Buffer *parent, uint64_t offset, uint64_t count, ag_type t
 /* Checks that the elements lie in the buffer. `verb` names the operation in the message. */
 ag_status buffer_check_range(const Buffer *buffer, const char *verb, uint64_t first,
                              uint64_t count);
+
+/* slab.c: gives a buffer addressable memory, and takes it back once no queue can reach it. */
+ag_status slab_place(Buffer *buffer);
+void slab_remove(Buffer *buffer);
+void slabs_destroy(Context *context);
+
+/* Tells the plugin where the kernel's pointers may lead. The caller holds the context's lock. */
+ag_status slabs_announce(const Context *context, ag_plugin_kernel *kernel);
+
+/* mirror.c: null does nothing. */
+void mirror_free(struct Mirror *mirror);
 
 static inline ag_plugin_place buffer_place(const Buffer *buffer, uint64_t element) {
     return (ag_plugin_place){buffer->place.memory,

@@ -10,6 +10,7 @@ static char fault_without_memory[] = "the device was lost; destroy the context";
 
 static void finalize_context(Object *object) {
     Context *context = (Context *)object;
+    slabs_destroy(context);
     context->plugin->context_destroy(context->native);
     if (context->fault != fault_without_memory)
         free(context->fault);

@@ -20,7 +20,10 @@ struct Context {
     const Queue *default_object; /* alive for as long as any of the context's handles is */
     Object *live[KIND_COUNT];    /* guarded by the context's lock */
     atomic_ullong waits;         /* completed so far; dates each kernel's last launch */
-    char *_Atomic fault;         /* the message with which the device was lost, or null */
+    struct Buffer *addresses;    /* the lock guards these three too */
+    struct Slab *slabs;          /* newest first */
+    uint64_t slab_changes;
+    char *_Atomic fault; /* the message with which the device was lost, or null */
 };
 
 static inline ag_status context_check(const Context *context) {

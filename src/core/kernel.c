@@ -1,6 +1,8 @@
 /* Makes a program's kernels, with everything that a launch needs allocated beforehand. */
 #include "core/program.h"
 
+#include <inttypes.h>
+
 /* NVIDIA's OpenCL reports a few bytes of local memory for kernels that declare none. */
 enum { SMALLEST_REPORTED_ARRAY = 16 };
 
@@ -30,6 +32,10 @@ static void lay_out_args(Kernel *kernel, const Signature *signature) {
                 : info->kind == AG_PARAM_BUFFER ? sizeof(uint64_t)
                                                 : info->size);
     }
+    for (size_t i = 0; i < kernel->param_count && is_opencl; i++)
+        for (size_t site = 0; site < kernel->params[i].site_count; site++)
+            add_arg(kernel, &kernel->params[i].sites[site].memory, sizeof(uint64_t));
+    kernel->changing_count = kernel->arg_count;
     for (size_t i = 0; i < kernel->param_count && is_opencl; i++)
         if (kernel->info.params[i]->kind == AG_PARAM_BUFFER)
             add_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
@@ -66,18 +72,36 @@ static Param make_param(const ag_param_info *info) {
                    .range = range};
 }
 
+static ag_status add_site(void *user, const PointerSite *site) {
+    Param *param = user;
+    param->sites[param->site_count++] =
+        (Site){site->offset, type_alignment(site->target) - 1, site->target};
+    return AG_OK;
+}
+
+static ag_status find_sites(Kernel *kernel, Param *param, const ag_param_info *info) {
+    Arena *arena = &kernel->program->arena;
+    size_t count = info->kind == AG_PARAM_VALUE ? type_pointer_count(info->type) : 0;
+    if (!count || count > MAX_ARGUMENT_POINTERS)
+        return AG_OK;
+    param->sites = ARENA_ARRAY(arena, Site, count);
+    if (kernel->convention == CONVENTION_OPENCL)
+        param->rewritten = arena_alloc(arena, info->size);
+    if (!param->sites || (kernel->convention == CONVENTION_OPENCL && !param->rewritten))
+        return FAIL_MEMORY();
+    return type_each_pointer(info->type, add_site, param);
+}
+
 static ag_status take_signature(Kernel *kernel, const Signature *signature) {
     Arena *arena = &kernel->program->arena;
     size_t count = kernel->param_count = signature->params.count;
+    size_t most_args = 2 * count + STORAGE_COUNT + 1;
     kernel->params = ARENA_ARRAY(arena, Param, count);
-    kernel->values = ARENA_ARRAY(arena, const void *, 2 * count + STORAGE_COUNT + 1);
-    kernel->sizes = ARENA_ARRAY(arena, size_t, 2 * count + STORAGE_COUNT + 1);
     ag_param_info *infos = ARENA_ARRAY(arena, ag_param_info, count);
     const ag_param_info **listed = ARENA_ARRAY(arena, const ag_param_info *, count);
     kernel->unusable =
         signature->unusable ? program_keep(kernel->program, signature->unusable) : NULL;
-    if (!kernel->params || !kernel->values || !kernel->sizes || !infos || !listed ||
-        !kernel->unusable != !signature->unusable)
+    if (!kernel->params || !infos || !listed || !kernel->unusable != !signature->unusable)
         return FAIL_MEMORY();
     for (size_t i = 0; i < count; i++) {
         infos[i] = signature->params.items[i];
@@ -86,7 +110,13 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
             return FAIL_MEMORY();
         listed[i] = &infos[i];
         kernel->params[i] = make_param(&infos[i]);
+        TRY(find_sites(kernel, &kernel->params[i], &infos[i]));
+        most_args += kernel->params[i].site_count;
     }
+    kernel->values = ARENA_ARRAY(arena, const void *, most_args);
+    kernel->sizes = ARENA_ARRAY(arena, size_t, most_args);
+    if (!kernel->values || !kernel->sizes)
+        return FAIL_MEMORY();
     kernel->info.struct_size = sizeof kernel->info;
     kernel->info.param_count = count;
     kernel->info.params = listed;
@@ -94,6 +124,62 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
            sizeof signature->required_group);
     lay_out_args(kernel, signature);
     return AG_OK;
+}
+
+/* Drivers take more plain parameters than they state, so only a struct is held to the limit. */
+static ag_status check_parameter_space(Kernel *kernel) {
+    const ag_device_info *device = kernel->object.context->device;
+    const ag_param_info *largest = NULL;
+    uint64_t bytes = 0;
+    size_t pointers = 0;
+    for (size_t i = 0; i < kernel->arg_count; i++) {
+        const ag_param_info *info = i < kernel->param_count ? kernel->info.params[i] : NULL;
+        bool is_value = info && info->kind == AG_PARAM_VALUE;
+        bytes = round_up(bytes, is_value ? info->alignment : sizeof(uint64_t)) + kernel->sizes[i];
+        if (is_value && ag_type_struct(info->type) && (!largest || info->size > largest->size))
+            largest = info;
+        if (is_value && type_pointer_count(info->type) > pointers)
+            pointers = type_pointer_count(info->type);
+    }
+    if (!largest || kernel->unusable ||
+        (bytes <= device->max_parameter_bytes && pointers <= MAX_ARGUMENT_POINTERS))
+        return AG_OK;
+    Text why = {.arena = &kernel->program->arena};
+    text_printf(&why, "%s can't be launched: ", kernel->info.name);
+    if (bytes > device->max_parameter_bytes)
+        text_printf(&why,
+                    "its parameters, hidden ones included, take %" PRIu64
+                    " bytes, and the limit is %" PRIu64 " on %s",
+                    bytes, device->max_parameter_bytes, device->name);
+    else
+        text_printf(&why, "an argument has %zu pointers, and the limit is %d", pointers,
+                    MAX_ARGUMENT_POINTERS);
+    text_printf(&why, "; pass '%s' in a buffer or a mirror", largest->name);
+    kernel->unusable = why.data;
+    return why.failed ? FAIL_MEMORY() : AG_OK;
+}
+
+/* Raw bytes may be cast to any of the program's structs. */
+static bool may_hold_pointers(const ag_program_info *program, ag_type type) {
+    for (size_t i = 0; i < program->struct_count && type_scalar(type) && ag_type_size(type) == 1;
+         i++)
+        if (type_pointer_count(program->structs[i]))
+            return true;
+    return type_pointer_count(type) || (ag_type_struct(type) && !ag_type_struct(type)->field_count);
+}
+
+static bool follows_pointers(const Kernel *kernel) {
+    const ag_program_info *program = &kernel->program->info;
+    bool follows = false;
+    for (size_t i = 0; i < program->variable_count; i++)
+        follows |= may_hold_pointers(program, program->variables[i]->type);
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        follows |= kernel->info.params[i]->kind == AG_PARAM_BUFFER &&
+                   may_hold_pointers(program, kernel->info.params[i]->type);
+        for (size_t site = 0; site < kernel->params[i].site_count; site++)
+            follows |= may_hold_pointers(program, kernel->params[i].sites[site].target);
+    }
+    return follows;
 }
 
 static ag_status open_native(Kernel *kernel, const Signature *signature) {
@@ -109,6 +195,7 @@ static ag_status open_native(Kernel *kernel, const Signature *signature) {
     kernel->needs_group = signature->local_use == LOCAL_USE_UNKNOWN
                               ? kernel->info.local_bytes >= SMALLEST_REPORTED_ARRAY
                               : signature->local_use == LOCAL_USE_FIXED;
+    kernel->follows_pointers = follows_pointers(kernel);
     kernel->can_ungroup = signature->can_ungroup && !kernel->has_local_params;
     return AG_OK;
 }
@@ -124,6 +211,8 @@ ag_status kernel_create(Program *program, size_t index, const Signature *signatu
     kernel->convention = convention;
     kernel->info.name = program->info.kernel_names[index];
     ag_status status = take_signature(kernel, signature);
+    if (!status)
+        status = check_parameter_space(kernel);
     if (!status && !kernel->unusable)
         status = open_native(kernel, signature);
     if (status) {

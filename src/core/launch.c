@@ -123,7 +123,9 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
         return NEEDS_VARIANT;
     if (shape->is_ungrouped)
         describe_ungrouped(kernel);
+    ag_plugin_kernel *before = kernel->native;
     kernel->native = shape->is_ungrouped ? kernel->ungrouped : kernel->original;
+    kernel->slab_changes = kernel->native == before ? kernel->slab_changes : 0;
     aim(kernel);
     kernel->hidden_args_changed = true;
     kernel->last_grid = grid;
@@ -172,10 +174,15 @@ static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const
     if (UNLIKELY(grid->queue.id))
         TRY(object_peek(context, grid->queue.id, KIND_QUEUE, &queue));
 
+    if (UNLIKELY(kernel->follows_pointers) && kernel->slab_changes != context->slab_changes) {
+        TRY(slabs_announce(context, kernel->native));
+        kernel->slab_changes = context->slab_changes;
+    }
     kernel->launched_after = atomic_load_explicit(&context->waits, memory_order_relaxed) + 1;
     if (UNLIKELY(!kernel->is_plain))
         return launch_specially(kernel, queue);
-    kernel->launch.changed_count = kernel->hidden_args_changed ? kernel->arg_count : count;
+    kernel->launch.changed_count =
+        kernel->hidden_args_changed ? kernel->arg_count : kernel->changing_count;
     ag_status status = context->plugin->launch(queue->native, kernel->native, &kernel->launch);
     kernel->hidden_args_changed = status != AG_OK;
     return UNLIKELY(status) ? name_kernel(kernel, status) : AG_OK;

@@ -179,6 +179,7 @@ static ag_status populate(Program *program, const Build *build) {
                                       names};
     if (log.length)
         log_line(LOG_WARNING, "%s", log.data);
+    TRY(structs_list(program, translation));
     TRY(variables_create(program, translation));
     for (size_t i = 0; i < count; i++) {
         const Signature *signature = &translation->kernels.items[i];

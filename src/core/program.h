@@ -9,6 +9,16 @@
 /* The kinds of parameter that a launch has a short cut for. */
 typedef enum Binder { BIND_OTHER, BIND_BUFFER, BIND_INTEGER, BIND_F32, BIND_STRUCT } Binder;
 
+/* A pointer in a struct argument. */
+typedef struct Site {
+    uint64_t offset, alignment_mask;
+    ag_type target;
+    uint64_t memory; /* its hidden argument, on OpenCL */
+    /* The last place that was found to fit: an offset, modulo a struct's size, in such a buffer. */
+    ag_type accepted;
+    uint64_t period, phase;
+} Site;
+
 /* What a launch needs of one parameter. */
 typedef struct Param {
     Binder binder;
@@ -20,6 +30,9 @@ typedef struct Param {
         uint64_t word;
         char lanes[32];
     } value;
+    Site *sites;
+    size_t site_count;
+    char *rewritten; /* on OpenCL, the struct with offsets for its pointers */
 } Param;
 
 /* The most work-items that the library puts in a group of its own choosing. */
@@ -42,11 +55,14 @@ typedef struct Kernel {
     Param *params;
     const void **values; /* the flat argument list, beside `sizes` */
     size_t param_count, arg_count;
+    size_t changing_count;             /* of the first arguments, which any launch may change */
     uint64_t local_arg_bytes;          /* of the present launch */
     uint64_t offset_mask;              /* all ones if a buffer's offset is added to its argument */
     unsigned long long launched_after; /* 1 + the context's waits at the last launch */
     bool is_plain; /* the last grid is one launch, with no local memory to check */
     bool hidden_args_changed;
+    bool follows_pointers; /* that lie in device memory */
+    uint64_t slab_changes; /* of the context, when `native` was last told of them */
     ag_grid
         last_grid; /* what `shape` and `launch` were made for; its struct_size is 0 if nothing */
     ag_plugin_launch launch;
@@ -78,6 +94,7 @@ typedef struct Program {
     ag_kernel *kernels;         /* beside info.kernel_names */
     ProgramVariable *variables; /* beside info.variables */
     Buffer *storage[STORAGE_COUNT];
+    const char **struct_aliases; /* beside info.structs */
 
     ag_plugin_build job; /* as it was compiled */
     Mutex variant_mutex;
@@ -88,6 +105,9 @@ typedef struct Program {
 static inline const char *program_keep(Program *program, const char *string) {
     return arena_string(&program->arena, string, strlen(string));
 }
+
+/* structs.c */
+ag_status structs_list(Program *program, const Translation *translation);
 
 /* variable.c */
 ag_status variables_create(Program *program, const Translation *translation);

@@ -1,5 +1,5 @@
 /* Reads, writes, copies and fills. */
-#include "core/buffer.h"
+#include "core/address.h"
 
 typedef enum Operation { READ, WRITE, COPY, FILL } Operation;
 
@@ -93,6 +93,7 @@ static ag_status enqueue(Queue *queue, const Buffer *buffer, const Buffer *sourc
     uint64_t bytes = t->count * buffer->element_bytes;
     if (t->host_out)
         return plugin->read(queue->native, place, bytes, t->host_out);
+    TRY(addresses_check_write(buffer, t->first, t->operation == WRITE ? t->count : 1, t->host_in));
     if (t->operation == WRITE)
         return plugin->write(queue->native, place, bytes, t->host_in);
     return fill(queue, place, bytes, t->host_in, buffer->element_bytes);

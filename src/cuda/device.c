@@ -39,6 +39,7 @@ static ag_device_info common_info(const char *name) {
         .max_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
         .has_fp64 = true,
         .has_generic_pointers = true,
+        .has_addressable_buffers = true,
     };
 }
 

@@ -121,6 +121,14 @@ static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, bool 
     return AG_OK;
 }
 
+static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
+                                    ag_plugin_memory **memory, uint64_t *argument,
+                                    uint64_t *address) {
+    ag_status status = memory_create(context, bytes, false, memory, argument);
+    *address = *argument;
+    return status;
+}
+
 static void memory_destroy(ag_plugin_memory *memory) {
     if (!memory->is_borrowed)
         (void)IN_CONTEXT(memory->context, cuCtxSynchronize());
@@ -193,6 +201,7 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .kernel_destroy = cuda_kernel_destroy,
         .launch = cuda_launch,
         .target_create = cuda_target_create,
+        .addressable_create = addressable_create,
     };
     host = core;
     return &table;

@@ -34,62 +34,122 @@ static Search find_declaration(const Tokens *tokens, const char *name) {
     return search;
 }
 
+typedef struct Collector {
+    Unit *unit;
+    const Tokens *tokens;
+    DescribedTypes all;
+    Text untagged;
+    size_t start;                 /* of the source itself */
+    const Directive *half_header; /* the inclusion that gives CUDA C its __half, or null */
+    size_t half_position;
+    bool has_half_bits;
+} Collector;
+
+static size_t later(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static size_t collect(Collector *c, const ag_struct *type);
+
+/* The first position at which the source has declared all that the field needs. */
+static size_t position_for(Collector *c, const ag_field *field) {
+    const ag_struct *inner = ag_type_struct(type_base(field->type));
+    if (!inner)
+        return type_scalar(type_base(field->type)) == SCALAR_F16 ? c->half_position : 0;
+    if (!type_depth(field->type))
+        return collect(c, inner);
+    Search search = find_declaration(c->tokens, inner->name);
+    if (search.has_tag || !search.has_typedef)
+        return 0;
+    text_join(&c->untagged, " ", inner->name);
+    return search.end;
+}
+
 /* Inner structs come first. Returns the struct's position. */
-static size_t collect(Unit *unit, const Tokens *tokens, const ag_struct *type,
-                      DescribedTypes *all) {
-    for (size_t i = 0; i < all->count; i++) {
-        if (all->items[i].type == type)
-            return all->items[i].position;
-        if (equal(all->items[i].type->name, type->name))
+static size_t collect(Collector *c, const ag_struct *type) {
+    Unit *unit = c->unit;
+    for (size_t i = 0; i < c->all.count; i++) {
+        if (c->all.items[i].type == type)
+            return c->all.items[i].position;
+        if (equal(c->all.items[i].type->name, type->name))
             fail_as(unit, AG_ERROR_INVALID, NULL,
                     unit_format(unit, "the program's types have two different structs named %s",
                                 type->name));
     }
-    Search search = find_declaration(tokens, type->name);
-    size_t start = 0;
-    while (equal(tokens->items[start].file, BUILT_IN_FILE))
-        start++;
-    Described described = {type, type->name, search.end > start ? search.end : start,
+    Search search = find_declaration(c->tokens, type->name);
+    Described described = {type, type->name, later(search.end, c->start),
                            !search.has_tag && !search.has_typedef};
     if (search.has_tag && !search.has_typedef)
         described.spelling = unit_format(unit, "struct %s", type->name);
     for (size_t i = 0; i < type->field_count; i++) {
-        const ag_struct *inner = ag_type_struct(type->fields[i].type);
-        size_t position = inner ? collect(unit, tokens, inner, all) : 0;
-        if (described.is_generated && position > described.position)
-            described.position = position;
+        size_t position = position_for(c, &type->fields[i]);
+        described.position = later(described.position, described.is_generated ? position : 0);
     }
-    PUSH(unit, *all, described);
+    PUSH(unit, c->all, described);
     return described.position;
 }
 
-static void add_declaration(Unit *unit, const Described *described, Tokens *out) {
+static void add_declaration(Collector *c, const Described *described, Tokens *out) {
+    Unit *unit = c->unit;
     const char *name = described->type->name;
+    Style style = {unit->language, text_string(&c->untagged),
+                   unit->language == AG_LANGUAGE_CUDA_C && !c->half_header};
     Text text = NEW_TEXT(unit);
-    if (described->is_generated && !declare_struct(described->type, unit->language, &text))
+    if (described->is_generated && !declare_struct(described->type, &style, &text))
         fail_as(unit, AG_ERROR_LAYOUT, NULL, text.data);
     /* A generated struct names the ones inside it without "struct". */
     if (!equal(described->spelling, name))
         text_printf(&text, "typedef %s %s;", described->spelling, name);
+    const char *source = text_string(&text);
+    if (strstr(source, " " HALF_BITS " ") && !c->has_half_bits) {
+        source = unit_format(unit, "struct " HALF_BITS " { unsigned short bits; }; %s", source);
+        c->has_half_bits = true;
+    }
     Tokens generated =
-        lex(unit, unit_format(unit, "<declaration of %s>", name), text_string(&text), text.length);
+        lex(unit, unit_format(unit, GENERATED_FILE "%s>", name), source, strlen(source));
+    if (c->half_header && described->is_generated && described->position == c->half_position) {
+        Directive *again = NEW(unit, Directive);
+        again->text = c->half_header->text;
+        generated.items->directives = again;
+    }
     for (size_t i = 0; i + 1 < generated.count; i++)
         PUSH(unit, *out, generated.items[i]);
 }
 
+static void find_half_header(Collector *c) {
+    for (size_t i = 0; i < c->tokens->count && !c->half_header; i++) {
+        for (const Directive *d = c->tokens->items[i].directives; d; d = d->next) {
+            if (d->epoch && strstr(d->text, "cuda_fp16.h")) {
+                c->half_header = d;
+                c->half_position = i;
+            }
+        }
+    }
+}
+
 DescribedTypes declare_described(Unit *unit, Tokens *tokens) {
-    DescribedTypes all = {0};
-    for (const ag_type *type = unit->request->desc->types; type && *type; type++)
-        collect(unit, tokens, ag_type_struct(*type), &all);
-    if (!all.count)
-        return all;
+    const ag_type *types = unit->request->desc->types;
+    Collector c = {unit, tokens, .untagged = NEW_TEXT(unit)};
+    if (!types || !*types)
+        return c.all;
+    while (equal(tokens->items[c.start].file, BUILT_IN_FILE))
+        c.start++;
+    find_half_header(&c);
+    for (; *types; types++)
+        collect(&c, ag_type_struct(*types));
+    for (size_t done = 0; done < c.all.count; done++) {
+        const ag_struct *type = c.all.items[done].type;
+        for (size_t i = 0; i < type->field_count; i++)
+            if (ag_type_struct(type_base(type->fields[i].type)))
+                collect(&c, ag_type_struct(type_base(type->fields[i].type)));
+    }
     Tokens merged = {0};
     for (size_t position = 0; position < tokens->count; position++) {
-        for (size_t i = 0; i < all.count; i++)
-            if (all.items[i].position == position)
-                add_declaration(unit, &all.items[i], &merged);
+        for (size_t i = 0; i < c.all.count; i++)
+            if (c.all.items[i].position == position)
+                add_declaration(&c, &c.all.items[i], &merged);
         PUSH(unit, merged, tokens->items[position]);
     }
     *tokens = merged;
-    return all;
+    return c.all;
 }

@@ -36,6 +36,14 @@ typedef struct DeviceVariable {
     uint64_t offset;
 } DeviceVariable;
 
+typedef struct NamedStruct {
+    ag_type type;
+    const char *alias; /* its tag, or its name with CUDA C's namespaces; or null */
+} NamedStruct;
+
+/* Past this many in one argument, a kernel can't be launched. */
+enum { MAX_ARGUMENT_POINTERS = 1024 };
+
 typedef struct Signature {
     const char *name;
     const char *symbol;   /* for the driver */
@@ -58,7 +66,9 @@ typedef struct Signature {
 typedef enum Convention {
     /* As declared. */
     CONVENTION_CUDA,
-    /* As declared, then one 64-bit byte offset for each buffer. HiddenGrid.items may follow. */
+    /* As declared, with a byte offset in place of each pointer of a by-value struct. Then the
+     * memory for each of those pointers, and a 64-bit byte offset for each buffer parameter.
+     * HiddenGrid.items may follow. */
     CONVENTION_OPENCL,
     /* A `local` pointer is a 32-bit offset into dynamic shared memory. A HiddenGrid may follow. */
     CONVENTION_OPENCL_ON_CUDA,
@@ -84,6 +94,7 @@ typedef struct Translation {
     const char *source;
     LIST(Signature) kernels;
     LIST(DeviceVariable) variables;
+    LIST(NamedStruct) structs;
     uint64_t storage_bytes[STORAGE_COUNT];
     const char *initialiser; /* a kernel that takes both storages, to run once on zeros; or null */
     LIST(const char *) expressions;

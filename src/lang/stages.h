@@ -14,10 +14,25 @@ typedef struct Described {
 
 typedef LIST(Described) DescribedTypes;
 
+/* Starts the name of the made-up file that holds a generated declaration. */
+#define GENERATED_FILE "<declaration of "
+
 /* described.c: inserts declarations for the described structs that the source lacks. */
 DescribedTypes declare_described(Unit *unit, Tokens *tokens);
 
-/* signature.c: compares the described structs with the parsed ones, and reads the signatures. */
+/* structs.c: compares the described structs with the parsed ones, and lists them all. */
+void read_structs(Unit *unit, const Tree *tree, DescribedTypes described, Translation *out);
+
+/* Describes an object as a buffer of its innermost elements. */
+ag_param_info describe_elements(Unit *unit, const Type *type);
+
+/* Makes a canonical type, or fails. */
+ag_type define_type(Unit *unit, ag_type draft);
+
+/* Fails with both layouts unless they agree. */
+void require_agreement(Unit *unit, const ag_struct *host, ag_type kernel, const Token *at);
+
+/* signature.c: reads the structs and the signatures. */
 void read_signatures(Unit *unit, const Tree *tree, DescribedTypes described, Translation *out);
 
 /* The kind of launch argument that an OpenCL C parameter takes. */
@@ -39,18 +54,12 @@ bool can_ungroup(const Unit *unit, const Declaration *kernel);
 /* With CUDA C's namespaces, as the host spells it. */
 const char *qualified_name(Unit *unit, const Token *name);
 
-/* Describes an object as a buffer of its innermost elements. */
-ag_param_info describe_elements(Unit *unit, const Type *type);
-
 /* Fails if the compiler gave none. */
 const char *mangled_name(Unit *unit, const Mangler *mangler, const char *expression);
 
-/* Makes a canonical type, or fails. */
-ag_type define_type(Unit *unit, const ag_struct *description);
-
 /* emit/: each returns the final source. */
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree);
-const char *emit_native_cuda(Unit *unit, Tokens tokens, DescribedTypes described, Translation *out);
+const char *emit_native_cuda(Unit *unit, Tokens tokens, const char *probes);
 const char *emit_cuda_as_opencl(Unit *unit, const Tree *tree, Translation *out);
 const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out);
 

@@ -8,8 +8,7 @@
 typedef struct Job {
     Unit unit;
     Translation *out;
-    DescribedTypes described;
-    const Mangler *mangler;
+    Probes probes; /* which has the described types, whatever the language */
 } Job;
 
 static ag_language language_of(Unit *unit, const char *file, const Text *text) {
@@ -78,9 +77,9 @@ static const char *from_opencl(Job *job, Tokens tokens) {
     if (unit->request->desc->instances && *unit->request->desc->instances)
         fail_as(unit, AG_ERROR_INVALID, NULL, "OpenCL C has no templates to instantiate");
     shorten_long_long(unit, &tokens);
-    job->described = declare_described(unit, &tokens);
+    job->probes.described = declare_described(unit, &tokens);
     Tree tree = parse(unit, tokens.items);
-    read_signatures(unit, &tree, job->described, job->out);
+    read_signatures(unit, &tree, job->probes.described, job->out);
     job->out->convention = unit_is_native(unit) ? CONVENTION_OPENCL : CONVENTION_OPENCL_ON_CUDA;
     return unit_is_native(unit) ? emit_native_opencl(unit, tokens, &tree)
                                 : emit_opencl_as_cuda(unit, &tree, job->out);
@@ -89,12 +88,12 @@ static const char *from_opencl(Job *job, Tokens tokens) {
 static const char *from_cuda_to_opencl(Job *job, Tokens tokens) {
     Unit *unit = &job->unit;
     shorten_long_long(unit, &tokens);
-    job->described = declare_described(unit, &tokens);
-    scan_cuda(unit, &tokens, &(Translation){0});
+    job->probes.described = declare_described(unit, &tokens);
+    scan_cuda(unit, &tokens, job->probes.described, &(Translation){0});
     flatten_namespaces(unit, &tokens);
     job->out->has_generic_pointers = unit->has_generic_pointers;
     Tree tree = parse(unit, tokens.items);
-    read_signatures(unit, &tree, job->described, job->out);
+    read_signatures(unit, &tree, job->probes.described, job->out);
     job->out->convention = CONVENTION_OPENCL;
     return emit_cuda_as_opencl(unit, &tree, job->out);
 }
@@ -102,10 +101,10 @@ static const char *from_cuda_to_opencl(Job *job, Tokens tokens) {
 static const char *from_cuda(Job *job, Tokens tokens) {
     if (!unit_is_native(&job->unit))
         return from_cuda_to_opencl(job, tokens);
-    job->described = declare_described(&job->unit, &tokens);
-    scan_cuda(&job->unit, &tokens, job->out);
+    job->probes.described = declare_described(&job->unit, &tokens);
+    job->probes.declared = scan_cuda(&job->unit, &tokens, job->probes.described, job->out);
     job->out->convention = CONVENTION_CUDA;
-    return emit_native_cuda(&job->unit, tokens, job->described, job->out);
+    return emit_native_cuda(&job->unit, tokens, write_probes(&job->probes));
 }
 
 static void translate(void *user) {
@@ -146,6 +145,7 @@ static ag_status attempt(const LangRequest *request, bool has_generic_pointers,
     if (!job)
         return AG_ERROR_MEMORY;
     job->out = translation;
+    job->probes = (Probes){&job->unit, translation};
     unit_init(&job->unit, request);
     job->unit.has_generic_pointers = has_generic_pointers;
     if (unit_try(&job->unit, translate, job))
@@ -179,15 +179,16 @@ static void finish(void *user) {
     for (size_t i = 0; i < job->out->kernels.count; i++) {
         Signature *signature = &job->out->kernels.items[i];
         if (signature->expression)
-            signature->symbol = mangled_name(&job->unit, job->mangler, signature->expression);
+            signature->symbol =
+                mangled_name(&job->unit, job->probes.mangler, signature->expression);
     }
     if (job->out->convention == CONVENTION_CUDA)
-        read_probes(&job->unit, job->described, job->out, job->mangler);
+        read_probes(&job->probes);
 }
 
 ag_status lang_finish(Translation *translation, const Mangler *mangler) {
     Job *job = (Job *)translation->unit;
-    job->mangler = mangler;
+    job->probes.mangler = mangler;
     return unit_try(&job->unit, finish, job) ? AG_OK : report(job);
 }
 

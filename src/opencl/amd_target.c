@@ -82,6 +82,7 @@ ag_status amd_target_create(const char *name, const ag_device_info **device,
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .has_fp64 = true,
         .has_generic_pointers = true,
+        .has_addressable_buffers = true,
     };
     *device = &target->device.info;
     *context = fresh;

@@ -7,6 +7,7 @@ enum { MAX_DEVICES = 64 };
 
 /* Queries that OpenCL 1.2's headers lack. */
 enum {
+    SVM_CAPABILITIES = 0x1053,
     GENERIC_ADDRESS_SPACE_SUPPORT = 0x1069,
     PCI_BUS_INFO_KHR = 0x410F,
     WARP_SIZE_NV = 0x4003,
@@ -108,6 +109,9 @@ static void describe(Device *device, uint32_t index) {
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .has_fp64 = is_one_of("cl_khr_fp64", extensions),
         .has_generic_pointers = device->generic_option != NULL,
+        .has_addressable_buffers = cl.clSVMAlloc &&
+                                   !starts_with(string(id, CL_DEVICE_VERSION), "OpenCL 1.") &&
+                                   number(id, SVM_CAPABILITIES),
     };
 }
 

@@ -12,6 +12,9 @@ static const char *bind_all(void *library) {
     if (!os_library_bind(library, #name, &cl.name)) \
         return #name;
     OPENCL_FUNCTIONS(BIND)
+    if (os_library_bind(library, "clSVMFree", &cl.clSVMFree) &&
+        os_library_bind(library, "clSetKernelExecInfo", &cl.clSetKernelExecInfo))
+        os_library_bind(library, "clSVMAlloc", &cl.clSVMAlloc);
     return NULL;
 }
 

@@ -25,6 +25,11 @@
 
 typedef struct OpenClApi {
     OPENCL_FUNCTIONS(OPENCL_POINTER)
+
+    /* OpenCL 2's shared virtual memory. clSVMAlloc is null with an older loader. */
+    void *(*clSVMAlloc)(cl_context context, cl_bitfield flags, size_t bytes, cl_uint alignment);
+    void (*clSVMFree)(cl_context context, void *address);
+    cl_int (*clSetKernelExecInfo)(cl_kernel kernel, cl_uint name, size_t size, const void *value);
 } OpenClApi;
 
 __attribute__((visibility("hidden"))) extern OpenClApi cl;

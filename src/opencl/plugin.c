@@ -104,6 +104,8 @@ static void memory_destroy(ag_plugin_memory *memory) {
     }
     if (memory->buffer)
         cl.clReleaseMemObject(memory->buffer);
+    if (memory->shared)
+        cl.clSVMFree(memory->context->context, memory->shared);
     free(memory);
 }
 
@@ -140,6 +142,30 @@ static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, bool 
         return status;
     }
     *argument = pinned ? (uintptr_t)fresh->pinned : (uintptr_t)fresh->buffer;
+    *memory = fresh;
+    return AG_OK;
+}
+
+/* A buffer over shared virtual memory has the same storage, so all other calls work on it. */
+static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
+                                    ag_plugin_memory **memory, uint64_t *argument,
+                                    uint64_t *address) {
+    ag_plugin_memory *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
+    cl_int error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    fresh->context = context;
+    fresh->shared = cl.clSVMAlloc(context->context, CL_MEM_READ_WRITE, bytes, 0);
+    if (fresh->shared)
+        fresh->buffer =
+            cl.clCreateBuffer(context->context, CL_MEM_USE_HOST_PTR, bytes, fresh->shared, &error);
+    if (error) {
+        const char *call = fresh->shared ? "clCreateBuffer" : "clSVMAlloc";
+        memory_destroy(fresh);
+        return opencl_check(error, call);
+    }
+    *argument = (uintptr_t)fresh->buffer;
+    *address = (uintptr_t)fresh->shared;
     *memory = fresh;
     return AG_OK;
 }
@@ -200,6 +226,8 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .kernel_destroy = opencl_kernel_destroy,
         .launch = opencl_launch,
         .target_create = amd_target_create,
+        .addressable_create = addressable_create,
+        .kernel_reach = opencl_kernel_reach,
     };
     host = core;
     return &table;

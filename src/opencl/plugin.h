@@ -26,8 +26,8 @@ struct ag_plugin_context {
 struct ag_plugin_memory {
     ag_plugin_context *context;
     cl_mem buffer;
-
     void *pinned;
+    void *shared; /* the virtual memory under the buffer, or null */
 };
 
 extern const ag_plugin_host *host;
@@ -63,6 +63,7 @@ const char *opencl_program_log(ag_plugin_program *program);
 ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                                ag_kernel_info *info, ag_plugin_kernel **kernel);
 void opencl_kernel_destroy(ag_plugin_kernel *kernel);
+ag_status opencl_kernel_reach(ag_plugin_kernel *kernel, const uint64_t *addresses, size_t count);
 ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
                         const ag_plugin_launch *launch);
 

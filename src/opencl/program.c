@@ -146,6 +146,12 @@ void opencl_kernel_destroy(ag_plugin_kernel *kernel) {
     free(kernel);
 }
 
+ag_status opencl_kernel_reach(ag_plugin_kernel *kernel, const uint64_t *addresses, size_t count) {
+    enum { SVM_POINTERS = 0x11B6 };
+    return CHECKED(clSetKernelExecInfo, kernel->kernel, SVM_POINTERS, count * sizeof *addresses,
+                   addresses);
+}
+
 __attribute__((cold, noinline)) static ag_status
 fail_launch(const ag_plugin_kernel *kernel, const ag_plugin_launch *launch, cl_int error) {
     size_t group_items = launch->group[0] * launch->group[1] * launch->group[2];

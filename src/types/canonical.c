@@ -1,202 +1,262 @@
-/* Checks struct descriptions and keeps one permanent copy of each. */
+/* Keeps one permanent copy of each struct description. Pointers make descriptions a graph with
+ * cycles, so two are the same if no walk from them can find a difference. */
 #include "base/os.h"
 #include "types/type.h"
 
-#include <stdlib.h>
+#include <setjmp.h>
 
-enum { MAX_NESTING = 64, MAX_RANK = 16, BUCKETS = 256 };
-
-typedef struct Entry {
-    ag_struct type;
-    struct Entry *next;
-} Entry;
+enum { MAX_NESTING = 512, MAX_STRUCTS = 4096, BUCKETS = 1024 };
 
 static Mutex mutex;
-static Entry *buckets[BUCKETS];
+static Canonical *buckets[BUCKETS];
 static Arena permanent;
 
-static ag_status canonical(ag_type type, int depth, ag_type *result, Text *why);
+/* A checked copy of a description that isn't canonical. Its fields lead to other drafts, or to
+ * canonical structs, which alone have pointer_names. */
+typedef struct Draft {
+    Canonical copy;
+    const ag_struct *given;
+    Canonical *kept;
+    bool is_new, is_being_measured;
+} Draft;
 
-static Entry **bucket_of(const ag_struct *type) {
+typedef struct Pair {
+    const ag_struct *a, *b;
+} Pair;
+
+typedef struct Job {
+    Arena arena;
+    jmp_buf out_of_memory;
+    Text *why;
+    LIST(Draft *) drafts;
+    LIST(Pair) pairs;
+} Job;
+
+static Canonical **bucket_of(const ag_struct *type) {
     size_t hash = type->size;
     for (const char *c = type->name; *c; c++)
         hash = hash * 31 + (unsigned char)*c;
     return &buckets[hash % BUCKETS];
 }
 
-static bool same_field(const ag_field *a, const ag_field *b) {
-    return equal(a->name, b->name) && a->offset == b->offset && a->type == b->type &&
-           a->rank == b->rank &&
-           (!a->rank || memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0);
-}
-
-static bool same_struct(const ag_struct *a, const ag_struct *b) {
-    if (!equal(a->name, b->name) || a->size != b->size || a->alignment != b->alignment ||
-        a->field_count != b->field_count)
-        return false;
-    for (size_t i = 0; i < a->field_count; i++)
-        if (!same_field(&a->fields[i], &b->fields[i]))
-            return false;
-    return true;
-}
-
-static const ag_struct *keep(const ag_struct *type) {
-    Entry **bucket = bucket_of(type);
-    for (const Entry *entry = *bucket; entry; entry = entry->next)
-        if (same_struct(&entry->type, type))
-            return &entry->type;
-
-    Entry *entry = ARENA_NEW(&permanent, Entry);
-    ag_field *fields = ARENA_ARRAY(&permanent, ag_field, type->field_count);
-    const char *name = arena_string(&permanent, type->name, strlen(type->name));
-    if (!entry || !fields || !name)
-        return NULL;
-    for (size_t i = 0; i < type->field_count; i++) {
-        fields[i] = type->fields[i];
-        size_t *shape = ARENA_ARRAY(&permanent, size_t, fields[i].rank);
-        fields[i].name = arena_string(&permanent, fields[i].name, strlen(fields[i].name));
-        if (!shape || !fields[i].name)
-            return NULL;
-        fields[i].shape =
-            fields[i].rank ? memcpy(shape, fields[i].shape, fields[i].rank * sizeof *shape) : NULL;
-    }
-    *entry = (Entry){*type, *bucket};
-    entry->type.name = name;
-    entry->type.fields = fields;
-    *bucket = entry;
-    return &entry->type;
-}
-
-/* Without this, structs that each hold two of the last would take exponential time. */
 static bool is_canonical(const ag_struct *type) {
-    mutex_lock(&mutex);
-    const Entry *entry = *bucket_of(type);
+    const Canonical *entry = *bucket_of(type);
     while (entry && &entry->type != type)
         entry = entry->next;
-    mutex_unlock(&mutex);
     return entry != NULL;
 }
 
-static ag_status refuse(Text *why, const char *format, ...) PRINTF_LIKE(2);
-static ag_status refuse(Text *why, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(why, format, arguments);
-    va_end(arguments);
-    return AG_ERROR_INVALID;
+/* Null for a scalar, a vector or a canonical struct, or a pointer to one. */
+static Draft *draft_of(ag_type type) {
+    const Canonical *base = (const Canonical *)ag_type_struct(type_base(type));
+    return base && !base->pointer_names[0] ? (Draft *)base : NULL;
 }
 
-static ag_status check_field(const ag_struct *type, ag_field *field, int depth, Text *why) {
-    if (!is_identifier(field->name))
-        return refuse(why, "%s has a field whose name '%s' is no C identifier", type->name,
-                      field->name ? field->name : "");
-    if (field->rank > MAX_RANK || (field->rank && !field->shape))
-        return refuse(why, "%s.%s needs a shape of at most %d lengths", type->name, field->name,
-                      MAX_RANK);
-    ag_status status = canonical(field->type, depth + 1, &field->type, why);
-    if (status) {
-        if (depth < 4)
-            text_printf(why, " (in %s.%s)", type->name, field->name);
+/* ---- Drafts --------------------------------------------------------------------------------- */
+
+/* Makes `type` lead to a draft, unless it needs none. */
+static ag_status enlist(Job *job, ag_type *type) {
+    const ag_struct *given = ag_type_struct(type_base(*type));
+    ag_status status = given ? validate_head(given, job->why) : AG_OK;
+    if (status || !given || is_canonical(given))
         return status;
+    size_t i = 0;
+    while (i < job->drafts.count && job->drafts.items[i]->given != given)
+        i++;
+    if (i == MAX_STRUCTS)
+        return refuse_type(job->why, "the description leads to more than %d structs", MAX_STRUCTS);
+    if (i == job->drafts.count) {
+        Draft *draft = ARENA_NEW(&job->arena, Draft);
+        draft->copy.type = *given;
+        draft->given = given;
+        LIST_PUSH(&job->arena, job->drafts, draft);
     }
-    size_t bytes = field_bytes(field);
-    if (!bytes || bytes > type->size || field->offset > type->size - bytes)
-        return refuse(why, "%s.%s, %zu bytes at offset %zu, is not within the struct's %zu bytes",
-                      type->name, field->name, bytes, field->offset, type->size);
+    *type = type_pointer((ag_type)job->drafts.items[i], type_depth(*type));
     return AG_OK;
 }
 
-static int by_offset(const void *a, const void *b) {
-    size_t left = ((const ag_field *)a)->offset;
-    size_t right = ((const ag_field *)b)->offset;
-    return (left > right) - (left < right);
-}
-
-static int by_name(const void *a, const void *b) {
-    return strcmp(((const ag_field *)a)->name, ((const ag_field *)b)->name);
-}
-
-/* Makes the fields canonical and puts them in order of offset. */
-static ag_status check_fields(const ag_struct *type, ag_field *fields, int depth, Text *why) {
+static ag_status copy_fields(Job *job, ag_struct *type) {
+    ag_field *fields = ARENA_ARRAY(&job->arena, ag_field, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {
-        ag_status status = check_field(type, &fields[i], depth, why);
+        fields[i] = type->fields[i];
+        ag_status status = enlist(job, &fields[i].type);
+        if (status) {
+            text_printf(job->why, " (in %s.%s)", type->name,
+                        is_identifier(fields[i].name) ? fields[i].name : "?");
+            return status;
+        }
+    }
+    type->fields = fields;
+    return validate_fields(type, fields, job->why);
+}
+
+/* Sums up what the struct holds by value. */
+static ag_status measure(Job *job, Draft *draft, unsigned depth) {
+    Canonical *self = &draft->copy;
+    size_t dense_bytes = 0;
+    if (self->nesting && !draft->is_being_measured)
+        return AG_OK;
+    draft->is_being_measured = true;
+    for (const ag_field *field = self->type.fields;
+         field < self->type.fields + self->type.field_count; field++) {
+        const Canonical *inner = (const Canonical *)ag_type_struct(field->type);
+        Draft *unmeasured = inner ? draft_of(field->type) : NULL;
+        if (inner && (depth + inner->nesting >= MAX_NESTING ||
+                      (unmeasured && unmeasured->is_being_measured)))
+            return refuse_type(job->why, "%s contains itself, or structs nest more than %d deep",
+                               self->type.name, MAX_NESTING);
+        ag_status status = unmeasured ? measure(job, unmeasured, depth + 1) : AG_OK;
         if (status)
             return status;
+        uint64_t count;
+        const char *problem =
+            field->counted_by ? field_count(&self->type, field, NULL, &count) : NULL;
+        if (problem)
+            return refuse_type(job->why, "the count of %s.%s, '%s', %s", self->type.name,
+                               field->name, field->counted_by, problem);
+        self->nesting = inner && inner->nesting > self->nesting ? inner->nesting : self->nesting;
+        self->pointer_count +=
+            field->size / ag_type_size(field->type) * type_pointer_count(field->type);
+        dense_bytes += type_is_dense(field->type) ? field->size : 0;
     }
-    qsort(fields, type->field_count, sizeof *fields, by_name);
-    for (size_t i = 1; i < type->field_count; i++)
-        if (equal(fields[i - 1].name, fields[i].name))
-            return refuse(why, "%s has two fields named '%s'", type->name, fields[i].name);
-    qsort(fields, type->field_count, sizeof *fields, by_offset);
-    for (size_t i = 1; i < type->field_count; i++)
-        if (fields[i - 1].offset + field_bytes(&fields[i - 1]) > fields[i].offset)
-            return refuse(why, "fields '%s' and '%s' of %s overlap", fields[i - 1].name,
-                          fields[i].name, type->name);
+    self->nesting++;
+    self->is_dense = dense_bytes == self->type.size || !self->type.field_count;
+    draft->is_being_measured = false;
     return AG_OK;
 }
 
-static ag_status check_struct(const ag_struct *type, int depth, Text *why) {
-    if ((type->struct_size && type->struct_size != sizeof(ag_struct)) ||
-        (type->field_size && type->field_size != sizeof(ag_field)))
-        return refuse(
-            why,
-            "a struct description's struct_size or field_size is not one that anygpu " AG_VERSION
-            " knows");
-    if (!is_identifier(type->name))
-        return refuse(why, "the struct name '%s' is no C identifier", type->name ? type->name : "");
-    if (depth > MAX_NESTING)
-        return refuse(why, "%s contains itself, or structs nest more than %d deep", type->name,
-                      MAX_NESTING);
-    if (!type->size || !type->alignment || (type->alignment & (type->alignment - 1)) ||
-        type->size % type->alignment)
-        return refuse(
-            why,
-            "%s has size %zu and alignment %zu; the size must be a multiple of the alignment, and that a power of two",
-            type->name, type->size, type->alignment);
-    if (type->field_count > type->size || (type->field_count && !type->fields))
-        return refuse(why, "%s doesn't have the %zu fields that it counts", type->name,
-                      type->field_count);
-    return AG_OK;
+/* ---- Finding its equal ---------------------------------------------------------------------- */
+
+static bool same_field(const ag_field *a, const ag_field *b) {
+    return equal(a->name, b->name) && a->offset == b->offset && a->flags == b->flags &&
+           type_depth(a->type) == type_depth(b->type) && a->rank == b->rank &&
+           (!a->rank || memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0) &&
+           equal(a->counted_by ? a->counted_by : "", b->counted_by ? b->counted_by : "");
 }
 
-static ag_status canonical(ag_type type, int depth, ag_type *result, Text *why) {
-    const ag_struct *given = ag_type_struct(type);
-    if (!given) {
-        *result = type;
-        return type_scalar(type)
-                   ? AG_OK
-                   : refuse(why,
-                            "the type is no scalar, struct or vector of 2, 3, 4, 8 or 16 numbers");
+/* False if the two surely differ. Otherwise what they lead to is listed for comparison. */
+static bool may_equal(Job *job, ag_type a, ag_type b) {
+    Pair pair = {ag_type_struct(type_base(a)), ag_type_struct(type_base(b))};
+    if (a == b || !pair.a || !pair.b || (!draft_of(a) && !draft_of(b)))
+        return a == b;
+    if (!equal(pair.a->name, pair.b->name) || pair.a->size != pair.b->size ||
+        pair.a->alignment != pair.b->alignment || pair.a->field_count != pair.b->field_count)
+        return false;
+    for (size_t i = 0; i < job->pairs.count; i++)
+        if (job->pairs.items[i].a == pair.a && job->pairs.items[i].b == pair.b)
+            return true;
+    LIST_PUSH(&job->arena, job->pairs, pair);
+    return true;
+}
+
+static bool same_struct(Job *job, const Draft *draft, const Canonical *other) {
+    job->pairs.count = 0;
+    bool same = may_equal(job, (ag_type)draft, (ag_type)other);
+    for (size_t done = 0; same && done < job->pairs.count; done++) {
+        Pair pair = job->pairs.items[done];
+        for (size_t i = 0; same && i < pair.a->field_count; i++)
+            same = same_field(&pair.a->fields[i], &pair.b->fields[i]) &&
+                   may_equal(job, pair.a->fields[i].type, pair.b->fields[i].type);
     }
-    ag_status status = check_struct(given, depth, why);
-    *result = type;
-    if (status || is_canonical(given))
+    return same;
+}
+
+static void *keep_bytes(Job *job, const void *bytes, size_t length, size_t room) {
+    void *kept = arena_alloc(&permanent, room + 1);
+    if (!kept)
+        longjmp(job->out_of_memory, 1);
+    return length ? memcpy(kept, bytes, length) : kept;
+}
+
+static const char *keep_string(Job *job, const char *string) {
+    return string ? keep_bytes(job, string, strlen(string), strlen(string)) : NULL;
+}
+
+static void place(Job *job, size_t index) {
+    Draft *draft = job->drafts.items[index];
+    for (Canonical *entry = *bucket_of(draft->given); entry && !draft->kept; entry = entry->next)
+        draft->kept = same_struct(job, draft, entry) ? entry : NULL;
+    for (Draft **earlier = job->drafts.items; *earlier != draft && !draft->kept; earlier++)
+        draft->kept = (*earlier)->is_new && same_struct(job, draft, &(*earlier)->copy)
+                          ? (*earlier)->kept
+                          : NULL;
+    draft->is_new = !draft->kept;
+    if (draft->is_new)
+        draft->kept = keep_bytes(job, &draft->copy, sizeof(Canonical), sizeof(Canonical));
+}
+
+static ag_type kept_type(ag_type type) {
+    return draft_of(type) ? type_pointer((ag_type)draft_of(type)->kept, type_depth(type)) : type;
+}
+
+static void fill(Job *job, Canonical *kept) {
+    ag_struct *type = &kept->type;
+    size_t bytes = type->field_count * sizeof(ag_field);
+    size_t length = strlen(type->name);
+    ag_field *fields = keep_bytes(job, type->fields, bytes, bytes);
+    for (ag_field *field = fields; field < fields + type->field_count; field++) {
+        bytes = field->rank * sizeof(size_t);
+        field->name = keep_string(job, field->name);
+        field->type = kept_type(field->type);
+        field->shape = field->rank ? keep_bytes(job, field->shape, bytes, bytes) : NULL;
+        field->counted_by = keep_string(job, field->counted_by);
+    }
+    for (size_t depth = 1; depth <= MAX_POINTER_DEPTH; depth++) {
+        char *name = keep_bytes(job, type->name, length, length + depth);
+        memset(name + length, '*', depth);
+        kept->pointer_names[depth - 1] = name;
+    }
+    type->struct_size = sizeof(ag_struct);
+    type->field_size = sizeof(ag_field);
+    type->name = keep_string(job, type->name);
+    type->fields = fields;
+}
+
+static ag_status make_canonical(Job *job, ag_type *type) {
+    if (setjmp(job->out_of_memory)) {
+        text_add(job->why, "out of host memory");
+        return AG_ERROR_MEMORY;
+    }
+    ag_status status = enlist(job, type);
+    for (size_t i = 0; !status && i < job->drafts.count; i++)
+        status = copy_fields(job, &job->drafts.items[i]->copy.type);
+    for (size_t i = 0; !status && i < job->drafts.count; i++)
+        status = measure(job, job->drafts.items[i], 0);
+    if (status)
         return status;
-    ag_field *fields = calloc(given->field_count + 1, sizeof *fields);
-    if (fields) {
-        for (size_t i = 0; i < given->field_count; i++)
-            fields[i] = given->fields[i];
-        status = check_fields(given, fields, depth, why);
+    for (size_t i = 0; i < job->drafts.count; i++)
+        place(job, i);
+    for (size_t i = 0; i < job->drafts.count; i++)
+        if (job->drafts.items[i]->is_new)
+            fill(job, job->drafts.items[i]->kept);
+    for (size_t i = 0; i < job->drafts.count; i++) {
+        Canonical *kept = job->drafts.items[i]->kept;
+        if (job->drafts.items[i]->is_new) {
+            kept->next = *bucket_of(&kept->type);
+            *bucket_of(&kept->type) = kept;
+        }
     }
-    const ag_struct *kept = NULL;
-    if (fields && !status) {
-        ag_struct sorted = *given;
-        sorted.struct_size = sizeof(ag_struct);
-        sorted.field_size = sizeof(ag_field);
-        sorted.fields = fields;
-        mutex_lock(&mutex);
-        kept = keep(&sorted);
-        mutex_unlock(&mutex);
-    }
-    free(fields);
-    if (!kept && !status) {
-        text_add(why, "out of host memory");
-        status = AG_ERROR_MEMORY;
-    }
-    *result = (ag_type)kept;
-    return status;
+    *type = kept_type(*type);
+    return AG_OK;
+}
+
+static void escape(Arena *arena) {
+    longjmp(((Job *)arena)->out_of_memory, 1);
 }
 
 ag_status type_canonical(ag_type type, ag_type *result, Text *why) {
-    return canonical(type, 0, result, why);
+    *result = type;
+    if (!ag_type_struct(type_base(type)))
+        return type_scalar(type_base(type))
+                   ? AG_OK
+                   : refuse_type(
+                         why,
+                         "the type is no scalar, struct or vector of 2, 3, 4, 8 or 16 numbers");
+    Job job = {.arena.exhausted = escape, .why = why};
+    mutex_lock(&mutex);
+    ag_status status = make_canonical(&job, &type);
+    mutex_unlock(&mutex);
+    arena_free(&job.arena);
+    *result = status ? NULL : type;
+    return status;
 }

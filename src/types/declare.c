@@ -1,29 +1,46 @@
-/* Writes a description as kernel source: its declaration, and assertions of its layout. */
+/* Writes a description as a kernel language's declaration. */
 #include "types/type.h"
 
-/* LAYOUT_MARK in two literals, so that a log's echo of the source line doesn't have it. */
-#define SPLIT_MARK "\"anygpu\" \" layout: "
+#include <stdlib.h>
 
-static void add_element_type(Text *out, ag_type type, ag_language language) {
-    size_t lanes = ag_type_lanes(type);
-    if (ag_type_struct(type))
-        text_add(out, ag_type_name(type));
+static void add_base(Text *out, ag_type type, const Style *style) {
+    ag_type base = type_base(type);
+    size_t lanes = ag_type_lanes(base);
+    if (ag_type_struct(base)) /* A tag can be named before its struct is declared. */
+        text_printf(out, "%s%s",
+                    type_depth(type) && !is_one_of(ag_type_name(base), style->untagged) ? "struct "
+                                                                                        : "",
+                    ag_type_name(base));
+    else if (base == AG_BYTES && type_depth(type))
+        text_add(out, "void");
+    else if (base == AG_F16 && style->lacks_half)
+        text_add(out, HALF_BITS);
     else if (lanes == 1)
-        text_add(out, scalar_spelling(type_scalar(type), language));
+        text_add(out, scalar_spelling(type_scalar(base), style->language));
     else /* CUDA C names its vectors as OpenCL C does. */
-        text_printf(out, "%s%zu", scalar_spelling(type_scalar(type), AG_LANGUAGE_OPENCL_C), lanes);
+        text_printf(out, "%s%zu", scalar_spelling(type_scalar(base), AG_LANGUAGE_OPENCL_C), lanes);
 }
 
-static void add_shape(Text *out, const ag_field *field) {
+static void add_field(Text *out, const ag_field *field, const Style *style) {
+    const char *global = style->language == AG_LANGUAGE_OPENCL_C ? "__global " : "";
+    const char *constness = field->flags & AG_FIELD_TO_CONST ? "const " : "";
+    unsigned depth = type_depth(field->type);
+    text_printf(out, "    %s%s", depth ? global : "", depth == 1 ? constness : "");
+    add_base(out, field->type, style);
+    text_add(out, " ");
+    for (; depth; depth--)
+        text_printf(out, "*%s%s", depth > 1 ? global : "", depth == 2 ? constness : "");
+    text_add(out, field->name);
     for (size_t i = 0; i < field->rank; i++)
         text_printf(out, "[%zu]", field->shape[i]);
+    text_add(out, ";\n");
 }
 
-/* Whether the fields at their natural alignment could give this layout. */
+/* Whether the fields at their natural alignment would give another layout or alignment. */
 static bool needs_packing(const ag_struct *type) {
     for (size_t i = 0; i < type->field_count; i++) {
         size_t alignment = type_alignment(type->fields[i].type);
-        if (type->fields[i].offset % alignment || type->size % alignment)
+        if (type->fields[i].offset % alignment || alignment > type->alignment)
             return true;
     }
     return false;
@@ -31,101 +48,86 @@ static bool needs_packing(const ag_struct *type) {
 
 static void pad(Text *out, size_t *end, size_t alignment, size_t offset) {
     if (round_up(*end, alignment) != offset)
-        text_printf(out, " char " PADDING_PREFIX "%zu[%zu];", *end, offset - *end);
+        text_printf(out, "    char " PADDING_PREFIX "%zu[%zu];\n", *end, offset - *end);
     *end = offset;
 }
 
-bool declare_struct(const ag_struct *type, ag_language language, Text *out) {
-    for (size_t i = 0; i < type->field_count && language == AG_LANGUAGE_CUDA_C; i++) {
-        if (ag_type_lanes(type->fields[i].type) > 4) {
+/* Null if CUDA C has the field's type. */
+static const char *cuda_objection(const ag_field *field, const Style *style) {
+    ag_type base = type_base(field->type);
+    size_t lanes = ag_type_lanes(base);
+    if (lanes > 4 || (type_scalar(base) == SCALAR_F16 && lanes > (style->lacks_half ? 1 : 2)))
+        return "CUDA C has no such vector";
+    if (lanes == 3 && (field->rank || type_depth(field->type)))
+        return "CUDA C doesn't pad its 3-vectors, so their stride would differ";
+    return NULL;
+}
+
+bool declare_struct(const ag_struct *type, const Style *style, Text *out) {
+    bool is_cuda = style->language == AG_LANGUAGE_CUDA_C;
+    for (const ag_field *field = type->fields; is_cuda && field < type->fields + type->field_count;
+         field++) {
+        if (cuda_objection(field, style)) {
             text_clear(out);
-            text_printf(out, "%s.%s is %s, and CUDA C has no vector that long", type->name,
-                        type->fields[i].name, ag_type_name(type->fields[i].type));
+            text_printf(out, "%s.%s is %s, and %s", type->name, field->name,
+                        ag_type_name(field->type), cuda_objection(field, style));
             return false;
         }
     }
     bool packed = needs_packing(type);
-    text_printf(out, "typedef struct __attribute__((%saligned(%zu))) %s {",
+    text_printf(out, "typedef struct __attribute__((%saligned(%zu))) %s {\n",
                 packed ? "packed, " : "", type->alignment, type->name);
     size_t end = 0;
-    for (size_t i = 0; i < type->field_count; i++) {
-        const ag_field *field = &type->fields[i];
-        pad(out, &end, packed ? 1 : type_alignment(field->type), field->offset);
-        text_add(out, " ");
-        add_element_type(out, field->type, language);
-        text_printf(out, " %s", field->name);
-        add_shape(out, field);
-        text_add(out, ";");
-        end += field_bytes(field);
-        if (language == AG_LANGUAGE_CUDA_C && ag_type_lanes(field->type) == 3 && !field->rank) {
+    for (const ag_field *field = type->fields; field < type->fields + type->field_count; field++) {
+        /* CUDA C aligns some vectors less than OpenCL C does. */
+        bool is_loose = packed || (is_cuda && ag_type_lanes(field->type) > 2);
+        pad(out, &end, is_loose ? 1 : type_alignment(field->type), field->offset);
+        add_field(out, field, style);
+        end += field->size;
+        if (is_cuda && ag_type_lanes(field->type) == 3) {
             end -= ag_type_size(ag_type_scalar(field->type));
-            pad(out, &end, 1, field->offset + field_bytes(field));
+            pad(out, &end, 1, field->offset + field->size);
         }
     }
-    pad(out, &end, type->alignment, type->size);
-    text_printf(out, " } %s;\n", type->name);
+    pad(out, &end, end ? type->alignment : 1, type->size);
+    text_printf(out, "} %s;\n", type->name);
     return true;
 }
 
-enum { MAX_ASSERTIONS = 4096 };
-
-typedef struct Assertions {
-    const ag_struct *top;
-    const char *spelling;
-    ag_language language;
-    Text path; /* from the top struct to the present field, as in "a[0].b" */
-    Text *out;
+typedef struct Order {
+    const ag_struct **items;
     size_t count;
-} Assertions;
+} Order;
 
-/* The conditions are joined by & since clang warns of && between constants. */
-static void assert_field(const Assertions *a, const ag_field *field, size_t offset) {
-    const char *path = text_string(&a->path);
-    if (a->language == AG_LANGUAGE_CUDA_C) {
-        /* NVRTC has no offsetof. kernels/cuda/probe.cu has __ag_holds. */
-        text_printf(a->out, "static_assert((__INTADDR__(&((%s *)0)->%s) == %zu)", a->spelling, path,
-                    offset);
-        if (!ag_type_struct(field->type) && field->type != AG_BYTES)
-            text_printf(a->out, " & __ag_holds<decltype(((%s *)0)->%s), %zu>", a->spelling, path,
-                        (size_t)(uintptr_t)field->type);
-    } else {
-        text_printf(a->out, "_Static_assert((__builtin_offsetof(%s, %s) == %zu)", a->spelling, path,
-                    offset);
-    }
-    /* CUDA C's lone 3-vector is shorter than the host's, and padding follows it. */
-    if (ag_type_lanes(field->type) != 3 || field->rank)
-        text_printf(a->out, " & (sizeof(((%s%s *)0)->%s) == %zu)",
-                    a->language == AG_LANGUAGE_CUDA_C ? "" : "__global ", a->spelling, path,
-                    field_bytes(field));
-    text_printf(a->out, ", " SPLIT_MARK "the kernel's %s.%s is not %s", a->top->name, path,
-                ag_type_name(field->type));
-    add_shape(a->out, field);
-    text_printf(a->out, " at offset %zu\");\n", offset);
+/* Adds the struct after those that it holds. False if memory ran out. */
+static bool add_in_order(Order *order, const ag_struct *type) {
+    for (size_t i = 0; i < order->count; i++)
+        if (order->items[i] == type)
+            return true;
+    for (size_t i = 0; i < type->field_count; i++)
+        if (ag_type_struct(type->fields[i].type) &&
+            !add_in_order(order, ag_type_struct(type->fields[i].type)))
+            return false;
+    const ag_struct **more = realloc(order->items, (order->count + 1) * sizeof(ag_struct *));
+    if (!more)
+        return false;
+    order->items = more;
+    more[order->count++] = type;
+    return true;
 }
 
-static void assert_fields(Assertions *a, const ag_struct *type, size_t base) {
-    size_t prefix = a->path.length;
-    for (size_t i = 0; i < type->field_count; i++) {
-        const ag_field *field = &type->fields[i];
-        a->path.length = prefix;
-        text_join(&a->path, ".", field->name);
-        assert_field(a, field, base + field->offset);
-        /* The paths into nested structs can be exponentially many. Past the limit, an inner struct
-         * is left to the assertions that it gets for itself. */
-        if (++a->count > MAX_ASSERTIONS || !ag_type_struct(field->type))
-            continue;
-        for (size_t axis = 0; axis < field->rank; axis++)
-            text_add(&a->path, "[0]");
-        assert_fields(a, ag_type_struct(field->type), base + field->offset);
+bool declare_with_needs(const ag_struct *type, ag_language language, Text *out) {
+    Order order = {0};
+    bool has_memory = add_in_order(&order, type);
+    bool is_spelled = true;
+    for (size_t done = 0; has_memory && is_spelled && done < order.count; done++) {
+        type = order.items[done];
+        is_spelled = declare_struct(type, &(Style){language, ""}, out);
+        for (size_t i = 0; has_memory && i < type->field_count; i++)
+            if (ag_type_struct(type_base(type->fields[i].type)))
+                has_memory = add_in_order(&order, ag_type_struct(type_base(type->fields[i].type)));
     }
-}
-
-void assert_layout(const ag_struct *type, const char *spelling, ag_language language, Text *out) {
-    Assertions assertions = {type, spelling, language, {.arena = out->arena}, out, 0};
-    assert_fields(&assertions, type, 0);
-    text_printf(out, "%s(sizeof(%s) == %zu, " SPLIT_MARK "the kernel's %s is not %zu bytes\");\n",
-                language == AG_LANGUAGE_CUDA_C ? "static_assert" : "_Static_assert", spelling,
-                type->size, type->name, type->size);
-    out->failed |= assertions.path.failed;
-    text_free(&assertions.path);
+    free(order.items);
+    out->failed |= !has_memory;
+    return is_spelled;
 }

@@ -1,19 +1,25 @@
-/* What an ag_type is: a small number for a scalar or a vector, else a description's address. */
+/* What an ag_type is: a small number for a scalar or a vector, else a description's address. Both
+ * are multiples of four, and a pointer adds its depth. */
 #include "types/type.h"
 
 enum { LANE_FACTOR = 32, FIRST_ADDRESS = 4096 };
 
-#define NAMES(s) \
-    { s, NULL, s "x2", s "x3", s "x4", [8] = s "x8", [16] = s "x16" }
+#define STARS(s) \
+    { s, s "*", s "**", s "***" }
+#define NAMES(s)                                                            \
+    {                                                                       \
+        STARS(s), [2] = STARS(s "x2"), STARS(s "x3"),                       \
+                  STARS(s "x4"), [8] = STARS(s "x8"), [16] = STARS(s "x16") \
+    }
 
 static const struct {
     size_t size;
     const char *opencl;
     const char *cuda;
-    const char *names[17]; /* by lane count; null where there is no such vector */
+    const char *names[17][MAX_POINTER_DEPTH + 1]; /* by lanes; null where there is no such vector */
 } scalars[] = {
-    [SCALAR_BYTES] = {1, "uchar", "unsigned char", {"bytes"}},
-    [SCALAR_BOOL] = {1, "bool", "bool", {"bool"}},
+    [SCALAR_BYTES] = {1, "uchar", "unsigned char", {STARS("bytes")}},
+    [SCALAR_BOOL] = {1, "bool", "bool", {STARS("bool")}},
     [SCALAR_I8] = {1, "char", "signed char", NAMES("i8")},
     [SCALAR_U8] = {1, "uchar", "unsigned char", NAMES("u8")},
     [SCALAR_I16] = {2, "short", "short", NAMES("i16")},
@@ -28,18 +34,23 @@ static const struct {
 };
 
 Scalar type_scalar(ag_type type) {
-    uintptr_t scalar = (uintptr_t)type % LANE_FACTOR;
-    uintptr_t lanes = (uintptr_t)type / LANE_FACTOR;
-    bool known = scalar < COUNT_OF(scalars) && lanes <= 16 && scalars[scalar].names[lanes];
+    size_t scalar = probe_code(type) % LANE_FACTOR;
+    size_t lanes = probe_code(type) / LANE_FACTOR;
+    bool known = !type_depth(type) && scalar < COUNT_OF(scalars) && lanes <= 16 &&
+                 scalars[scalar].names[lanes][0];
     return known ? (Scalar)scalar : SCALAR_NONE;
 }
 
 ag_type type_of(Scalar scalar, size_t lanes) {
-    return AG_VECTOR(scalar, lanes > 1 ? lanes : 0);
+    return AG_VECTOR(scalar * (uintptr_t)AG_BYTES, lanes > 1 ? lanes : 0);
 }
 
 const ag_struct *ag_type_struct(ag_type type) {
-    return (uintptr_t)type >= FIRST_ADDRESS ? (const ag_struct *)type : NULL;
+    return (uintptr_t)type >= FIRST_ADDRESS && !type_depth(type) ? (const ag_struct *)type : NULL;
+}
+
+ag_type ag_type_target(ag_type type) {
+    return type_depth(type) ? type_pointer(type_base(type), type_depth(type) - 1) : NULL;
 }
 
 ag_type ag_type_scalar(ag_type type) {
@@ -47,20 +58,33 @@ ag_type ag_type_scalar(ag_type type) {
 }
 
 size_t ag_type_lanes(ag_type type) {
-    return type_scalar(type) && (uintptr_t)type >= LANE_FACTOR ? (uintptr_t)type / LANE_FACTOR : 1;
+    return type_scalar(type) && probe_code(type) >= LANE_FACTOR ? probe_code(type) / LANE_FACTOR
+                                                                : 1;
+}
+
+static const char *struct_name(const ag_struct *description, unsigned depth) {
+    ag_type type = NULL;
+    Text why = {0};
+    if (!depth)
+        return description->name ? description->name : "?";
+    ag_status status = type_canonical((ag_type)description, &type, &why);
+    text_free(&why);
+    return status ? "?" : ((const Canonical *)type)->pointer_names[depth - 1];
 }
 
 const char *ag_type_name(ag_type type) {
-    const ag_struct *description = ag_type_struct(type);
-    if (description)
-        return description->name ? description->name : "?";
-    Scalar scalar = type_scalar(type);
-    return scalar ? scalars[scalar].names[(uintptr_t)type / LANE_FACTOR] : "?";
+    ag_type base = type_base(type);
+    if (ag_type_struct(base))
+        return struct_name(ag_type_struct(base), type_depth(type));
+    Scalar scalar = type_scalar(base);
+    return scalar ? scalars[scalar].names[probe_code(base) / LANE_FACTOR][type_depth(type)] : "?";
 }
 
 size_t ag_type_size(ag_type type) {
     const ag_struct *description = ag_type_struct(type);
     size_t lanes = ag_type_lanes(type);
+    if (type_depth(type))
+        return POINTER_BYTES;
     return description ? description->size
                        : scalars[type_scalar(type)].size * (lanes == 3 ? 4 : lanes);
 }
@@ -80,4 +104,11 @@ size_t field_bytes(const ag_field *field) {
         if (__builtin_mul_overflow(bytes, field->shape[i], &bytes))
             return SIZE_MAX;
     return bytes;
+}
+
+const ag_field *field_named(const ag_struct *type, const char *name, size_t length) {
+    for (const ag_field *field = type->fields; field < type->fields + type->field_count; field++)
+        if (!strncmp(field->name, name, length) && !field->name[length])
+            return field;
+    return NULL;
 }

@@ -36,7 +36,23 @@ static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
 
-/* SCALAR_NONE for a struct or for what is no type. */
+enum { MAX_POINTER_DEPTH = 3, POINTER_BYTES = 8, MAX_RANK = 16 };
+
+/* 0 for what is no pointer. */
+static inline unsigned type_depth(ag_type type) {
+    return (unsigned)((uintptr_t)type & MAX_POINTER_DEPTH);
+}
+
+/* What a pointer leads to in the end, else the type itself. */
+static inline ag_type type_base(ag_type type) {
+    return (ag_type)((uintptr_t)type - type_depth(type));
+}
+
+static inline ag_type type_pointer(ag_type base, unsigned depth) {
+    return (ag_type)((uintptr_t)base + depth);
+}
+
+/* SCALAR_NONE for a struct, a pointer or what is no type. */
 Scalar type_scalar(ag_type type);
 
 ag_type type_of(Scalar scalar, size_t lanes);
@@ -47,16 +63,101 @@ const char *scalar_spelling(Scalar scalar, ag_language language);
 
 size_t field_bytes(const ag_field *field);
 
+/* Null if there is none. */
+const ag_field *field_named(const ag_struct *type, const char *name, size_t length);
+
+/* ---- canonical.c ---------------------------------------------------------------------------- */
+
+/* What every canonical struct is the start of. */
+typedef struct Canonical {
+    ag_struct type;
+    struct Canonical *next;
+    const char *pointer_names[MAX_POINTER_DEPTH];
+    size_t pointer_count; /* among its own bytes */
+    unsigned nesting;
+    bool is_dense; /* each of its bytes is a described number's */
+    const char *_Atomic declarations[AG_LANGUAGE_CUDA_C + 1];
+} Canonical;
+
 /* The canonical form of any type. On failure `why` says what is wrong with it. */
 ag_status type_canonical(ag_type type, ag_type *result, Text *why);
+
+/* These two take canonical types. */
+static inline size_t type_pointer_count(ag_type type) {
+    return ag_type_struct(type) ? ((const Canonical *)type)->pointer_count : type_depth(type) != 0;
+}
+
+static inline bool type_is_dense(ag_type type) {
+    return ag_type_struct(type) ? ((const Canonical *)type)->is_dense : !type_depth(type);
+}
+
+/* ---- validate.c ----------------------------------------------------------------------------- */
+
+/* What must hold before the fields are read. These three give AG_ERROR_INVALID, and say why. */
+ag_status validate_head(const ag_struct *type, Text *why);
+
+/* Checks a struct's fields, which are a copy, and puts them in order of offset. */
+ag_status validate_fields(const ag_struct *type, ag_field *fields, Text *why);
+
+ag_status refuse_type(Text *why, const char *format, ...) PRINTF_LIKE(2);
+
+/* ---- count.c -------------------------------------------------------------------------------- */
+
+/* Works out a field's counted_by for the struct at `data`, or with null only checks its text.
+ * Returns null, or what is wrong. */
+const char *field_count(const ag_struct *type, const ag_field *field, const char *data,
+                        uint64_t *count);
+
+/* ---- pointers.c: for canonical types -------------------------------------------------------- */
+
+/* A pointer among a value's bytes. */
+typedef struct PointerSite {
+    uint64_t offset;
+    ag_type target;
+    const ag_field *field; /* null if the value is itself the pointer; or else: */
+    const ag_struct *holder;
+    uint64_t holder_offset;
+} PointerSite;
+
+typedef ag_status (*SiteVisitor)(void *user, const PointerSite *site);
+
+/* Goes in order of offset, and stops at the first failure. */
+ag_status type_each_pointer(ag_type type, SiteVisitor visit, void *user);
+
+/* The field that has the byte at that offset, or null. */
+const ag_field *field_at(ag_type type, uint64_t offset);
+
+/* Adds the way to what lies at the offset, such as ".rows[2].data". */
+void type_add_path(ag_type type, uint64_t offset, Text *out);
+
+/* Whether a `wanted` lies at that offset of an array of `type`. */
+bool type_has_at(ag_type type, uint64_t offset, ag_type wanted);
+
+/* ---- compare.c, declare.c and assert.c ------------------------------------------------------ */
 
 /* Whether a kernel's struct can be given the host's. If not, `why` names the first difference and
  * shows both layouts. Both are canonical. */
 bool layouts_agree(const ag_struct *host, const ag_struct *kernel, Text *why);
 
+typedef struct Style {
+    ag_language language;
+    const char *untagged; /* the structs that have only a typedef name, with spaces between */
+    bool lacks_half;      /* so a HALF_BITS stands for one */
+} Style;
+
+#define HALF_BITS "ag_half"
+
 /* Adds the struct's declaration, which takes those of its fields' structs for granted. Returns
  * false with the reason in `out` if the language can't spell it. */
-bool declare_struct(const ag_struct *type, ag_language language, Text *out);
+bool declare_struct(const ag_struct *type, const Style *style, Text *out);
+
+/* The same with all the structs that it needs. */
+bool declare_with_needs(const ag_struct *type, ag_language language, Text *out);
+
+/* The number for a scalar or a vector in kernels/cuda/probe.cu. */
+static inline size_t probe_code(ag_type type) {
+    return (uintptr_t)type / (uintptr_t)AG_BYTES;
+}
 
 /* Adds static assertions that the struct spelled `spelling` has this layout in the compiler's eyes.
  * Each one's message starts with LAYOUT_MARK. */

@@ -169,3 +169,43 @@ Test(command, run_sets_and_shows_variables) {
     CONTAINS(SUCCEEDS("anygpu build k.cu").out, "__constant__ taps, of f32",
              "__device__ total, of i32");
 }
+
+Test(command, run_packs_structs_by_field_name_in_both_languages) {
+    const char *types =
+        "typedef struct { short id; double mass; } Body;\n"
+        "typedef struct { float dt; struct { int n[2]; } size; Body *bodies; const float *v[2]; } Step;\n";
+    const char *body =
+        "void k(Step s) { s.bodies[1].mass = s.dt * s.v[1][s.size.n[1]] + s.bodies[1].id + !s.v[0]; }";
+    const struct __attribute__((packed)) {
+        double mass;
+        int16_t id;
+    } bodies[] = {{1, 2}, {3, 100}}, wanted[] = {{1, 2}, {111, 100}};
+    write_file("k.cl", formatted("%skernel %s", types, body));
+    write_file("k.cu", formatted("%s__global__ %s", types, body));
+    write_npy("b.npy", "[('mass', '<f8'), ('id', '<i2')]", "(2,)", bodies, sizeof bodies);
+    write_npy("v.npy", "'<f4'", "(2,)", (float[]){10, 20}, 8);
+    for (const char *last = "lu"; *last; last++) {
+        const char *run = formatted(
+            "anygpu run k.c%c --kernel k --items 1 --out %c s.size.n=0,1 s.bodies=b.npy 's.v[0]=null' 's.v[1]=v.npy'",
+            *last, *last);
+        SUCCEEDS("%s s.dt=0.5", run);
+        expect_npy(formatted("%c/s.bodies.npy", *last), "[('mass', '<f8'), ('id', '<i2')]", wanted,
+                   sizeof wanted);
+        EXITS(run, 1, "'s.dt' is missing");
+        EXITS(formatted("%s s.td=1", run), 1, "no parameter 's.td'",
+              "s.dt, s.size.n, s.bodies, s.v[0], s.v[1]");
+        CONTAINS(SUCCEEDS("anygpu build k.c%c", *last).out, "struct Step, 40 bytes",
+                 "24  const f32* v[2]");
+    }
+}
+
+Test(command, the_examples_with_pointers_give_their_results) {
+    open_device();
+    if (!device->has_addressable_buffers)
+        cr_skip_test("the device has no addressable buffers");
+    close_device();
+    CONTAINS(SUCCEEDS("ragged").out, "\n2\n22 24 26\n42 44 46 48 50\n62 64 66 68 70 72 74\n");
+    /* Of the speeds from 3 to 10, those up to 5 land within a second, and the first twice. */
+    CONTAINS(SUCCEEDS("fountain 8").out, "After 128 steps: 8 balls, 4 bounces",
+             "After 512 steps: 32 balls");
+}

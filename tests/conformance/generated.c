@@ -50,7 +50,7 @@ static const char *expression(int depth) {
 static const char *program_text(void) {
     static const char *const updates[] = {"=", "^=", "|=", "&="};
     Text text = {.arena = &scratch};
-    text_add(&text, "typedef struct {");
+    text_printf(&text, "enum { RESULTS = %d };\ntypedef struct {", RESULTS);
     for (size_t i = 0; i < COUNT_OF(types); i++)
         text_printf(&text, " %s v%zu;", types[i], i);
     text_add(&text, " } S;\nHELPER short pick(unsigned char a, long b) { return a % 2 ? a : b; }\n"
@@ -78,22 +78,15 @@ static const uint64_t *results_of(const ag_program_desc *desc, const uint64_t *i
 
 Test(generated, both_languages_give_the_same_values) {
     static uint64_t inputs[ITEMS * RESULTS];
-    const char *results = formatted("RESULTS=%d", RESULTS);
+
     for (uint64_t seed = 1; seed <= (device->type == AG_DEVICE_GPU ? 20 : 3); seed++) {
         random_seed(seed);
         for (size_t i = 0; i < COUNT_OF(inputs); i++)
             inputs[i] = random_word() >> random_below(64) ^ -(random_word() & 1);
         const char *source = program_text();
-        const uint64_t *as_opencl =
-            results_of(AG_PROGRAM(.path = "k.cl", .source = source, AG_OPTIONS({"opencl", "-w"}),
-                                  AG_DEFINES(results, "HELPER=", "KERNEL=kernel", "GLOBAL=global",
-                                             "ITEM=get_local_id(0)")),
-                       inputs);
-        const uint64_t *as_cuda =
-            results_of(AG_PROGRAM(.path = "k.cu", .source = source, AG_OPTIONS({"opencl", "-w"}),
-                                  AG_DEFINES(results, "HELPER=__device__", "KERNEL=__global__",
-                                             "GLOBAL=", "ITEM=threadIdx.x")),
-                       inputs);
+        const ag_program_desc *desc = AG_PROGRAM(.source = source, AG_OPTIONS({"opencl", "-w"}));
+        const uint64_t *as_opencl = results_of(in_language(AG_LANGUAGE_OPENCL_C, desc), inputs);
+        const uint64_t *as_cuda = results_of(in_language(AG_LANGUAGE_CUDA_C, desc), inputs);
         cr_assert(memcmp(as_opencl, inputs, sizeof inputs));
         for (size_t i = 0; i < COUNT_OF(inputs); i++)
             cr_assert_eq(as_opencl[i], as_cuda[i], "seed %d differs in io[%zu] of\n%s", (int)seed,

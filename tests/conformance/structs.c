@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include <complex.h>
+
 DEVICE_SUITE(structs);
 
 typedef struct {
@@ -174,4 +176,127 @@ Test(structs, a_description_made_at_run_time_is_the_same_type) {
     memset(fields, 0, sizeof fields);
     check_pair_works(
         kernel_of(AG_PROGRAM(.source = use_pair, .types = (ag_type[]){type, NULL}), "k"));
+}
+
+typedef struct {
+    float _Complex wave;
+    uint16_t small;
+    double _Complex phases[2];
+    int8_t cube[2][3][4];
+    float rows[2][4];
+    union {
+        int32_t i;
+        float f;
+    } either;
+    size_t size;
+    long long big;
+    State state;
+    Vec3 grid[2][2];
+} Assorted;
+AG_DESCRIBE(Assorted, AG_FIELD(wave), AG_FIELD_AS(small, AG_F16), AG_FIELD(phases), AG_FIELD(cube),
+            AG_VECTOR_FIELD(rows, 4), AG_OPAQUE(either), AG_FIELD(size), AG_FIELD(big),
+            AG_FIELD(state), AG_STRUCT(grid, Vec3));
+
+Test(structs, complex_numbers_halves_unions_and_higher_ranks_cross) {
+    Assorted in = {CMPLXF(1, 2),
+                   0x3c00,
+                   {0, CMPLX(3, 4)},
+                   .cube[1][2][3] = -5,
+                   .rows[1][3] = 6,
+                   .either.i = 7,
+                   8,
+                   -9,
+                   MOVING,
+                   .grid[1][0].z = 10};
+    EACH_LANGUAGE(language) {
+        ag_buffer out = zeros(AG_F64, 9);
+        ag_kernel k = kernel_of(
+            in_language(
+                language,
+                AG_PROGRAM(
+                    AG_TYPES(Assorted),
+                    .source =
+                        "KERNEL void k(GLOBAL double *out, GLOBAL Assorted *all, Assorted a) {\n"
+                        "out[0] = a.wave.y; out[1] = *(GLOBAL unsigned short *)&all[1].small; out[2] = all[1].phases[1].x; out[3] = a.cube[1][2][3];\n"
+                        "out[4] = all[1].rows[1].w; out[5] = a.either[0]; out[6] = a.size + a.state; out[7] = a.big; out[8] = a.grid[1][0].z; }")),
+            "k");
+        OK(AG_LAUNCH(k, ag_items(1), out, buffer_of(AG_TYPE(Assorted), 2, (Assorted[]){{0}, in}),
+                     AG_VALUE(Assorted, &in)));
+        HOLDS(out, double, 2, 0x3c00, 3, -5, 6, 7, 9, -9, 10);
+    }
+}
+
+typedef struct {
+    bool on;
+    State state;
+    size_t size;
+} Flags;
+AG_DESCRIBE(Flags, AG_FIELD(on), AG_FIELD(state), AG_FIELD(size));
+
+Test(structs, bool_enum_and_size_t_agree_with_the_kernels_own_in_both_languages) {
+    const char *source =
+        "#include <stdbool.h>\ntypedef enum { IDLE, MOVING } State; typedef struct { bool on; State state; size_t size; } Flags;\n"
+        "KERNEL void k(GLOBAL int *out, Flags f) { *out = f.on + 10 * (f.state == MOVING) + (f.size >> 33); }";
+    EACH_LANGUAGE(language) {
+        for (int is_listed = 0; is_listed < 2; is_listed++) {
+            ag_buffer out = zeros(AG_I32, 1);
+            ag_kernel k = kernel_of(
+                in_language(
+                    language,
+                    AG_PROGRAM(.source = source,
+                               .types = (ag_type[]){is_listed ? AG_TYPE(Flags) : NULL, NULL})),
+                "k");
+            OK(AG_LAUNCH(k, ag_items(1), out,
+                         AG_VALUE(Flags, &(Flags){true, MOVING, (size_t)100 << 33})));
+            HOLDS(out, int32_t, 111);
+        }
+    }
+}
+
+Test(structs, a_program_tells_the_layout_of_any_of_its_own) {
+    EACH_LANGUAGE(language) {
+        ag_program program;
+        ag_type type;
+        ag_type by_tag;
+        OK(ag_program_build(
+            gpu,
+            in_language(
+                language,
+                AG_PROGRAM(
+                    AG_TYPES(Pair),
+                    .source =
+                        "typedef struct item { char tag; const GLOBAL double *data; short grid[2][3]; Pair pair; } Item;\n"
+                        "HELPER int tag_of(Item i) { return i.tag; } KERNEL void k() {}")),
+            &program));
+        OK(ag_program_struct(program, "Item", &type));
+        OK(ag_program_struct(program, "item", &by_tag));
+        const ag_field *f = ag_type_struct(type)->fields;
+        cr_assert(type == by_tag && ag_type_size(type) == 40 &&
+                  ag_type_struct(type)->field_count == 4);
+        cr_assert(equal(f[1].name, "data") && f[1].offset == 8 &&
+                  f[1].type == AG_POINTER_TO(AG_F64) && f[1].flags == AG_FIELD_TO_CONST);
+        cr_assert(f[2].type == AG_I16 && f[2].rank == 2 && f[2].shape[1] == 3 && f[3].offset == 28);
+        OK(ag_program_struct(program, "Pair", &type));
+        cr_assert_eq(type, f[3].type);
+        FAILS(ag_program_struct(program, "Other", &type), AG_ERROR_NAME, "'Other'", "Item");
+    }
+}
+
+Test(structs, one_past_the_parameter_space_is_refused_with_the_limit) {
+    EACH_LANGUAGE(language) {
+        for (uint64_t bytes = device->max_parameter_bytes + 8; bytes < 1 << 20; bytes *= 64) {
+            ag_program program;
+            const char *source = formatted(
+                "typedef struct { char c[%d]; } Big; KERNEL void k(GLOBAL char *x, Big big) { *x = big.c[5]; }",
+                (int)bytes);
+            ag_status status = ag_program_build(
+                gpu, in_language(language, AG_PROGRAM(.source = source)), &program);
+            if (status) /* NVIDIA's compilers stop first, and name their own limit. */
+                FAILS(status, AG_ERROR_BUILD, "parameter space", " max");
+            else
+                FAILS(ag_kernel_get(program, "k", &(ag_kernel){0}), AG_ERROR_UNSUPPORTED,
+                      formatted("limit is %d", (int)device->max_parameter_bytes),
+                      "'big' in a buffer");
+        }
+    }
 }

@@ -1,12 +1,14 @@
 /* Any text translates or is refused, for either backend. */
 #include "lang/lang.h"
+#include "types/type.h"
 
 #include <stdlib.h>
 
-typedef struct {
+typedef struct Point {
     int32_t x, y;
+    struct Point *next;
 } Point;
-AG_DESCRIBE(Point, AG_FIELD(x), AG_FIELD(y));
+AG_DESCRIBE(Point, AG_FIELD(x), AG_FIELD(y), AG_POINTER(next, Point));
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -15,6 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                             {AG_LANGUAGE_OPENCL_C, AG_LANGUAGE_OPENCL_C},
                                             {AG_LANGUAGE_CUDA_C, AG_LANGUAGE_CUDA_C},
                                             {AG_LANGUAGE_CUDA_C, AG_LANGUAGE_OPENCL_C}};
+    ag_type point;
+    if (type_canonical(AG_TYPE(Point), &point, &(Text){0}))
+        abort();
     char *source = strndup((const char *)data, size);
     /* This keeps an #include from wandering over the machine's files. */
     bool names_a_path =
@@ -22,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < COUNT_OF(routes) && !names_a_path; i++) {
         ag_program_desc desc = {.source = source,
                                 .language = routes[i][0],
-                                .types = (ag_type[]){size % 2 ? AG_TYPE(Point) : NULL, NULL}};
+                                .types = (ag_type[]){size % 2 ? point : NULL, NULL}};
         LangRequest request = {&desc, routes[i][1],
                                &(ag_device_info){.backend = "fuzz",
                                                  .sub_group_width = size % 3 ? 32 : 1,

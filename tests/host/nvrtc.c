@@ -119,11 +119,10 @@ static ag_status build_pair(const char *fields) {
 Test(nvrtc, confirms_a_cuda_c_structs_fields) {
     OK(build_pair("int count; float step[2]; Switch state;"));
     FAILS(build_pair("float step[2]; int count; Switch state;"), AG_ERROR_LAYOUT,
-          "Pair.count is not i32 at offset 0", "Pair.step is not f32[2] at offset 4");
-    FAILS(build_pair("unsigned count; float step[2]; Switch state;"), AG_ERROR_LAYOUT,
-          "Pair.count is not i32");
+          "Pair.count is i32 at offset 0 on the host, but i32 at offset 8", "0  f32[2] step");
+    FAILS(build_pair("unsigned count; float step[2]; Switch state;"), AG_ERROR_LAYOUT, "but u32");
     FAILS(build_pair("int count; float step[2]; Switch state; char more;"), AG_ERROR_LAYOUT,
-          "Pair is not 16 bytes");
+          "host's Pair has no field 'more'");
     FAILS(build_pair("int number; float step[2]; Switch state;"), AG_ERROR_LAYOUT, "count");
 }
 
@@ -139,4 +138,37 @@ Test(nvrtc, a_target_reports_resources_and_has_no_device) {
           "no device");
     FAILS(ag_context_create(AG_CONTEXT(.target = "z80"), &(ag_context){0}), AG_ERROR_NO_DEVICE,
           "'z80'", "sm_90");
+}
+
+Test(nvrtc, a_struct_with_a_base_is_confirmed_by_the_compiler) {
+    const char *rest =
+        "struct Pair : Base { float step[2]; unsigned state; }; __global__ void k(Pair p) {}";
+    OK(try_build(
+        AG_PROGRAM(.source = formatted("struct Base { int count; }; %s", rest), AG_TYPES(Pair))));
+    FAILS(try_build(AG_PROGRAM(.source = formatted("struct Base { float count; }; %s", rest),
+                               AG_TYPES(Pair))),
+          AG_ERROR_LAYOUT, "Pair.count is not i32 at offset 0");
+}
+
+Test(nvrtc, any_cpp_struct_builds_whether_or_not_its_fields_can_be_seen) {
+    const ag_program_desc *desc = AG_PROGRAM(
+            .source =
+                "namespace n { struct Plain { static const int N = 2; using T = short; T v[N][3]; int bits : 3;\n"
+                "    struct { float x; } inner, *link; struct Named { char c; }; Named named; union { int i; float f; } u;\n"
+                "    const float *__restrict__ data; void (*call)(int); __device__ int size() const { return N; } int last = 1; }; }\n"
+                "struct Held { int &r; }; class Hidden { int a; public: int b; }; struct Empty {};\n"
+                "struct Virtual { int a; __device__ virtual void f() {} }; typedef struct { int a; } *Handle, Row[2];\n"
+                "struct stat { int n; }; __device__ int stat(struct stat s) { return s.n; }\n"
+                "__global__ void k(n::Plain p, Held *h, Hidden *i, Empty e, Virtual *v, Handle a, Row *r) {}");
+    const ag_kernel_info *info;
+    Text fields = {.arena = &scratch};
+    OK(ag_kernel_inspect(kernel_of(desc, "k"), &info));
+    const ag_struct *plain = ag_type_struct(info->params[0]->type);
+    for (const ag_field *f = plain->fields; f < plain->fields + plain->field_count; f++)
+        text_join(&fields, ", ",
+                  formatted("%zu %s/%zu %s", f->offset, ag_type_name(f->type), f->rank, f->name));
+    cr_assert_str_eq(
+        text_string(&fields),
+        "0 i16/2 v, 16 unnamed/0 inner, 24 unnamed*/0 link, 32 Named/0 named, 36 bytes/1 u, 40 f32*/0 data, 48 bytes*/0 call, 56 i32/0 last");
+    cr_assert_eq(ag_type_struct(info->params[2]->type)->field_count, 0);
 }

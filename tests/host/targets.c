@@ -17,7 +17,7 @@ static void build_all(const char *target) {
         ag_program_desc desc =
             *AG_PROGRAM(.path = files.gl_pathv[i], AG_DEFINES("UNIQUE=1", "TILE=128"),
                         AG_TYPES(Body, Physics, Sphere, View));
-        if (!strstr(desc.path, "/examples/"))
+        if (!strstr(desc.path, "/nbody/") && !strstr(desc.path, "/raytrace/"))
             desc.types = NULL;
         OK(ag_program_build(gpu, &desc, &program));
         OK(ag_program_inspect(program, &info));

@@ -90,3 +90,99 @@ Test(types, a_descriptor_may_be_newer_but_not_malformed) {
           "sizeof(ag_context_desc)");
     cr_assert_str_eq(ag_status_name(AG_ERROR_RANGE), "AG_ERROR_RANGE");
 }
+
+typedef struct Branch Branch;
+typedef struct Leaf {
+    const Branch *parent;
+    float _Complex value;
+} Leaf;
+struct Branch {
+    struct {
+        int32_t x, y;
+    };
+    Leaf *leaves;
+    Branch *children[2][2];
+    double weights[2][3][4][1][2];
+    const uint8_t *restrict bytes;
+    uint16_t small;
+    union {
+        int i;
+        float f;
+    } either;
+};
+AG_DECLARE(Branch);
+AG_DESCRIBE(Leaf, AG_POINTER(parent, Branch), AG_FIELD(value));
+AG_DESCRIBE(Branch, AG_FIELD(x), AG_FIELD(y), AG_COUNTED(AG_POINTER(leaves, Leaf), x *y + 1),
+            AG_POINTER(children, Branch), AG_FIELD(weights), AG_FIELD(bytes),
+            AG_FIELD_AS(small, AG_F16), AG_OPAQUE(either));
+
+Test(types, the_declaration_is_there_as_text) {
+    const char *text;
+    OK(ag_type_declaration(AG_TYPE(Leaf), AG_LANGUAGE_OPENCL_C, &text));
+    cr_assert_str_eq(
+        text,
+        "typedef struct __attribute__((aligned(8))) Leaf {\n"
+        "    __global const struct Branch *parent;\n    float2 value;\n} Leaf;\n"
+        "typedef struct __attribute__((aligned(8))) Branch {\n    int x;\n    int y;\n"
+        "    __global struct Leaf *leaves;\n    __global struct Branch *children[2][2];\n"
+        "    double weights[2][3][4][1][2];\n    __global const uchar *bytes;\n    half small;\n"
+        "    char ag_padding_442[2];\n    uchar either[4];\n} Branch;\n");
+    OK(ag_type_declaration(AG_TYPE(Branch), AG_LANGUAGE_CUDA_C, &text));
+    CONTAINS(text, "\n    const unsigned char *bytes;\n    __half small;");
+    FAILS(ag_type_declaration(AG_F32, AG_LANGUAGE_CUDA_C, &text), AG_ERROR_INVALID, "f32");
+}
+
+Test(types, descriptions_that_lead_back_to_themselves_are_one_type) {
+    ag_type types[2];
+    ag_struct nodes[3];
+    ag_field links[3];
+    for (size_t i = 0; i < 3; i++) { /* The first points to itself, and the others to each other. */
+        links[i] = (ag_field){"next", 0, AG_POINTER_TO(&nodes[i ? 3 - i : 0])};
+        nodes[i] = (ag_struct){
+            .name = "Node", .size = 8, .alignment = 8, .field_count = 1, .fields = &links[i]};
+    }
+    OK(ag_type_define(&nodes[1], &types[0]));
+    OK(ag_type_define(&nodes[0], &types[1]));
+    ag_type next = ag_type_struct(types[0])->fields[0].type;
+    cr_assert(types[0] == types[1] && ag_type_target(next) == types[0] && ag_type_size(next) == 8);
+    cr_assert_str_eq(ag_type_name(AG_POINTER_TO(next)), "Node**");
+}
+
+Test(types, a_count_must_be_of_the_structs_integers) {
+    static const char *const cases[][2] = {
+        {"m", "no described field"},     {"p", "no integer"},
+        {"n - 1", "no sum of products"}, {"n *", "no sum of products"},
+        {"n.x", "no described field"},   {"99999999999999999999", "too large"}};
+    ag_field n = {"n", 8, AG_I32};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        FAILS(define("S", 12, n,
+                     (ag_field){"p", 0, AG_POINTER_TO(AG_F32), .counted_by = cases[i][0]}),
+              AG_ERROR_INVALID, "S.p", cases[i][1]);
+    FAILS(define("S", 12, n, (ag_field){"p", 0, AG_F32, .counted_by = "n"}), AG_ERROR_INVALID,
+          "no pointer");
+    FAILS(define("S", 12, n, (ag_field){"p", 0, AG_F32, .size = 8}), AG_ERROR_INVALID,
+          "has 8 bytes");
+}
+
+Test(types, what_cannot_be_carried_does_not_compile, .init = enter_folder, .fini = leave_folder) {
+    static const char *const cases[][2] = {
+        {"float *f[2][3]", "AG_FIELD(f)"}, /* This one does. */
+        {"int f : 3", "AG_FIELD(f)"},       {"long double f", "AG_FIELD(f)"},
+        {"long double *f", "AG_FIELD(f)"},  {"In f", "AG_FIELD(f)"},
+        {"In *f", "AG_STRUCT(f, In)"},      {"float *f", "AG_POINTER(f, In)"},
+        {"void (*f)(void)", "AG_FIELD(f)"}, {"int n, f[]", "AG_FIELD(f)"}};
+    if (shell("command -v cc && test -d '" SOURCE_FOLDER "/include'").status)
+        cr_skip_test("there is no compiler, or the sources are not at " SOURCE_FOLDER);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file(
+            "s.c",
+            formatted(
+                "#include <anygpu/anygpu.h>\ntypedef struct { int i; } In; AG_DESCRIBE(In, AG_FIELD(i));\n"
+                "typedef struct { %s; } S; AG_DESCRIBE(S, %s);\n",
+                cases[i][0], cases[i][1]));
+        Outcome cc =
+            shell("cc -std=c11 -Wall -Wextra -pedantic -Werror -fsyntax-only -I'" SOURCE_FOLDER
+                  "/include' s.c");
+        cr_assert_eq(cc.status != 0, i != 0, "%s: %s", cases[i][0], cc.err);
+    }
+}

@@ -40,7 +40,8 @@ TEST(sub_group_layout_and_votes) {
     int first = ITEM - lane, size = get_sub_group_size();
     CHECK(first == (int)get_sub_group_id() * width && size == min(width, ITEMS - first));
     CHECK((int)get_num_sub_groups() == (ITEMS + width - 1) / width && sub_group_elect() == !lane);
-    int last_only = sub_group_any(lane == size - one), all_but_last = sub_group_all(lane < size - 1);
+    int last_only = sub_group_any(lane == size - one),
+        all_but_last = sub_group_all(lane < size - 1);
     int all = sub_group_all(one), none = sub_group_any(one - 1);
     CHECK(last_only && !all_but_last && all && !none);
     uint4 thirds = sub_group_ballot(lane % 3 == 0);

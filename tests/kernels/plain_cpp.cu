@@ -75,5 +75,6 @@ TEST(bytes) {
     unsigned bits;
     memset(words, 1, sizeof words);
     memcpy(&bits, &x, sizeof bits);
-    CHECK(words[2] == 257 && bits == 0x3f800000 && __byte_perm(0x33221100 * one, 0x77665544, 0x4062) == 0x44006622);
+    CHECK(words[2] == 257 && bits == 0x3f800000 &&
+          __byte_perm(0x33221100 * one, 0x77665544, 0x4062) == 0x44006622);
 }

@@ -55,6 +55,19 @@ ag_kernel kernel_from(const char *source) {
     return kernel_of(AG_PROGRAM(.source = source), "k");
 }
 
+ag_program_desc *in_language(ag_language language, const ag_program_desc *desc) {
+    static const char *const defines[][5] = {
+        [AG_LANGUAGE_OPENCL_C] = {"KERNEL=kernel", "HELPER=", "GLOBAL=global",
+                                  "ITEM=get_global_id(0)"},
+        [AG_LANGUAGE_CUDA_C] = {"KERNEL=__global__", "HELPER=__device__",
+                                "GLOBAL=", "ITEM=(blockIdx.x * blockDim.x + threadIdx.x)"}};
+    ag_program_desc *copy = ARENA_NEW(&scratch, ag_program_desc);
+    *copy = *desc;
+    copy->language = language;
+    copy->defines = defines[language];
+    return copy;
+}
+
 ag_buffer buffer_of(ag_type type, uint64_t count, const void *data) {
     ag_buffer buffer;
     OK(ag_buffer_create(gpu, type, count, data, &buffer));

@@ -67,6 +67,12 @@ ag_kernel kernel_of(const ag_program_desc *desc, const char *name);
 /* The kernel named k. */
 ag_kernel kernel_from(const char *source);
 
+/* For source in either language, which may use KERNEL, HELPER, GLOBAL and ITEM. */
+#define EACH_LANGUAGE(language)                                                         \
+    for (ag_language language = AG_LANGUAGE_OPENCL_C; (language) <= AG_LANGUAGE_CUDA_C; \
+         (language)++)
+ag_program_desc *in_language(ag_language language, const ag_program_desc *desc);
+
 ag_buffer buffer_of(ag_type type, uint64_t count, const void *data);
 ag_buffer zeros(ag_type type, uint64_t count);
 

@@ -4,3 +4,4 @@
 #include <stdint.h>
 
 #define AG_DESCRIBE(T, ...) typedef T ag_described_##T
+#define AG_DECLARE(T) typedef T ag_declared_##T

@@ -147,8 +147,9 @@ void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t
         record->has_pointer |= holds_pointer(member->type);
         const Type *element = element_of(member->type);
         const Record *inner = element->kind == TYPE_RECORD ? element->record : NULL;
-        record->has_bool_or_size |=
-            inner ? inner->has_bool_or_size : element->is_size || element->scalar == SCALAR_BOOL;
+        record->has_barred_member |= inner ? inner->has_barred_member
+                                           : element->is_size || element->scalar == SCALAR_BOOL ||
+                                                 element->scalar == SCALAR_F16;
         if (!is_packed)
             record->plain_alignment =
                 larger(record->plain_alignment, inner ? inner->plain_alignment : size_of(element));

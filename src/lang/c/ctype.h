@@ -35,7 +35,8 @@ typedef struct Type {
     TypeKind kind;
     Scalar scalar; /* of a scalar, or of a vector's lanes */
     Qualifiers qualifiers;
-    bool is_size;            /* size_t or a relative, which OpenCL C bars from kernel parameters */
+    bool is_size; /* size_t or a relative, which OpenCL C bars from kernel parameters */
+    bool is_enum;
     bool is_unbounded;       /* an array without a length */
     uint64_t length;         /* of an array or a vector */
     uint64_t alignment;      /* from a typedef's attribute, else 0 */
@@ -51,6 +52,8 @@ typedef struct Member {
     uint64_t offset;
     uint64_t alignment; /* at first what its attribute asks for, else 0 */
     bool is_packed;
+    bool became_global; /* a pointer that the source gave no address space */
+    const Token *first; /* of its declaration, which others may share */
 } Member;
 
 typedef struct Record {
@@ -58,17 +61,19 @@ typedef struct Record {
     size_t number;
     const char *name;     /* its first typedef, else its tag, else null */
     const char *spelling; /* how file scope can name it, or null */
+    const char *tag;      /* or null */
     bool has_typedef;
+    bool is_hosts_too; /* it is described, or a kernel's parameter leads to it */
     bool is_emitted;
     bool is_union;
     bool is_complete;
     bool has_pointer;
-    bool has_bool_or_size; /* at any depth */
+    bool has_barred_member; /* a bool, size_t or half at any depth, as no kernel's parameter may */
     LIST(Member) members;
     uint64_t size, alignment;
     uint64_t plain_alignment; /* what it would be with no alignment attribute */
     unsigned depth;           /* of the records inside it */
-    ag_type description;      /* once it has been asked for */
+    ag_type description;      /* once it has been asked for; may be a draft */
 } Record;
 
 extern const Type void_type;

@@ -45,6 +45,8 @@ static void parse_members(Parser *p, Record *record) {
     while (!accept(p, "}")) {
         if (accept(p, ";"))
             continue;
+        size_t before = record->members.count;
+        const Token *first = p->next;
         bool is_anonymous = p->next->symbol->keyword == KEYWORD_TAGGED;
         for (const Token *word = p->next; is_cuda(p->unit) && word->kind == TOKEN_WORD; word++)
             if (is(word, "__device__"))
@@ -64,6 +66,8 @@ static void parse_members(Parser *p, Record *record) {
             add_member(p, record, &declarator);
         }
         expect(p, ";");
+        while (before < record->members.count)
+            record->members.items[before++].first = first;
     }
 }
 
@@ -74,7 +78,7 @@ static const Type *new_record(Parser *p, const Token *keyword, const Token *tag)
     PUSH(p->unit, p->tree.all_records, record);
     const Type *type = copy_type(p->unit, &(Type){.kind = TYPE_RECORD, .record = record});
     if (tag) {
-        record->name = spelling(tag);
+        record->name = record->tag = spelling(tag);
         record->spelling =
             p->scope ? NULL : unit_format(p->unit, "%s %s", spelling(keyword), spelling(tag));
         bind(p, &tag->symbol->tag, BINDING_TYPE)->type = type;
@@ -138,9 +142,10 @@ static const Type *parse_enumerators(Parser *p, Attributes attributes, const Typ
         lowest ? (uint64_t)(highest > ~lowest ? highest : ~lowest) * 2 : (uint64_t)highest;
     while (bytes < 8 && reach >> 8 * bytes)
         bytes *= 2;
-    return number_type(integer_of_size(bytes, lowest < 0 || (is_cuda(p->unit) &&
-                                                             highest <= INT32_MAX && bytes == 4)),
-                       1);
+    bool is_signed = lowest < 0 || (is_cuda(p->unit) && highest <= INT32_MAX && bytes == 4);
+    Type *type = copy_type(p->unit, number_type(integer_of_size(bytes, is_signed), 1));
+    type->is_enum = true;
+    return type;
 }
 
 const Type *parse_tagged(Parser *p) {

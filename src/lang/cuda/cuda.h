@@ -33,14 +33,41 @@ bool takes_parentheses(const Token *token);
 /* kernel.c: the names of a kernel and its parameters. */
 Signature outline_kernel(Unit *unit, const Outline *outline);
 
-/* scan.c: takes the host's code out, and lists the kernels and variables. */
-void scan_cuda(Unit *unit, Tokens *tokens, Translation *out);
+/* A struct of the source whose members the compiler is asked about. */
+typedef struct DeclaredStruct {
+    const Token *at;
+    const char *name;     /* its typedef name, else its tag */
+    const char *alias;    /* its tag, else that name, with its namespaces; null inside a struct */
+    const char *spelling; /* for the compiler */
+    LIST(const char *) members;
+    ag_struct draft;
+} DeclaredStruct;
+
+typedef LIST(DeclaredStruct) DeclaredStructs;
+
+/* members.c: lists the struct that a declaration defines, if it is plain enough, and those in it.
+ */
+void list_struct(Unit *unit, const Outline *outline, DeclaredStructs *all);
+
+/* How the probes spell a listed struct. */
+#define LISTED_STRUCT "__ag_struct%zu"
+
+/* scan.c: takes the host's code out, and lists the kernels, variables and structs. */
+DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, Translation *out);
 
 /* namespaces.c: takes namespaces and their qualifiers out, for the parser. */
 void flatten_namespaces(Unit *unit, Tokens *tokens);
 
 /* probe.c: has NVRTC spell out types, and reads its answers. */
-void add_probes(Unit *unit, DescribedTypes described, Translation *out, Text *source);
-void read_probes(Unit *unit, DescribedTypes described, Translation *out, const Mangler *mangler);
+typedef struct Probes {
+    Unit *unit;
+    Translation *out;
+    DescribedTypes described;
+    DeclaredStructs declared;
+    const Mangler *mangler; /* once the source has compiled */
+} Probes;
+
+const char *write_probes(const Probes *probes);
+void read_probes(const Probes *probes);
 
 #endif

@@ -219,15 +219,16 @@ static void instantiate(Scanner *s, const char *instance) {
                         instance, known.length ? known.data : "none"));
 }
 
-void scan_cuda(Unit *unit, Tokens *tokens, Translation *out) {
+DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, Translation *out) {
+    DeclaredStructs declared = {0};
     const ag_program_desc *desc = unit->request->desc;
     Scanner s = {
         .unit = unit, .out = out, .editor = edit_begin(unit, *tokens), .next = tokens->items};
     scan_scope(&s, "");
     for (const char *const *instance = desc->instances; instance && *instance; instance++)
         need_what_is_named(&s, *instance);
-    for (const ag_type *type = desc->types; type && *type; type++)
-        need_what_is_named(&s, ag_type_name(*type));
+    for (size_t i = 0; i < described.count; i++)
+        need_what_is_named(&s, described.items[i].type->name);
     spread_need(unit, s.all);
     spread_traits(unit, s.all);
     for (size_t i = 0; i < s.all.count; i++)
@@ -243,8 +244,11 @@ void scan_cuda(Unit *unit, Tokens *tokens, Translation *out) {
             add_variables(&s, outline);
         else if (unit_is_native(unit))
             make_constexpr(&s, outline);
+        if (outline->entity.is_needed && unit_is_native(unit))
+            list_struct(unit, outline, &declared);
     }
     *tokens = edit_finish(&s.editor);
     for (const char *const *instance = desc->instances; instance && *instance; instance++)
         instantiate(&s, *instance);
+    return declared;
 }

@@ -3,6 +3,7 @@
 #define LANG_EMIT_EMITTER_H
 
 #include "lang/c/tree.h"
+#include "lang/editor.h"
 #include "lang/emit/writer.h"
 
 typedef struct Emitter Emitter;
@@ -31,6 +32,14 @@ static inline void put(Emitter *e, const char *text) {
 /* carrier.c: a type of the same size. A struct's is words, and is declared at its first use. */
 const char *number_carrier(const Type *type);
 const char *struct_carrier(Unit *unit, const Type *type, Text *declarations);
+
+/* OpenCL C bars pointers from a by-value struct. So each arrives as an offset, with its memory as a
+ * hidden parameter. This adds those parameters, and statements that mend the struct `variable`. */
+void carry_pointers(Unit *unit, const Type *type, const char *variable, Text *parameters,
+                    Text *statements);
+
+/* native_member.c: writes out the address space of each member that became global. */
+void qualify_members(Editor *editor, const Record *record);
 
 /* statement.c */
 void move_to(Emitter *e, const Token *token);

@@ -1,8 +1,9 @@
 /* Source for a compiler of its own language: the user's tokens, with a few edits and our checks. */
 #include "lang/c/parser.h"
-#include "lang/cuda/cuda.h"
 #include "lang/emit/emitter.h"
 #include "lang/library.h"
+#include "lang/references.h"
+#include "lang/stages.h"
 
 typedef struct Rewriter {
     Unit *unit;
@@ -14,6 +15,7 @@ typedef struct Rewriter {
 /* What a function gains at the end of its parameters and at the start of its body. */
 typedef struct Additions {
     Text parameters, prologue;
+    Text last; /* of the prologue: declarations whose names may hide a struct's */
 } Additions;
 
 /* The parameter keeps its qualifiers, `restrict` among them, and a variable takes over its name. */
@@ -43,21 +45,25 @@ static void pass_as_integer(Rewriter *r, const Variable *parameter, size_t index
                     spelling(parameter->name), carrier);
 }
 
-/* It bars structs that hold them too. And PoCL 3.1 silently reads a struct from the wrong place if
- * an attribute aligns it beyond both its members and the stack's 8 bytes. */
+/* It bars structs that hold them, halves or pointers. And PoCL 3.1 silently reads a struct from the
+ * wrong place if an attribute aligns it beyond both its members and the stack's 8 bytes. */
 static bool needs_carrier(const Type *type) {
     return type->kind == TYPE_RECORD && type->record->spelling &&
-           (type->record->has_bool_or_size ||
+           (type->record->has_barred_member || type->record->has_pointer ||
             (alignment_of(type) > 8 && alignment_of(type) > type->record->plain_alignment));
 }
 
-static void pass_as_words(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+static void pass_as_words(Rewriter *r, const Variable *parameter, size_t index, Additions *added) {
     const char *type = parameter->type->record->spelling;
     const char *words = struct_carrier(r->unit, parameter->type, &r->carriers);
     const char *carrier = retype(r, parameter, index, words);
-    if (parameter->name) /* The parameter's name may hide the struct's, so it is declared last. */
-        text_printf(prologue, " union { %s words; %s value; } %s_ = {%s}; %s %s = %s_.value;",
-                    words, type, carrier, carrier, type, spelling(parameter->name), carrier);
+    const char *both = unit_format(r->unit, "%s_", carrier);
+    text_printf(&added->prologue, " union { %s words; %s value; } %s = {%s};", words, type, both,
+                carrier);
+    carry_pointers(r->unit, parameter->type, both, &added->parameters, &added->prologue);
+    if (parameter->name)
+        text_printf(&added->last, " __typeof__(%s.value) %s = %s.value;", both,
+                    spelling(parameter->name), both);
 }
 
 /* See can_pad_grid. kernels/opencl/padding.cl has the two macros. */
@@ -78,18 +84,25 @@ static bool needs_scratch(const Rewriter *r, const Token *name) {
 /* A cl_mem can't point into a buffer, and sub-buffers need alignment and may not overlap. So every
  * buffer parameter gets a hidden byte offset. */
 static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *added) {
+    Text offsets = NEW_TEXT(r->unit);
     for (size_t i = 0; i < kernel->parameters->list.count; i++) {
         const Variable *parameter = kernel->parameters->list.items[i];
         if (parameter_kind(parameter) == AG_PARAM_BUFFER) {
-            text_printf(&added->parameters, ", ulong __ag%zu", i);
+            text_printf(&offsets, ", ulong __ag%zu", i);
             if (parameter->name)
-                add_offset(r, parameter, i, &added->prologue);
+                add_offset(r, parameter, i, &added->last);
         } else if (parameter->type->is_size || parameter->type->scalar == SCALAR_BOOL) {
-            pass_as_integer(r, parameter, i, &added->prologue);
+            pass_as_integer(r, parameter, i, &added->last);
         } else if (needs_carrier(parameter->type) && !kernel->function->may_be_called) {
-            pass_as_words(r, parameter, i, &added->prologue);
+            pass_as_words(r, parameter, i, added);
+        } else if (parameter->type->kind == TYPE_RECORD && holds_pointer(parameter->type)) {
+            fail_at(
+                r->unit, parameter->first,
+                "on OpenCL, a kernel that takes a struct with pointers can't be called as a function too; move its body to a helper");
         }
     }
+    text_add(&added->parameters, text_string(&offsets));
+    text_add(&added->prologue, text_string(&added->last));
     if (can_pad_grid(r->unit, kernel->function))
         allow_padding(r, kernel, added);
     else if (can_ungroup(r->unit, kernel))
@@ -109,7 +122,7 @@ static void extend_list(Rewriter *r, const Token *open, const char *added) {
 }
 
 static void rewrite_function(Rewriter *r, const Declaration *declaration) {
-    Additions added = {NEW_TEXT(r->unit), NEW_TEXT(r->unit)};
+    Additions added = {NEW_TEXT(r->unit), NEW_TEXT(r->unit), NEW_TEXT(r->unit)};
     if (declaration->function->is_kernel)
         rewrite_kernel(r, declaration, &added);
     else if (needs_scratch(r, declaration->name))
@@ -158,6 +171,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
         if (tree->declarations.items[i].function)
             rewrite_function(&r, &tree->declarations.items[i]);
     rewrite_calls(&r);
+    for (size_t i = 0; i < tree->records.count; i++)
+        qualify_members(&r.editor, tree->records.items[i]);
     rename_library_uses(&r.editor);
     for (size_t i = 0; i < tree->wide_atomics.count; i++)
         edit_replace(&r.editor, tree->wide_atomics.items[i]->token,
@@ -172,19 +187,18 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree) {
     write_program(&r.editor, &writer);
     for (size_t i = 0; i < tree->records.count; i++) {
         const Record *record = tree->records.items[i];
-        if (record->description && record->spelling)
-            assert_layout(ag_type_struct(record->description), record->spelling,
+        if (record->is_hosts_too && record->description && record->spelling)
+            assert_layout(ag_type_struct(define_type(unit, record->description)), record->spelling,
                           AG_LANGUAGE_OPENCL_C, &writer.text);
     }
     return writer.text.data;
 }
 
-const char *emit_native_cuda(Unit *unit, Tokens tokens, DescribedTypes described,
-                             Translation *out) {
+const char *emit_native_cuda(Unit *unit, Tokens tokens, const char *probes) {
     Editor editor = edit_begin(unit, tokens);
     Writer writer = {.text = NEW_TEXT(unit)};
     rename_library_uses(&editor);
     write_program(&editor, &writer);
-    add_probes(unit, described, out, &writer.text);
+    text_add(&writer.text, probes);
     return writer.text.data;
 }

@@ -135,7 +135,7 @@ Instance *instantiate(Output *output, const Function *function, const Facts *arg
 }
 
 typedef struct KernelHead {
-    Text parameters, hidden, prologue;
+    Text parameters, memories, offsets, prologue;
 } KernelHead;
 
 static void receive(Output *output, const Variable *parameter, size_t index, KernelHead *head) {
@@ -147,15 +147,18 @@ static void receive(Output *output, const Variable *parameter, size_t index, Ker
         carrier = unit_format(unit, "__global %schar *%s",
                               type->base->qualifiers.is_const ? "const " : "",
                               type->qualifiers.is_restrict ? "restrict" : "");
-        text_printf(&head->hidden, ", ulong offset%zu", index);
+        text_printf(&head->offsets, ", ulong offset%zu", index);
         text_printf(&head->prologue, " %s = (__global void *)(p%zu + offset%zu);", variable, index,
                     index);
     } else if (type->kind == TYPE_RECORD) {
         writer_directive(&output->text, "");
         carrier = struct_carrier(unit, type, &output->text.text);
-        text_printf(&head->prologue, " union { %s words; %s; } p%zu_ = {p%zu}; %s = p%zu_.value;",
-                    carrier, opencl_declaration(output, type, SPACE_NONE, SPACE_NONE, "value"),
-                    index, index, variable, index);
+        text_printf(&head->prologue, " union { %s words; %s; } p%zu_ = {p%zu};", carrier,
+                    opencl_declaration(output, type, SPACE_NONE, SPACE_NONE, "value"), index,
+                    index);
+        carry_pointers(unit, type, unit_format(unit, "p%zu_", index), &head->memories,
+                       &head->prologue);
+        text_printf(&head->prologue, " %s = p%zu_.value;", variable, index);
     } else {
         carrier = number_carrier(type);
         text_printf(&head->prologue, " %s = p%zu;", variable, index);
@@ -191,12 +194,12 @@ static void define_kernel(Output *output, const Declaration *definition, Signatu
     instance->arguments = arguments;
     translate_body(instance);
 
-    KernelHead head = {NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit)};
+    KernelHead head = {NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit)};
     for (size_t i = 0; i < parameters->list.count; i++)
         receive(output, parameters->list.items[i], i, &head);
     declare_shared(instance, &head.prologue, signature);
     text_add(&head.prologue, signature->can_ungroup ? " " SKIP_PADDING : "");
-    text_add(&head.parameters, text_string(&head.hidden));
+    text_printf(&head.parameters, "%s%s", text_string(&head.memories), text_string(&head.offsets));
     add_hidden(instance, HIDDEN_SCRATCH, &head.parameters);
     memcpy(signature->takes_storage, instance->uses, sizeof signature->takes_storage);
     signature->takes_shared = instance->uses[HIDDEN_DYNAMIC_SHARED];
