@@ -186,7 +186,7 @@ static void check_mutations(const Sample *family, size_t index, ag_language lang
         ag_kernel kernel;
         OK(ag_kernel_get(program, i < count ? formatted("m%zu::k", i) : "k", &kernel));
         cr_assert_eq(AG_LAUNCH(kernel, ag_items(1), buffer), i < count ? AG_ERROR_LAYOUT : AG_OK,
-                     "m%zu of\n%s", i, source);
+                     "m%zu: %s\n%s", i, ag_error_message(), source);
     }
     OK(ag_program_destroy(program));
 }
