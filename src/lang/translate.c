@@ -101,6 +101,7 @@ static const char *from_cuda_to_opencl(Job *job, Tokens tokens) {
 static const char *from_cuda(Job *job, Tokens tokens) {
     if (!unit_is_native(&job->unit))
         return from_cuda_to_opencl(job, tokens);
+    hoist_attributes(&job->unit, &tokens);
     job->probes.described = declare_described(&job->unit, &tokens);
     job->probes.declared = scan_cuda(&job->unit, &tokens, job->probes.described, job->out);
     job->out->convention = CONVENTION_CUDA;

@@ -63,7 +63,8 @@ static Pick pick_member(const Sample *family, size_t index, const ag_struct *sel
         pick.bytes *= length;
         pick.leaf_count *= length;
     }
-    pick.member.alignment = random_below(12) ? 0 : 16;
+    /* NVRTC lets an attribute lower an alignment, and the other compilers don't. */
+    pick.member.alignment = random_below(12) || alignment_of(pick.type) > 16 ? 0 : 16;
     return pick;
 }
 
@@ -98,6 +99,7 @@ static void make_sample(Sample *family, size_t index, bool leaves_out) {
             fields[self.field_count++] =
                 (ag_field){member->name, member->offset, pick.type, member->rank, member->shape};
     }
+    sample->alignment = sample->alignment ? self.alignment : 0;
     self.size = rounded(self.size, self.alignment);
     OK(ag_type_define(&self, &sample->type));
 }

@@ -69,7 +69,19 @@ TEST(operators_and_references) {
     CHECK(cells[4] == 6 && cells[3] == 0);
 }
 
+struct Tight {
+    char c;
+    int i;
+} __attribute__((packed));
+typedef struct {
+    char c;
+} __attribute__((aligned(32))) Roomy;
+typedef struct {
+    char c;
+} Odd __attribute__((aligned(16)));
+
 TEST(bytes) {
+    CHECK(sizeof(Tight) == 5 && sizeof(Roomy) == 32 && sizeof(Odd) == 1);
     short words[3];
     float x = one;
     unsigned bits;

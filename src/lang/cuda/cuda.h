@@ -55,6 +55,9 @@ void list_struct(Unit *unit, const Outline *outline, DeclaredStructs *all);
 /* scan.c: takes the host's code out, and lists the kernels, variables and structs. */
 DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, Translation *out);
 
+/* attributes.c: moves those after a definition to its head. */
+void hoist_attributes(Unit *unit, Tokens *tokens);
+
 /* namespaces.c: takes namespaces and their qualifiers out, for the parser. */
 void flatten_namespaces(Unit *unit, Tokens *tokens);
 

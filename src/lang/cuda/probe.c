@@ -102,6 +102,8 @@ static Code decode(const Probes *probes, uint64_t bits) {
                  .is_buffer = bits >> 10 & 1,
                  .is_const = bits >> 11 & 1,
                  .is_enum = bits >> 34 & 1};
+    while (code.size % code.alignment) /* A typedef can align a type beyond its size. */
+        code.alignment /= 2;
     size_t listed = code.number - probes->described.count - 1;
     unsigned depth = bits >> 32 & 3;
     if (code.number && code.number <= probes->described.count)
