@@ -41,6 +41,7 @@ typedef struct ag_plugin_build {
     const char *source; /* complete, and in the plugin's language */
     ag_math math;
     bool has_generic_pointers; /* OpenCL C that needs the generic address space */
+    bool has_misaligned_words; /* a packed struct has 8-byte numbers or pointers */
     size_t option_count;
     const char *const *options;
     size_t expression_count;

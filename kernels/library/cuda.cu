@@ -79,3 +79,8 @@ __CL_FUNCTION bool __cl_try_store(volatile NUMBER *p, NUMBER value) {
     *p = value;
     return true;
 }
+
+// NVRTC reads a parameter that holds a packed struct as if it were better aligned than it is.
+template <class T> struct __cl_aligned {
+    typedef T type __attribute__((aligned(alignof(T) > 16 ? alignof(T) : 16)));
+};

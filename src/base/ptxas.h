@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+/* Above this level, ptxas 13.0 can merge the parts of a misaligned double into a wrong value. */
+#define PTXAS_SAFE_LEVEL "1"
+
 typedef struct PtxasReport {
     uint32_t registers;
     uint64_t shared_bytes;

@@ -75,12 +75,20 @@ static void discard_attempt(Build *build) {
     lang_free(&build->translation);
 }
 
+static bool has_misaligned_words(const Translation *translation) {
+    for (size_t i = 0; i < translation->structs.count; i++)
+        if (((const Canonical *)translation->structs.items[i].type)->has_misaligned_words)
+            return true;
+    return false;
+}
+
 static ag_status run_compiler(Build *build) {
     const Translation *translation = &build->translation;
     bool unfuse = translation->forbids_fusing && build->desc.math == AG_MATH_DEFAULT;
     log_line(LOG_DEBUG, "compiling:\n%s", translation->source);
     build->job.source = translation->source;
     build->job.has_generic_pointers = translation->has_generic_pointers;
+    build->job.has_misaligned_words = has_misaligned_words(translation);
     build->job.math = unfuse ? AG_MATH_STRICT : build->desc.math;
     build->job.expressions = translation->expressions.items;
     build->job.expression_count = translation->expressions.count;
@@ -127,6 +135,18 @@ static ag_status compile(Build *build) {
 static const char *mangled_name(void *user, const char *expression) {
     const Build *build = user;
     return build->context->plugin->program_symbol(build->native, expression);
+}
+
+static ag_status finish(Build *build) {
+    ag_status status = lang_finish(&build->translation, &(Mangler){mangled_name, build});
+    if (status)
+        return FAIL(status, "%s", build->translation.error);
+    if (build->job.has_misaligned_words == has_misaligned_words(&build->translation))
+        return AG_OK;
+    /* The layouts of native CUDA C were unknown until now. */
+    build->context->plugin->program_destroy(build->native);
+    build->native = NULL;
+    return context_note(build->context, run_compiler(build));
 }
 
 static void finalize_program(Object *object) {
@@ -199,9 +219,7 @@ static void destroy_kernels(const Program *program) {
 static ag_status build_program(Build *build, const ag_program_desc *desc, ag_program *handle) {
     TRY(prepare(build, desc));
     TRY(compile(build));
-    ag_status status = lang_finish(&build->translation, &(Mangler){mangled_name, build});
-    if (status)
-        return FAIL(status, "%s", build->translation.error);
+    TRY(finish(build));
     Program *program = calloc(1, sizeof *program);
     if (!program)
         return FAIL_MEMORY();
@@ -209,7 +227,7 @@ static ag_status build_program(Build *build, const ag_program_desc *desc, ag_pro
     program->native = build->native;
     build->native = NULL;
     object_retain(program);
-    status = populate(program, build);
+    ag_status status = populate(program, build);
     if (status)
         object_release(program);
     else

@@ -19,7 +19,7 @@ struct ag_plugin_kernel {
     bool needs_current_context;
 };
 
-enum { DEFAULT_SHARED_BYTES = 48 << 10, OWN_OPTIONS = 8 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10, OWN_OPTIONS = 9 };
 
 static ag_status fail_nvrtc(nvrtcResult result) {
     int major = 0;
@@ -50,6 +50,8 @@ static nvrtcResult compile(ag_plugin_program *program, const ag_plugin_build *bu
     }
     if (!has_architecture)
         options[count++] = joined(arena, "--gpu-architecture=", program->context->architecture, "");
+    if (build->has_misaligned_words)
+        options[count++] = "--ptxas-options=-O" PTXAS_SAFE_LEVEL;
     if (!has_standard)
         options[count++] = "--std=c++17";
     options[count++] = joined(arena, "--include-path=", nvrtc_folder(), "/../include");

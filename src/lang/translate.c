@@ -172,7 +172,7 @@ const char *mangled_name(Unit *unit, const Mangler *mangler, const char *express
     const char *name = mangler->mangle(mangler->user, expression);
     if (!name)
         fail_at(unit, NULL, "the compiler gave no name for %s", expression);
-    return name;
+    return unit_format(unit, "%s", name);
 }
 
 static void finish(void *user) {

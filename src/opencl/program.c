@@ -40,6 +40,8 @@ static ag_status compile(ag_plugin_program *program, const ag_plugin_build *buil
         text_join(&options, " ", program->device->generic_option);
     if (program->device->is_nvidia)
         text_join(&options, " ", "-cl-nv-verbose");
+    if (program->device->is_nvidia && build->has_misaligned_words)
+        text_join(&options, " ", "-cl-nv-opt-level=" PTXAS_SAFE_LEVEL);
     for (size_t i = 0; i < build->option_count; i++)
         text_join(&options, " ", build->options[i]);
     cl_int error = options.failed

@@ -90,6 +90,16 @@ static ag_status copy_fields(Job *job, ag_struct *type) {
     return validate_fields(type, fields, job->why);
 }
 
+static void note_words(Canonical *self, const ag_field *field) {
+    const Canonical *inner = (const Canonical *)ag_type_struct(field->type);
+    bool has_words =
+        inner ? inner->has_words
+              : type_depth(field->type) || ag_type_size(ag_type_scalar(field->type)) == 8;
+    self->has_words |= has_words;
+    self->has_misaligned_words |= (has_words && (field->offset | self->type.alignment) % 8) ||
+                                  (inner && inner->has_misaligned_words);
+}
+
 /* Sums up what the struct holds by value. */
 static ag_status measure(Job *job, Draft *draft, unsigned depth) {
     Canonical *self = &draft->copy;
@@ -118,6 +128,7 @@ static ag_status measure(Job *job, Draft *draft, unsigned depth) {
         self->pointer_count +=
             field->size / ag_type_size(field->type) * type_pointer_count(field->type);
         dense_bytes += type_is_dense(field->type) ? field->size : 0;
+        note_words(self, field);
     }
     self->nesting++;
     self->is_dense = dense_bytes == self->type.size || !self->type.field_count;

@@ -75,7 +75,8 @@ typedef struct Canonical {
     const char *pointer_names[MAX_POINTER_DEPTH];
     size_t pointer_count; /* among its own bytes */
     unsigned nesting;
-    bool is_dense; /* each of its bytes is a described number's */
+    bool has_words, has_misaligned_words; /* numbers or pointers of 8 bytes */
+    bool is_dense;                        /* each of its bytes is a described number's */
     const char *_Atomic declarations[AG_LANGUAGE_CUDA_C + 1];
 } Canonical;
 

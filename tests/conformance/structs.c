@@ -300,3 +300,26 @@ Test(structs, one_past_the_parameter_space_is_refused_with_the_limit) {
         }
     }
 }
+
+Test(structs, packed_doubles_are_read_right_by_value_and_in_memory) {
+    struct __attribute__((packed)) {
+        int16_t first[3];
+        double a, b;
+        int16_t last;
+    } __attribute__((aligned(2))) values[] = {{{1}, 1.5, 2.5}, {{2}, -3e100, 4e-100}};
+    EACH_LANGUAGE(language) {
+        ag_buffer out = zeros(AG_F64, 4);
+        ag_kernel k = kernel_of(
+            in_language(
+                language,
+                AG_PROGRAM(
+                        .source =
+                            "typedef struct __attribute__((packed)) { double a, b; } Inner; typedef struct { short first[3]; Inner in; short last; } Outer;\n"
+                            "KERNEL void k(char pad, const Outer o, GLOBAL Outer *all, GLOBAL double *out) {\n"
+                            "out[0] = o.in.a; out[1] = o.in.b; out[2] = all[1].in.a; out[3] = all[1].in.b; all[0] = o; }")),
+            "k");
+        OK(AG_LAUNCH(k, ag_items(1), 0, ag_arg_bytes(values, sizeof *values),
+                     buffer_of(AG_BYTES, sizeof values, values), out));
+        HOLDS(out, double, 1.5, 2.5, -3e100, 4e-100);
+    }
+}

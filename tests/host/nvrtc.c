@@ -172,3 +172,18 @@ Test(nvrtc, any_cpp_struct_builds_whether_or_not_its_fields_can_be_seen) {
         "0 i16/2 v, 16 unnamed/0 inner, 24 unnamed*/0 link, 32 Named/0 named, 36 bytes/1 u, 40 f32*/0 data, 48 bytes*/0 call, 56 i32/0 last");
     cr_assert_eq(ag_type_struct(info->params[2]->type)->field_count, 0);
 }
+
+Test(nvrtc, a_struct_parameter_with_packing_is_aligned) {
+    const char *source =
+        "typedef struct __attribute__((packed)) { double d; } In; typedef struct { short s; In in; } Out; typedef int Count;\n"
+        "KERNEL void k(char c, const Out o, Count n, GLOBAL Out *p);\nKERNEL void k(char c, const Out o, Count n, GLOBAL Out *p) { p[n] = o; }";
+    EACH_LANGUAGE(language) {
+        ag_program program;
+        const ag_program_info *info;
+        const ag_program_desc *desc = in_language(language, AG_PROGRAM(.source = source));
+        OK(ag_program_build(gpu, desc, &program));
+        OK(ag_program_inspect(program, &info));
+        CONTAINS(info->source, "__cl_aligned");
+        cr_assert_str_eq(signature_of(desc, "k"), "i8/1 c, Out/10 o, i32/4 n, Out/10 *p");
+    }
+}

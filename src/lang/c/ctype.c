@@ -150,6 +150,8 @@ void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t
         record->has_barred_member |= inner ? inner->has_barred_member
                                            : element->is_size || element->scalar == SCALAR_BOOL ||
                                                  element->scalar == SCALAR_F16;
+        record->has_packing |=
+            member->alignment < alignment_of(member->type) || (inner && inner->has_packing);
         if (!is_packed)
             record->plain_alignment =
                 larger(record->plain_alignment, inner ? inner->plain_alignment : size_of(element));

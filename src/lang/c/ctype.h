@@ -68,6 +68,7 @@ typedef struct Record {
     bool is_union;
     bool is_complete;
     bool has_pointer;
+    bool has_packing;       /* at any depth */
     bool has_barred_member; /* a bool, size_t or half at any depth, as no kernel's parameter may */
     LIST(Member) members;
     uint64_t size, alignment;

@@ -33,6 +33,11 @@ bool takes_parentheses(const Token *token);
 /* kernel.c: the names of a kernel and its parameters. */
 Signature outline_kernel(Unit *unit, const Outline *outline);
 
+/* In a source with packing, each by-value parameter of its own types needs the library's
+ * __cl_aligned. */
+bool has_packing(const Tokens *tokens);
+void align_parameters(Editor *editor, const Outline *kernel);
+
 /* A struct of the source whose members the compiler is asked about. */
 typedef struct DeclaredStruct {
     const Token *at;

@@ -1,4 +1,4 @@
-/* Names a CUDA C kernel and its parameters. */
+/* Reads a CUDA C kernel's parameter list. */
 #include "lang/cuda/cuda.h"
 
 static bool names_something(const Token *token) {
@@ -41,4 +41,32 @@ Signature outline_kernel(Unit *unit, const Outline *outline) {
     for (const Token *token = outline->parameters + 1; token < close;)
         token = read_parameter(unit, token, close, &signature);
     return signature;
+}
+
+bool has_packing(const Tokens *tokens) {
+    for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {
+        if (is(token, "packed") || is(token, "__packed__"))
+            return true;
+        for (const Directive *directive = token->directives; directive; directive = directive->next)
+            if (starts_with(directive->text, "#pragma pack"))
+                return true;
+    }
+    return false;
+}
+
+/* A parameter of nothing but words and "::" is a value. Its last word is its name. */
+void align_parameters(Editor *editor, const Outline *kernel) {
+    const Token *close = skip_group(kernel->parameters) - 1;
+    for (const Token *first = kernel->parameters + 1, *end; first < close; first = end + 1) {
+        while (is_one_of(spelling(first), "const __grid_constant__"))
+            first++;
+        for (end = first; end->kind == TOKEN_WORD || is(end, "::");)
+            end++;
+        if ((end == close || is(end, ",")) && end - first >= 2 && end[-2].symbol->name) {
+            edit_insert(editor, first, "typename __cl_aligned<");
+            edit_insert(editor, end - 1, ">::type");
+        }
+        while (end < close && !is(end, ","))
+            end = is(end, "<") ? skip_angles(end) : opens_group(end) ? skip_group(end) : end + 1;
+    }
 }

@@ -221,6 +221,7 @@ static void instantiate(Scanner *s, const char *instance) {
 
 DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, Translation *out) {
     DeclaredStructs declared = {0};
+    bool aligns = unit_is_native(unit) && has_packing(tokens);
     const ag_program_desc *desc = unit->request->desc;
     Scanner s = {
         .unit = unit, .out = out, .editor = edit_begin(unit, *tokens), .next = tokens->items};
@@ -244,6 +245,8 @@ DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, 
             add_variables(&s, outline);
         else if (unit_is_native(unit))
             make_constexpr(&s, outline);
+        if (aligns && outline->is_kernel && outline->parameters && !outline->is_template)
+            align_parameters(&s.editor, outline);
         if (outline->entity.is_needed && unit_is_native(unit))
             list_struct(unit, outline, &declared);
     }

@@ -85,6 +85,10 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
     for (size_t i = 0; i < declaration->parameters->list.count; i++) {
         const Variable *parameter = declaration->parameters->list.items[i];
         const char *type = cuda_type(e->unit, parameter->type);
+        if (parameter->type->kind == TYPE_RECORD && parameter->type->record->has_packing)
+            type = unit_format(e->unit, "%s__cl_aligned<%s>::type",
+                               parameter->type->qualifiers.is_const ? "const " : "",
+                               cuda_value_type(e->unit, parameter->type));
         if (parameter_kind(parameter) != AG_PARAM_LOCAL) {
             text_printf(&e->body.text, "%s%s %s", i ? ", " : "", type,
                         parameter_name(e, parameter));

@@ -40,6 +40,7 @@ void carry_pointers(Unit *unit, const Type *type, const char *variable, Text *pa
 
 /* native_member.c: writes out the address space of each member that became global. */
 void qualify_members(Editor *editor, const Record *record);
+const char *native_declaration(Unit *unit, const Type *type, const char *name, const Token *at);
 
 /* statement.c */
 void move_to(Emitter *e, const Token *token);

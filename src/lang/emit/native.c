@@ -37,6 +37,18 @@ static const char *retype(Rewriter *r, const Variable *parameter, size_t index, 
     return name;
 }
 
+/* OpenCL C 1.2 bars a pointer to a pointer from parameters. */
+static void pass_as_bytes(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+    const char *space =
+        parameter->type->base->qualifiers.space == SPACE_CONSTANT ? "__constant" : "__global";
+    const char *carrier = retype(r, parameter, index, unit_format(r->unit, "%s char *", space));
+    if (parameter->name)
+        text_printf(prologue, " %s = (%s void *)(%s + __ag%zu);",
+                    native_declaration(r->unit, parameter->type, spelling(parameter->name),
+                                       parameter->first),
+                    space, carrier, index);
+}
+
 /* OpenCL C bars bool and size_t from parameters, so they arrive as the integers that they are. */
 static void pass_as_integer(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
     const char *carrier = retype(r, parameter, index, number_carrier(parameter->type));
@@ -89,7 +101,9 @@ static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *ad
         const Variable *parameter = kernel->parameters->list.items[i];
         if (parameter_kind(parameter) == AG_PARAM_BUFFER) {
             text_printf(&offsets, ", ulong __ag%zu", i);
-            if (parameter->name)
+            if (element_of(parameter->type->base)->kind == TYPE_POINTER)
+                pass_as_bytes(r, parameter, i, &added->last);
+            else if (parameter->name)
                 add_offset(r, parameter, i, &added->last);
         } else if (parameter->type->is_size || parameter->type->scalar == SCALAR_BOOL) {
             pass_as_integer(r, parameter, i, &added->last);

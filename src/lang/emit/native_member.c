@@ -16,7 +16,7 @@ static const char *base_spelling(Unit *unit, const Type *type, const Token *at) 
                : record->spelling;
 }
 
-static const char *declaration_of(Unit *unit, const Type *type, const char *name, const Token *at) {
+const char *native_declaration(Unit *unit, const Type *type, const char *name, const Token *at) {
     static const char *const spaces[] = {[SPACE_NONE] = "",
                                          [SPACE_PRIVATE] = "__private ",
                                          [SPACE_GLOBAL] = "__global ",
@@ -25,12 +25,12 @@ static const char *declaration_of(Unit *unit, const Type *type, const char *name
                                          [SPACE_GENERIC] = "__generic "};
     const Qualifiers *q = &type->qualifiers;
     if (type->kind == TYPE_ARRAY)
-        return declaration_of(unit, type->base,
-                              unit_format(unit, "(%s)[%" PRIu64 "]", name, type->length), at);
+        return native_declaration(unit, type->base,
+                                  unit_format(unit, "(%s)[%" PRIu64 "]", name, type->length), at);
     name = unit_format(unit, "%s%s%s%s%s", spaces[q->space], q->is_const ? "const " : "",
                        q->is_volatile ? "volatile " : "", q->is_restrict ? "restrict " : "", name);
     return type->kind == TYPE_POINTER
-               ? declaration_of(unit, type->base, unit_format(unit, "*%s", name), at)
+               ? native_declaration(unit, type->base, unit_format(unit, "*%s", name), at)
                : unit_format(unit, "%s %s", base_spelling(unit, type, at), name);
 }
 
@@ -44,12 +44,12 @@ static void redeclare(Editor *editor, const Member *first, const Member *end) {
                     "a pointer to a type that is defined in its place needs `global` before it");
     edit_drop(editor, first->first, last + 1);
     for (const Member *member = first; member < end; member++)
-        edit_insert(
-            editor, first->first,
-            unit_format(unit, "%s __attribute__((%saligned(%" PRIu64 ")));",
-                        declaration_of(unit, member->type, spelling(member->name), member->name),
-                        member->alignment < alignment_of(member->type) ? "packed, " : "",
-                        member->alignment));
+        edit_insert(editor, first->first,
+                    unit_format(unit, "%s __attribute__((%saligned(%" PRIu64 ")));",
+                                native_declaration(unit, member->type, spelling(member->name),
+                                                   member->name),
+                                member->alignment < alignment_of(member->type) ? "packed, " : "",
+                                member->alignment));
 }
 
 void qualify_members(Editor *editor, const Record *record) {
