@@ -1,7 +1,7 @@
 /* Sustained launches of an empty kernel whose buffers and scalars change every time. */
 #include "compare.h"
 
-enum { LAUNCHES = 1000, SLOTS = 4, SITTINGS = 20, ROUNDS = 24 };
+enum { LAUNCHES = 1000, SLOTS = 4, SITTINGS = 14, ROUNDS = 24 };
 
 /* An empty kernel has no result, so the same series runs a kernel that adds up its arguments. */
 static void check_arguments_arrive(const Runner *runner, Series series) {
@@ -52,8 +52,7 @@ void bench_launch(const Bench *bench) {
     for (size_t sitting = 0; sitting < (bench->is_trial ? 1 : SITTINGS); sitting++) {
         open_sides(bench, sitting);
         sit(bench, "spine", &empty, &indexed);
-        if (sitting % 4 < 2)
-            sit(bench, "wide", &wide, NULL);
+        sit(bench, "wide", &wide, NULL);
         close_sides(bench);
     }
     report(bench, &empty);

@@ -4,16 +4,14 @@
 
 #include "core/context.h"
 
+/* What a launch reads comes first. */
 typedef struct Buffer {
     Object object;
-    struct Buffer *root;   /* for a slice: the buffer that owns the memory, with a reference */
-    Object *keeper;        /* what else the memory needs alive, with a reference; or null */
-    ag_plugin_place place; /* no memory if the root is empty */
-    uint64_t argument;     /* what the plugin gave for the memory */
     ag_type type;          /* canonical */
+    uint64_t argument;     /* what the plugin gave for the memory */
+    ag_plugin_place place; /* no memory if the root is empty */
     uint64_t count;
     uint64_t element_bytes;
-    struct Mirror *mirror; /* or null */
 
     /* A root's. The context's lock guards these. */
     uint64_t address;              /* 0 until it is taken */
@@ -21,6 +19,10 @@ typedef struct Buffer {
     struct Buffer *lower, *higher; /* in the context's tree of addresses */
     struct Slab *slab;             /* if it is addressable */
     struct Buffer *before, *after; /* its neighbours there */
+
+    struct Buffer *root;   /* for a slice: the buffer that owns the memory, with a reference */
+    Object *keeper;        /* what else the memory needs alive, with a reference; or null */
+    struct Mirror *mirror; /* or null */
 } Buffer;
 
 static inline uint64_t buffer_bytes(const Buffer *buffer) {
