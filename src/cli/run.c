@@ -87,7 +87,7 @@ static void set_field(ag_context context, Binding *binding) {
     void *address = arg.kind == AG_ARG_BUFFER ? ag_address(arg.as.buffer) : NULL;
     if (binding->param->kind == AG_PARAM_BUFFER)
         memcpy(binding->place, &address, sizeof address);
-    else
+    else if (arg.data)
         memcpy(binding->place, arg.data, binding->count * binding->param->size);
 }
 

@@ -9,9 +9,9 @@
 typedef struct Device {
     ag_device_info info;
     FoundDevice ids;
-    bool is_nvidia;
     const char *generic_option; /* which gives its compiler generic pointers, or null */
-    bool rounds_division;       /* it can round division and square root correctly */
+    bool is_nvidia;
+    bool rounds_division; /* it can round division and square root correctly */
 } Device;
 
 typedef struct AmdTarget AmdTarget;

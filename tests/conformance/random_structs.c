@@ -72,7 +72,8 @@ static void make_sample(Sample *family, size_t index, bool leaves_out) {
     Sample *sample = &family[index];
     ag_field fields[MAX_FIELDS];
     *sample = (Sample){formatted("S%zu", index),
-                       random_below(2) ? NATURAL : (Packing)random_below(3), .needs = 1U << index};
+                       .packing = random_below(2) ? NATURAL : (Packing)random_below(3),
+                       .needs = 1U << index};
     sample->alignment = random_below(6) ? 0 : 8U << random_below(4);
     ag_struct self = {.name = sample->name,
                       .alignment = sample->alignment ? sample->alignment : 1,

@@ -21,10 +21,11 @@ typedef enum Packing { NATURAL, PACKED, PACKED_TO_2 } Packing;
 
 typedef struct Sample {
     const char *name;
-    Packing packing;
+
     size_t alignment; /* from an attribute, else 0 */
     size_t member_count;
     Member members[MAX_FIELDS];
+    Packing packing;
     unsigned needs; /* a bit for each of the family that it leads to, itself included */
     size_t leaf_count;
     ag_type type;

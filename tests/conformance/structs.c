@@ -198,16 +198,9 @@ AG_DESCRIBE(Assorted, AG_FIELD(wave), AG_FIELD_AS(small, AG_F16), AG_FIELD(phase
             AG_FIELD(state), AG_STRUCT(grid, Vec3));
 
 Test(structs, complex_numbers_halves_unions_and_higher_ranks_cross) {
-    Assorted in = {CMPLXF(1, 2),
-                   0x3c00,
-                   {0, CMPLX(3, 4)},
-                   .cube[1][2][3] = -5,
-                   .rows[1][3] = 6,
-                   .either.i = 7,
-                   8,
-                   -9,
-                   MOVING,
-                   .grid[1][0].z = 10};
+    Assorted in = {
+        1 + 2 * I, 0x3c00, {0, 3 + 4 * I}, .cube[1][2][3] = -5, .rows[1][3] = 6, .either.i = 7,
+        8,         -9,     MOVING,         .grid[1][0].z = 10};
     EACH_LANGUAGE(language) {
         ag_buffer out = zeros(AG_F64, 9);
         ag_kernel k = kernel_of(

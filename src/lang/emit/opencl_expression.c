@@ -115,14 +115,15 @@ static void emit_builtin_with(Emitter *e, const Expr *call, const char *first) {
 
 static void emit_builtin(Emitter *e, const Expr *call) {
     Instance *instance = (Instance *)e;
-    const Expr *pointer = call->parts.count ? call->parts.items[0] : NULL;
+
     instance->uses[HIDDEN_SCRATCH] |= library_needs_scratch(call->builtin->name);
-    if (!strstr(call->builtin->name, "atomic_") || !pointer || is_number(pointer->type) ||
-        target_space(instance, pointer) != SPACE_GENERIC) {
+    if (!strstr(call->builtin->name, "atomic_") || is_number(call->parts.items[0]->type) ||
+        target_space(instance, call->parts.items[0]) != SPACE_GENERIC) {
         emit_builtin_with(e, call, NULL);
         return;
     }
     /* Atomic functions take no generic pointer. */
+    const Expr *pointer = call->parts.items[0];
     const char *name = begin_temporary(e, pointer);
     text_printf(&e->body.text, "to_local((void *)%s) ? ", name);
     emit_builtin_with(
