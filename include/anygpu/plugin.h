@@ -58,8 +58,8 @@ typedef struct ag_plugin_launch {
     uint64_t shared_bytes; /* CUDA C only */
 
     /* The bytes of each argument as the kernel takes it, hidden ones included. A buffer is its
-     * memory's `argument`, or 0: in CUDA C plus its byte offset, while in OpenCL C the offset is a
-     * hidden argument. A null value is that much local memory, in OpenCL C only. */
+     * memory's `argument`, or 0: in CUDA C plus its byte offset, while in OpenCL C the offset is in
+     * a hidden argument. A null value is that much local memory, in OpenCL C only. */
     const void *const *values;
     const size_t *sizes;
     /* Arguments from this one on are the same as in the kernel's last successful launch. */

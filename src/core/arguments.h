@@ -14,8 +14,8 @@ __attribute__((cold)) ag_status kernel_refuse_count(const Kernel *kernel, size_t
 
 static inline void store_buffer(Kernel *kernel, Param *param, const Buffer *buffer) {
     param->value.word = buffer->argument + (buffer->place.offset & kernel->offset_mask);
-    kernel->hidden_args_changed |= param->offset != buffer->place.offset;
-    param->offset = buffer->place.offset;
+    kernel->hidden_args_changed |= *param->offset != buffer->place.offset;
+    *param->offset = buffer->place.offset;
 }
 
 /* Returns whether the AG_ARG_INT or AG_ARG_UINT fits. */

@@ -21,7 +21,8 @@ static void add_arg(Kernel *kernel, const void *value, size_t size) {
 }
 
 /* Lays out the flat argument list as the kernel's convention has it. */
-static void lay_out_args(Kernel *kernel, const Signature *signature) {
+static void lay_out_args(Kernel *kernel, const Signature *signature, uint64_t *offsets) {
+    size_t buffers = 0;
     bool is_opencl = kernel->convention == CONVENTION_OPENCL;
     for (size_t i = 0; i < kernel->param_count; i++) {
         const ag_param_info *info = kernel->info.params[i];
@@ -36,9 +37,11 @@ static void lay_out_args(Kernel *kernel, const Signature *signature) {
         for (size_t site = 0; site < kernel->params[i].site_count; site++)
             add_arg(kernel, &kernel->params[i].sites[site].memory, sizeof(uint64_t));
     kernel->changing_count = kernel->arg_count;
-    for (size_t i = 0; i < kernel->param_count && is_opencl; i++)
+    for (size_t i = 0; i < kernel->param_count; i++)
         if (kernel->info.params[i]->kind == AG_PARAM_BUFFER)
-            add_arg(kernel, &kernel->params[i].offset, sizeof(uint64_t));
+            kernel->params[i].offset = &offsets[buffers++];
+    if (is_opencl && buffers)
+        add_arg(kernel, offsets, buffers * sizeof *offsets);
     for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
         const Buffer *buffer = kernel->program->storage[storage]; /* null if it only builds */
         if (signature->takes_storage[storage])
@@ -95,7 +98,7 @@ static ag_status find_sites(Kernel *kernel, Param *param, const ag_param_info *i
 static ag_status take_signature(Kernel *kernel, const Signature *signature) {
     Arena *arena = &kernel->program->arena;
     size_t count = kernel->param_count = signature->params.count;
-    size_t most_args = 2 * count + STORAGE_COUNT + 1;
+    size_t most_args = count + STORAGE_COUNT + 2;
     kernel->params = ARENA_ARRAY(arena, Param, count);
     ag_param_info *infos = ARENA_ARRAY(arena, ag_param_info, count);
     const ag_param_info **listed = ARENA_ARRAY(arena, const ag_param_info *, count);
@@ -115,14 +118,15 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
     }
     kernel->values = ARENA_ARRAY(arena, const void *, most_args);
     kernel->sizes = ARENA_ARRAY(arena, size_t, most_args);
-    if (!kernel->values || !kernel->sizes)
+    uint64_t *offsets = ARENA_ARRAY(arena, uint64_t, count);
+    if (!kernel->values || !kernel->sizes || !offsets)
         return FAIL_MEMORY();
     kernel->info.struct_size = sizeof kernel->info;
     kernel->info.param_count = count;
     kernel->info.params = listed;
     memcpy(kernel->info.required_group, signature->required_group,
            sizeof signature->required_group);
-    lay_out_args(kernel, signature);
+    lay_out_args(kernel, signature, offsets);
     return AG_OK;
 }
 

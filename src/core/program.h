@@ -25,7 +25,7 @@ typedef struct Param {
     uint32_t alignment_mask; /* of a buffer's offset */
     ag_type accepted;        /* the last type that was found to fit */
     uint64_t lowest, range;  /* an integer fits if it is at most `range` above `lowest` */
-    uint64_t offset;         /* a buffer's, where it travels as a hidden argument */
+    uint64_t *offset;        /* a buffer's, where it travels as a hidden argument */
     union {
         uint64_t word;
         char lanes[32];

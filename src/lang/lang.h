@@ -67,8 +67,8 @@ typedef enum Convention {
     /* As declared. */
     CONVENTION_CUDA,
     /* As declared, with a byte offset in place of each pointer of a by-value struct. Then the
-     * memory for each of those pointers, and a 64-bit byte offset for each buffer parameter.
-     * HiddenGrid.items may follow. */
+     * memory for each of those pointers, and one struct with a 64-bit byte offset for each buffer
+     * parameter. HiddenGrid.items may follow. */
     CONVENTION_OPENCL,
     /* A `local` pointer is a 32-bit offset into dynamic shared memory. A HiddenGrid may follow. */
     CONVENTION_OPENCL_ON_CUDA,

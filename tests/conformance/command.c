@@ -200,11 +200,11 @@ Test(command, run_packs_structs_by_field_name_in_both_languages) {
 }
 
 Test(command, the_examples_with_pointers_give_their_results) {
-    open_device();
-    if (!device->has_addressable_buffers)
+    Outcome ragged = shell("ragged");
+    if (strstr(ragged.err, "has no shared virtual memory"))
         cr_skip_test("the device has no addressable buffers");
-    close_device();
-    CONTAINS(SUCCEEDS("ragged").out, "\n2\n22 24 26\n42 44 46 48 50\n62 64 66 68 70 72 74\n");
+    cr_assert_eq(ragged.status, 0, "%s", ragged.err);
+    CONTAINS(ragged.out, "\n2\n22 24 26\n42 44 46 48 50\n62 64 66 68 70 72 74\n");
     /* Of the speeds from 3 to 10, those up to 5 land within a second, and the first twice. */
     CONTAINS(SUCCEEDS("fountain 8").out, "After 128 steps: 8 balls, 4 bounces",
              "After 512 steps: 32 balls");

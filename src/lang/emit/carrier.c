@@ -9,8 +9,7 @@ const char *number_carrier(const Type *type) {
                            AG_LANGUAGE_OPENCL_C);
 }
 
-const char *struct_carrier(Unit *unit, const Type *type, Text *declarations) {
-    size_t size = size_of(type);
+static const char *words_of(Unit *unit, size_t size, Text *declarations) {
     size_t word = size % 8 == 0 ? 8 : size % 4 == 0 ? 4 : 1;
     Symbol *name = intern_string(unit, unit_format(unit, "struct __ag_words%zu", size));
     if (!name->emitted)
@@ -19,6 +18,14 @@ const char *struct_carrier(Unit *unit, const Type *type, Text *declarations) {
                     size / word);
     name->emitted = name;
     return name->text;
+}
+
+const char *struct_carrier(Unit *unit, const Type *type, Text *declarations) {
+    return words_of(unit, size_of(type), declarations);
+}
+
+const char *offsets_carrier(Unit *unit, size_t count, Text *declarations) {
+    return words_of(unit, count * sizeof(uint64_t), declarations);
 }
 
 typedef struct Mending {

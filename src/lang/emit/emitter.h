@@ -33,6 +33,9 @@ static inline void put(Emitter *e, const char *text) {
 const char *number_carrier(const Type *type);
 const char *struct_carrier(Unit *unit, const Type *type, Text *declarations);
 
+/* The buffers' offsets are one parameter, since each costs about 1% of an OpenCL launch. */
+const char *offsets_carrier(Unit *unit, size_t count, Text *declarations);
+
 /* OpenCL C bars pointers from a by-value struct. So each arrives as an offset, with its memory as a
  * hidden parameter. This adds those parameters, and statements that mend the struct `variable`. */
 void carry_pointers(Unit *unit, const Type *type, const char *variable, Text *parameters,

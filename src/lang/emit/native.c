@@ -19,14 +19,15 @@ typedef struct Additions {
 } Additions;
 
 /* The parameter keeps its qualifiers, `restrict` among them, and a variable takes over its name. */
-static void add_offset(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+static void add_offset(Rewriter *r, const Variable *parameter, size_t index, size_t word,
+                       Text *prologue) {
     const char *name = spelling(parameter->name);
     const char *space =
         parameter->type->base->qualifiers.space == SPACE_CONSTANT ? "__constant" : "__global";
     edit_replace(&r->editor, parameter->name, unit_format(r->unit, "__ag_p%zu", index));
     text_printf(prologue,
-                " __typeof__(__ag_p%zu) %s = (%s void *)((%s char *)__ag_p%zu + __ag%zu);", index,
-                name, space, space, index, index);
+                " __typeof__(__ag_p%zu) %s = (%s void *)((%s char *)__ag_p%zu + __ag.words[%zu]);",
+                index, name, space, space, index, word);
 }
 
 /* Declares the parameter as `type` instead. Returns its new name. */
@@ -38,15 +39,16 @@ static const char *retype(Rewriter *r, const Variable *parameter, size_t index, 
 }
 
 /* OpenCL C 1.2 bars a pointer to a pointer from parameters. */
-static void pass_as_bytes(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+static void pass_as_bytes(Rewriter *r, const Variable *parameter, size_t index, size_t word,
+                          Text *prologue) {
     const char *space =
         parameter->type->base->qualifiers.space == SPACE_CONSTANT ? "__constant" : "__global";
     const char *carrier = retype(r, parameter, index, unit_format(r->unit, "%s char *", space));
     if (parameter->name)
-        text_printf(prologue, " %s = (%s void *)(%s + __ag%zu);",
+        text_printf(prologue, " %s = (%s void *)(%s + __ag.words[%zu]);",
                     native_declaration(r->unit, parameter->type, spelling(parameter->name),
                                        parameter->first),
-                    space, carrier, index);
+                    space, carrier, word);
 }
 
 /* OpenCL C bars bool and size_t from parameters, so they arrive as the integers that they are. */
@@ -96,15 +98,16 @@ static bool needs_scratch(const Rewriter *r, const Token *name) {
 /* A cl_mem can't point into a buffer, and sub-buffers need alignment and may not overlap. So every
  * buffer parameter gets a hidden byte offset. */
 static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *added) {
-    Text offsets = NEW_TEXT(r->unit);
+    size_t buffers = 0;
     for (size_t i = 0; i < kernel->parameters->list.count; i++) {
         const Variable *parameter = kernel->parameters->list.items[i];
         if (parameter_kind(parameter) == AG_PARAM_BUFFER) {
-            text_printf(&offsets, ", ulong __ag%zu", i);
+
             if (element_of(parameter->type->base)->kind == TYPE_POINTER)
-                pass_as_bytes(r, parameter, i, &added->last);
+                pass_as_bytes(r, parameter, i, buffers, &added->last);
             else if (parameter->name)
-                add_offset(r, parameter, i, &added->last);
+                add_offset(r, parameter, i, buffers, &added->last);
+            buffers++;
         } else if (parameter->type->is_size || parameter->type->scalar == SCALAR_BOOL) {
             pass_as_integer(r, parameter, i, &added->last);
         } else if (needs_carrier(parameter->type) && !kernel->function->may_be_called) {
@@ -115,7 +118,9 @@ static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *ad
                 "on OpenCL, a kernel that takes a struct with pointers can't be called as a function too; move its body to a helper");
         }
     }
-    text_add(&added->parameters, text_string(&offsets));
+    if (buffers)
+        text_printf(&added->parameters, ", %s __ag",
+                    offsets_carrier(r->unit, buffers, &r->carriers));
     text_add(&added->prologue, text_string(&added->last));
     if (can_pad_grid(r->unit, kernel->function))
         allow_padding(r, kernel, added);
@@ -157,9 +162,11 @@ static void rewrite_calls(Rewriter *r) {
             continue;
         const Parameters *parameters = binding->function->type->parameters;
         Text added = NEW_TEXT(r->unit);
+        size_t buffers = 0;
         for (size_t i = 0; binding->function->is_kernel && i < parameters->list.count; i++)
-            if (parameter_kind(parameters->list.items[i]) == AG_PARAM_BUFFER)
-                text_add(&added, ", 0");
+            buffers += parameter_kind(parameters->list.items[i]) == AG_PARAM_BUFFER;
+        if (buffers)
+            text_printf(&added, ", (%s){{0}}", offsets_carrier(r->unit, buffers, &r->carriers));
         if (!binding->function->is_kernel && needs_scratch(r, token))
             text_add(&added, ", __cl_scratch");
         if (added.length)

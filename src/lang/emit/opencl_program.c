@@ -135,7 +135,8 @@ Instance *instantiate(Output *output, const Function *function, const Facts *arg
 }
 
 typedef struct KernelHead {
-    Text parameters, memories, offsets, prologue;
+    Text parameters, memories, prologue;
+    size_t buffer_count;
 } KernelHead;
 
 static void receive(Output *output, const Variable *parameter, size_t index, KernelHead *head) {
@@ -147,9 +148,8 @@ static void receive(Output *output, const Variable *parameter, size_t index, Ker
         carrier = unit_format(unit, "__global %schar *%s",
                               type->base->qualifiers.is_const ? "const " : "",
                               type->qualifiers.is_restrict ? "restrict" : "");
-        text_printf(&head->offsets, ", ulong offset%zu", index);
-        text_printf(&head->prologue, " %s = (__global void *)(p%zu + offset%zu);", variable, index,
-                    index);
+        text_printf(&head->prologue, " %s = (__global void *)(p%zu + offsets.words[%zu]);",
+                    variable, index, head->buffer_count++);
     } else if (type->kind == TYPE_RECORD) {
         writer_directive(&output->text, "");
         carrier = struct_carrier(unit, type, &output->text.text);
@@ -194,12 +194,17 @@ static void define_kernel(Output *output, const Declaration *definition, Signatu
     instance->arguments = arguments;
     translate_body(instance);
 
-    KernelHead head = {NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit)};
+    KernelHead head = {NEW_TEXT(unit), NEW_TEXT(unit), NEW_TEXT(unit)};
     for (size_t i = 0; i < parameters->list.count; i++)
         receive(output, parameters->list.items[i], i, &head);
     declare_shared(instance, &head.prologue, signature);
     text_add(&head.prologue, signature->can_ungroup ? " " SKIP_PADDING : "");
-    text_printf(&head.parameters, "%s%s", text_string(&head.memories), text_string(&head.offsets));
+    text_add(&head.parameters, text_string(&head.memories));
+    if (head.buffer_count) {
+        writer_directive(&output->text, "");
+        text_printf(&head.parameters, ", %s offsets",
+                    offsets_carrier(unit, head.buffer_count, &output->text.text));
+    }
     add_hidden(instance, HIDDEN_SCRATCH, &head.parameters);
     memcpy(signature->takes_storage, instance->uses, sizeof signature->takes_storage);
     signature->takes_shared = instance->uses[HIDDEN_DYNAMIC_SHARED];
