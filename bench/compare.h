@@ -48,6 +48,8 @@ float *allocate_floats(size_t count);
 void bench_launch(const Bench *bench);
 void bench_triad(const Bench *bench);
 void bench_translated(const Bench *bench);
-void bench_compile(const Bench *bench); /* CUDA only */
+void bench_warm_build(const Bench *bench);
+int time_one_build(const char *backend, bool is_warm); /* its child process */
+void bench_compile(const Bench *bench);                /* CUDA only */
 
 #endif

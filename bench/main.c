@@ -21,7 +21,8 @@ static const struct {
 } groups[] = {{"launch", bench_launch},
               {"triad", bench_triad},
               {"translated", bench_translated},
-              {"compile", bench_compile}};
+              {"compile", bench_compile},
+              {"warm-build", bench_warm_build}};
 
 static const char *only; /* the one group to run, or null */
 
@@ -49,17 +50,20 @@ static void bench_backend(const char *backend, const Runner *bare, bool is_trial
 }
 
 int main(int argc, char **argv) {
+    if (argc == 3 && is_one_of(argv[1], "--warm --cold"))
+        return time_one_build(argv[2], equal(argv[1], "--warm"));
     bool is_trial = argc == 2 && equal(argv[1], "--trial");
     for (size_t i = 0; argc == 2 && i < COUNT_OF(groups); i++)
         only = equal(argv[1], groups[i].name) ? argv[1] : only;
     if (argc > 1 && !is_trial && !only) {
         fprintf(
             stderr,
-            "usage: %s [--trial | launch | triad | translated | compile]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
+            "usage: %s [--trial | launch | triad | translated | compile | warm-build]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
             argv[0]);
         return 2;
     }
     setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC would reuse an earlier run's builds. */
+    setenv("ANYGPU_CACHE_SIZE", "0", 1);
     Text json = {0};
     bench_backend("cuda", &cuda_runner, is_trial, &json);
     bench_backend("opencl", &opencl_runner, is_trial, &json);

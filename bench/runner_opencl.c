@@ -1,9 +1,10 @@
 /* The bare OpenCL API, with the kernel's source as it is. */
-#include "opencl/loader.h"
+#include "opencl/discovery.h"
 #include "runner.h"
 
 #define CHECK(call) check(call, #call)
 
+static const OpenClApi *cl;
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
@@ -16,34 +17,37 @@ static void check(cl_int error, const char *call) {
 }
 
 static void open_device(const ag_device_info *info) {
-    FoundDevice found[64];
-    Text why = {0};
+    size_t count = 0;
+    const FoundDevice *found = opencl_discover(&count);
     cl_int error = CL_SUCCESS;
-    if (opencl_find_devices(found, COUNT_OF(found), &why) <= info->index)
-        fail("%s", text_string(&why));
-    text_free(&why);
+    if (count <= info->index)
+        fail("the bare API doesn't show %s", info->name);
+    cl = found[info->index].cl;
     device = found[info->index].device;
-    context = cl.clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    context = cl->clCreateContext(
+        (cl_context_properties[]){CL_CONTEXT_PLATFORM,
+                                  (cl_context_properties)found[info->index].platform, 0},
+        1, &device, NULL, NULL, &error);
     check(error, "clCreateContext");
-    queue = cl.clCreateCommandQueue(context, device, 0, &error);
+    queue = cl->clCreateCommandQueue(context, device, 0, &error);
     check(error, "clCreateCommandQueue");
 }
 
 static void close_device(void) {
     while (kernel_count)
-        CHECK(cl.clReleaseKernel(kernels[--kernel_count]));
-    CHECK(cl.clReleaseCommandQueue(queue));
-    CHECK(cl.clReleaseContext(context));
+        CHECK(cl->clReleaseKernel(kernels[--kernel_count]));
+    CHECK(cl->clReleaseCommandQueue(queue));
+    CHECK(cl->clReleaseContext(context));
 }
 
 static Handle build(const char *source, const char *name) {
     cl_int error = CL_SUCCESS;
-    cl_program program = cl.clCreateProgramWithSource(context, 1, &source, NULL, &error);
+    cl_program program = cl->clCreateProgramWithSource(context, 1, &source, NULL, &error);
     check(error, "clCreateProgramWithSource");
-    CHECK(cl.clBuildProgram(program, 1, &device, "", NULL, NULL));
-    cl_kernel kernel = cl.clCreateKernel(program, name, &error);
+    CHECK(cl->clBuildProgram(program, 1, &device, "", NULL, NULL));
+    cl_kernel kernel = cl->clCreateKernel(program, name, &error);
     check(error, "clCreateKernel");
-    CHECK(cl.clReleaseProgram(program));
+    CHECK(cl->clReleaseProgram(program));
     if (kernel_count < COUNT_OF(kernels))
         kernels[kernel_count++] = kernel;
     return (Handle){.pointer = kernel};
@@ -51,20 +55,20 @@ static Handle build(const char *source, const char *name) {
 
 static Handle create(const float *data, size_t count) {
     cl_int error = CL_SUCCESS;
-    cl_mem buffer = cl.clCreateBuffer(context, 0, count * sizeof *data, NULL, &error);
+    cl_mem buffer = cl->clCreateBuffer(context, 0, count * sizeof *data, NULL, &error);
     check(error, "clCreateBuffer");
-    CHECK(cl.clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, count * sizeof *data, data, 0, NULL,
-                                  NULL));
+    CHECK(cl->clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, count * sizeof *data, data, 0, NULL,
+                                   NULL));
     return (Handle){.pointer = buffer};
 }
 
 static void read_buffer(Handle buffer, float *data, size_t count) {
-    CHECK(cl.clEnqueueReadBuffer(queue, buffer.pointer, CL_TRUE, 0, count * sizeof *data, data, 0,
-                                 NULL, NULL));
+    CHECK(cl->clEnqueueReadBuffer(queue, buffer.pointer, CL_TRUE, 0, count * sizeof *data, data, 0,
+                                  NULL, NULL));
 }
 
 static void destroy(Handle buffer) {
-    CHECK(cl.clReleaseMemObject(buffer.pointer));
+    CHECK(cl->clReleaseMemObject(buffer.pointer));
 }
 
 static void launch_wide(const Series *s) {
@@ -72,12 +76,12 @@ static void launch_wide(const Series *s) {
     for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
         for (cl_uint argument = 0; argument < RING; argument++) {
             float scalar = (float)(i + argument);
-            CHECK(cl.clSetKernelArg(kernel, argument, sizeof(cl_mem),
-                                    &s->ring[(at + argument) % RING]));
-            CHECK(cl.clSetKernelArg(kernel, RING + argument, sizeof scalar, &scalar));
+            CHECK(cl->clSetKernelArg(kernel, argument, sizeof(cl_mem),
+                                     &s->ring[(at + argument) % RING]));
+            CHECK(cl->clSetKernelArg(kernel, RING + argument, sizeof scalar, &scalar));
         }
-        CHECK(
-            cl.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &s->items, &s->group, 0, NULL, NULL));
+        CHECK(cl->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &s->items, &s->group, 0, NULL,
+                                         NULL));
     }
 }
 
@@ -88,13 +92,13 @@ static void run(const Series *s) {
     for (size_t i = 0, at = 0; !s->is_wide && i < s->launches; i++, at += s->turn) {
         float scalar = (float)i;
         for (cl_uint argument = 0; argument < 3; argument++)
-            CHECK(cl.clSetKernelArg(kernel, argument, sizeof(cl_mem),
-                                    &s->ring[(at + argument) % RING]));
-        CHECK(cl.clSetKernelArg(kernel, 3, sizeof scalar, &scalar));
-        CHECK(
-            cl.clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &s->items, &s->group, 0, NULL, NULL));
+            CHECK(cl->clSetKernelArg(kernel, argument, sizeof(cl_mem),
+                                     &s->ring[(at + argument) % RING]));
+        CHECK(cl->clSetKernelArg(kernel, 3, sizeof scalar, &scalar));
+        CHECK(cl->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &s->items, &s->group, 0, NULL,
+                                         NULL));
     }
-    CHECK(cl.clFinish(queue));
+    CHECK(cl->clFinish(queue));
 }
 
 const Runner opencl_runner = {"the OpenCL API", "cl",        open_device, close_device, build,

@@ -28,8 +28,8 @@ target_link_options(anygpu PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(anygpu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The code that loads each driver. The benchmarks' bare baselines use it too.
-add_library(anygpu_cuda_loader STATIC cuda/libraries.c)
-add_library(anygpu_opencl_loader STATIC opencl/loader.c)
+add_library(anygpu_cuda_loader STATIC cuda/libraries.c cuda/nvrtc.c)
+add_library(anygpu_opencl_loader STATIC opencl/discovery.c opencl/loader.c opencl/registry.c)
 target_include_directories(anygpu_opencl_loader SYSTEM PUBLIC "${ANYGPU_OPENCL_HEADERS}")
 
 foreach(backend cuda opencl)
@@ -42,9 +42,16 @@ foreach(backend cuda opencl)
     add_dependencies(anygpu anygpu-${backend})
 endforeach()
 
+target_sources(anygpu-cuda PRIVATE cuda/compile.c)
 target_sources(anygpu-opencl PRIVATE opencl/amd_target.c)
 
 sources_of(cli_sources cli)
 add_executable(anygpu_cli ${cli_sources})
 target_link_libraries(anygpu_cli PRIVATE anygpu anygpu_base)
 set_target_properties(anygpu_cli PROPERTIES OUTPUT_NAME anygpu)
+
+# What the doctor runs in its child processes. It lies beside the plugins.
+add_executable(anygpu-probe probe/main.c)
+target_link_libraries(anygpu-probe PRIVATE anygpu anygpu_base)
+set_target_properties(anygpu-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/anygpu")
+add_dependencies(anygpu_cli anygpu-probe)

@@ -46,6 +46,26 @@ if(ANYGPU_TOOLKIT_HEADERS AND EXISTS "${ANYGPU_TOOLKIT_HEADERS}/cuda.h")
 endif()
 target_sources(test-cuda PRIVATE cuda/declarations.c)
 
+# A stand-in for AMD's OpenCL driver, over PoCL.
+add_library(amdocl64 SHARED opencl/standin.c)
+target_link_libraries(amdocl64 PRIVATE anygpu_base)
+target_include_directories(amdocl64 SYSTEM PRIVATE "${ANYGPU_OPENCL_HEADERS}")
+set_target_properties(amdocl64 PROPERTIES C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/amd")
+add_dependencies(test-host amdocl64 standin)
+add_test(NAME amd-limits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/under-amd-limits" "${PROJECT_BINARY_DIR}")
+set_tests_properties(amd-limits PROPERTIES SKIP_RETURN_CODE 77)
+
+# It replaces malloc, as a sanitizer does.
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+    add_executable(test-faults faults/heap.c faults/life.c)
+    target_link_libraries(test-faults PRIVATE test_support standin)
+    target_link_options(test-faults PRIVATE LINKER:--disable-new-dtags)
+    set_target_properties(test-faults PROPERTIES C_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
+    add_dependencies(test-faults amdocl64)
+    add_test(NAME faults COMMAND test-faults)
+endif()
+
 add_test(NAME readme COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/readme-shows-first-example")
 
 # scripts/fuzz links these with libFuzzer. Otherwise they are only compiled.

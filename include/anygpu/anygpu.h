@@ -67,6 +67,28 @@ AG_API const char *ag_backend_name(size_t index);
 AG_API ag_status ag_backend_devices(const char *backend, const ag_device_info *const **devices,
                                     size_t *count);
 
+typedef struct ag_finding {
+    const char *
+        area; /* "pci", "node", "variable", "backend", "loader", "driver", "compiler" or "device" */
+    const char *subject; /* an address, a path or a name */
+    const char *detail;
+    const char *fix; /* for a fault, else null */
+} ag_finding;
+
+typedef struct ag_report {
+    size_t struct_size;
+    bool is_healthy; /* a device works, and it is a GPU if the machine has one */
+    size_t finding_count;
+    const ag_finding *const *findings;
+} ag_report;
+
+/* Examines the machine and every backend, and runs a kernel on each device. Drivers are loaded only
+ * in child processes, each of which gets `seconds`, or with 0 a default of 30. Blocks meanwhile. */
+AG_API ag_status ag_doctor(double seconds, const ag_report **report);
+
+/* Null does nothing. */
+AG_API void ag_report_free(const ag_report *report);
+
 /* ---- Contexts ------------------------------------------------------------------------------- */
 
 typedef struct ag_context_desc {
@@ -298,6 +320,21 @@ typedef struct ag_kernel_info {
 
 /* The info lasts as long as the program. */
 AG_API ag_status ag_kernel_inspect(ag_kernel kernel, const ag_kernel_info **info);
+
+/* ---- The cache of compiled programs --------------------------------------------------------- */
+
+/* The caller sets struct_size. */
+typedef struct ag_cache_info {
+    size_t struct_size;
+    uint64_t entries, bytes;
+    uint64_t max_bytes; /* 0 if the cache is off */
+    char folder[4096];  /* "" if the environment names none */
+} ag_cache_info;
+
+AG_API ag_status ag_cache_inspect(ag_cache_info *info);
+
+/* Removes the entries, and nothing else in the folder. AG_ERROR_FILE if one can't be removed. */
+AG_API ag_status ag_cache_clear(void);
 
 /* ---- Launches ------------------------------------------------------------------------------- */
 

@@ -140,6 +140,21 @@ typedef struct ag_plugin {
     /* Optional: all the addressable memory that the kernel's launches may reach from now on. It
      * comes in turn with the context's launches. */
     ag_status (*kernel_reach)(ag_plugin_kernel *kernel, const uint64_t *addresses, size_t count);
+
+    /* Optional, all three or none, for the cache. `compiler` names all that a binary depends on
+     * beyond the build and the device's info, without loading the compiler. program_save gives
+     * memory from malloc. program_load gets those bytes, whole, with the same build. */
+    const char *(*compiler)(ag_plugin_context *context);
+    ag_status (*program_save)(ag_plugin_program *program, void **bytes, size_t *size);
+    ag_status (*program_load)(ag_plugin_context *context, const ag_plugin_build *build,
+                              const void *bytes, size_t size, ag_plugin_program **program);
+
+    /* Optional, for the doctor: reports loaders, drivers and compilers. Before `devices` has been
+     * called it must load nothing, and report each driver's library as the subject of a "driver".
+     */
+    void (*survey)(void (*add)(void *user, const ag_finding *finding), void *user);
+    /* Optional: the variable that lists, with colons, the only such libraries to use. */
+    const char *drivers_variable;
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

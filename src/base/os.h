@@ -41,6 +41,7 @@ void os_on_fork_in_child(void (*handler)(void));
 
 /* Null if the variable is unset or empty. */
 const char *os_env(const char *name);
+const char *os_env_even_empty(const char *name);
 
 /* Loads a library for good. On failure it adds the linker's message to `why`, which may be null. */
 void *os_library_open(const char *path, Text *why);
@@ -51,14 +52,45 @@ bool os_library_bind(void *library, const char *symbol, void *slot);
 /* Adds the absolute folder of the loaded file that holds `address`. */
 bool os_library_folder(const void *address, Text *folder);
 
+/* The name under which the loaded file that holds `address` was found, or null. */
+const char *os_library_file(const void *address);
+
+/* Visits the files that the linker would find for a name such as "libx.so.", with any ending: on
+ * the absolute folders of LD_LIBRARY_PATH, then in its cache. Loads nothing. Stops as os_find does.
+ */
+bool os_find_library(const char *prefix, bool (*visit)(const char *path, void *user), void *user);
+
+/* Visits the absolute entries of a variable that lists paths with colons. Stops as os_find does. */
+bool os_each_path(const char *variable, bool (*visit)(const char *path, void *user), void *user);
+
+typedef struct FileStatus {
+    uint64_t bytes;
+    int64_t seconds, nanoseconds; /* of its last change */
+    bool is_folder;
+    bool is_private; /* it is this user's, and nobody else may write to it */
+} FileStatus;
+
+bool os_file_status(const char *path, FileStatus *status);
+void os_file_touch(const char *path);
+
+/* Returns 0 or an errno. A file that is gone already is no error. */
+int os_file_remove(const char *path);
+
+/* By the calendar, as FileStatus counts them. */
+int64_t os_calendar_seconds(void);
+
 /* Adds a file's bytes to `contents`. Returns 0, or an errno: EFBIG past `limit` bytes. */
 int os_read_file(const char *path, size_t limit, Text *contents);
 
 /* Writes head and body so that the file appears whole or not at all. Returns 0 or an errno. */
 int os_write_file(const char *path, const Text *head, const void *body, size_t body_bytes);
 
+/* The same, for this user alone. */
+int os_write_private_file(const char *path, const Text *head, const void *body, size_t body_bytes);
+
 /* Makes a folder and its parents, and checks that it can be written. Returns 0 or an errno. */
 int os_make_folder(const char *path);
+int os_make_private_folder(const char *path);
 
 /* Equal for two paths to one file. False if there is no such file, or it is a folder. */
 bool os_file_identity(const char *path, uint64_t identity[2]);
@@ -68,12 +100,25 @@ bool os_file_identity(const char *path, uint64_t identity[2]);
 bool os_find(const char *folder, const char *pattern, bool (*visit)(const char *path, void *user),
              void *user);
 
-/* Runs a program found on PATH, with no shell, and collects what it prints. Returns its exit
- * status, or -1 if it couldn't start or was killed. */
-int os_run(const char *const *arguments, const char *input, Text *output, Text *errors);
+typedef struct Command {
+    const char *const *arguments;
+    const char *input;   /* or null */
+    const char *setting; /* "NAME=VALUE" for its environment, or null */
+    double seconds;      /* after which it is killed; 0 for never */
+} Command;
 
-/* "NVIDIA" or "AMD" if /sys or /dev under `root` shows such a GPU, else null. */
-const char *os_gpu_vendor(const char *root);
+enum { RUN_FAILED = -1, RUN_TIMED_OUT = -2, RUN_SIGNALLED = 256 };
+
+/* Runs a program found on PATH, with no shell, and collects what it prints. Returns its exit
+ * status, RUN_SIGNALLED plus a signal's number, or one of the other two. */
+int os_run(const Command *command, Text *output, Text *errors);
+
+/* Null if this process can read and write the device node. Else the name of its group, or "" if the
+ * group has no access either. */
+const char *os_node_group(const char *path, Arena *arena);
+
+/* Adds where a symbolic link leads. */
+bool os_link_target(const char *path, Text *target);
 
 /* Reads the number that `text` starts with, as a float or a double, whatever the locale. */
 bool os_read_float(const char *text, bool is_single, double *value);

@@ -136,3 +136,22 @@ bool is_one_of(const char *word, const char *words) {
             return true;
     return false;
 }
+
+const char *arena_printf(Arena *arena, const char *format, ...) {
+    Text text = {.arena = arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text_string(&text);
+}
+
+void text_add_shell_word(Text *text, const char *word) {
+    bool is_plain = *word != '\0';
+    for (const char *c = word; *c; c++)
+        is_plain &= is_word_character(*c) || strchr("/.:+-", *c);
+    text_add(text, is_plain ? "" : "'");
+    for (; *word; word++)
+        text_append(text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    text_add(text, is_plain ? "" : "'");
+}

@@ -33,6 +33,12 @@ void text_add_json(Text *text, const char *string);
 void text_clear(Text *text);
 void text_free(Text *text);
 
+/* Formats into the arena. If that runs out of memory, the string is empty. */
+const char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+/* Adds `word` so that a shell takes it as one word, as it is. */
+void text_add_shell_word(Text *text, const char *word);
+
 /* Never null. */
 static inline const char *text_string(const Text *text) {
     return text->data ? text->data : "";

@@ -16,6 +16,7 @@ typedef struct Options {
     const char *kernel;
     const char *target;
     const char *out;
+    uint64_t seconds;
     bool json;
     bool show_source;
     ag_grid grid;
@@ -32,7 +33,8 @@ noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 /* Fails with the library's message unless the status is AG_OK. */
 void check(ag_status status);
 
-/* `allowed` lists the command's options; FILE and PARAMETER=VALUE stand for its operands. */
+/* `allowed` lists the command's options; FILE, ACTION and PARAMETER=VALUE stand for its operands.
+ */
 Options parse_options(char **arguments, const char *allowed);
 
 /* A whole number with nothing around it. */
@@ -42,6 +44,8 @@ bool parse_count(const char *text, uint64_t *count);
 ag_program build_file(ag_context context, const Options *options);
 
 void command_devices(const Options *options);
+void command_doctor(const Options *options);
+void command_cache(const Options *options);
 void command_build(const Options *options);
 void command_run(const Options *options);
 

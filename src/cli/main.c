@@ -6,9 +6,11 @@
 
 static const char help[] =
     "usage: anygpu devices [--json]\n"
+    "       anygpu doctor [--json] [--timeout SECONDS]\n"
     "       anygpu build FILE [--target sm_90|gfx906|...] [-D N=V] [-I DIR] [--show-source]\n"
     "       anygpu run FILE --kernel NAME (--items X[,Y,Z] | --groups X[,Y,Z]) [--group X[,Y,Z]]\n"
     "                  [--shared BYTES] [-D N=V] [-I DIR] [--out DIR] PARAMETER=VALUE...\n"
+    "       anygpu cache info|clear\n"
     "       anygpu --version\n"
     "\n"
     "A VALUE is a number, a comma list for a vector, a .npy file, zeros:COUNT, or local:BYTES for\n"
@@ -23,6 +25,8 @@ static const struct {
     const char *allowed;
 } commands[] = {
     {"devices", command_devices, "--json"},
+    {"doctor", command_doctor, "--json --timeout"},
+    {"cache", command_cache, "ACTION"},
     {"build", command_build, "FILE --target -D -I --show-source"},
     {"run", command_run,
      "FILE --kernel --items --groups --group --shared -D -I --out PARAMETER=VALUE"},
@@ -82,7 +86,8 @@ static void dispatch(char **arguments) {
             return;
         }
     }
-    fail_usage("unknown command '%s'; the commands are devices, build and run", *arguments);
+    fail_usage("unknown command '%s'; the commands are devices, doctor, build, run and cache",
+               *arguments);
 }
 
 int main(int argc, char **argv) {

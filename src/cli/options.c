@@ -38,7 +38,10 @@ static void set_value(Options *options, const char *name, const char *value) {
         options->kernel = value;
     else if (equal(name, "--target"))
         options->target = value;
-    else if (equal(name, "--out"))
+    else if (equal(name, "--timeout")) {
+        if (!parse_count(value, &options->seconds) || !options->seconds)
+            fail_usage("--timeout takes a whole number of seconds, not '%s'", value);
+    } else if (equal(name, "--out"))
         options->out = value;
     else if (equal(name, "--items"))
         options->grid.items = parse_size(name, value);
@@ -72,7 +75,7 @@ static char **parse_option(Options *options, char **word, const char *allowed) {
 }
 
 static void parse_operand(Options *options, const char *word, const char *allowed) {
-    if (!options->file && is_one_of("FILE", allowed))
+    if (!options->file && (is_one_of("FILE", allowed) || is_one_of("ACTION", allowed)))
         options->file = word;
     else if (!is_one_of("PARAMETER=VALUE", allowed))
         fail_usage("unexpected argument '%s'", word);

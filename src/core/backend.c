@@ -60,8 +60,9 @@ static bool add_plugin(const char *path, void *unused) {
         log_line(LOG_DEBUG, "the backend %s is %s", plugin->name, path);
         size_t at = backend_count++;
         for (; at && backends[at - 1].plugin->priority < plugin->priority; at--)
-            backends[at].plugin = backends[at - 1].plugin;
-        backends[at].plugin = plugin;
+            backends[at] = backends[at - 1];
+        backends[at] = (Backend){plugin};
+        text_add(&backends[at].path, path);
     }
     return backend_count == MAX_BACKENDS;
 }

@@ -8,6 +8,7 @@
 
 typedef struct Backend {
     const ag_plugin *plugin;
+    Text path;
     Mutex mutex;
     bool started;
     const ag_device_info *const *devices;

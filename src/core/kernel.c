@@ -2,6 +2,7 @@
 #include "core/program.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* NVIDIA's OpenCL reports a few bytes of local memory for kernels that declare none. */
 enum { SMALLEST_REPORTED_ARRAY = 16 };
@@ -12,6 +13,12 @@ static void finalize_kernel(Object *object) {
         object->context->plugin->kernel_destroy(kernel->original);
     if (kernel->ungrouped)
         object->context->plugin->kernel_destroy(kernel->ungrouped);
+    for (Sized *sized = kernel->sized, *next; sized; sized = next) {
+        next = sized->next;
+        object->context->plugin->kernel_destroy(sized->native);
+        object->context->plugin->program_destroy(sized->program);
+        free(sized);
+    }
     object_release(kernel->program);
 }
 
@@ -186,6 +193,18 @@ static bool follows_pointers(const Kernel *kernel) {
     return follows;
 }
 
+/* AMD's OpenCL states 256 work-items a group and 1024 a dimension, and takes the latter from a
+ * kernel that requires its group. */
+static void allow_larger_groups(Kernel *kernel) {
+    const Context *context = kernel->object.context;
+    const ag_device_info *device = context->device;
+    kernel->most_unsized = kernel->info.max_group_items;
+    if (kernel->convention == CONVENTION_OPENCL && context->default_queue.id &&
+        !kernel->info.required_group[0] && kernel->most_unsized == device->max_group_items &&
+        device->max_group[0] > device->max_group_items)
+        kernel->info.max_group_items = device->max_group[0];
+}
+
 static ag_status open_native(Kernel *kernel, const Signature *signature) {
     Context *context = kernel->object.context;
     kernel->symbol = program_keep(kernel->program, signature->symbol);
@@ -199,6 +218,7 @@ static ag_status open_native(Kernel *kernel, const Signature *signature) {
     kernel->needs_group = signature->local_use == LOCAL_USE_UNKNOWN
                               ? kernel->info.local_bytes >= SMALLEST_REPORTED_ARRAY
                               : signature->local_use == LOCAL_USE_FIXED;
+    allow_larger_groups(kernel);
     kernel->follows_pointers = follows_pointers(kernel);
     kernel->can_ungroup = signature->can_ungroup && !kernel->has_local_params;
     return AG_OK;

@@ -119,12 +119,12 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     }
     if (!context->default_queue.id)
         return fail_no_device(context);
-    if (shape->is_ungrouped && !kernel->ungrouped)
+    if (!kernel_for_shape(kernel, shape))
         return NEEDS_VARIANT;
     if (shape->is_ungrouped)
         describe_ungrouped(kernel);
     ag_plugin_kernel *before = kernel->native;
-    kernel->native = shape->is_ungrouped ? kernel->ungrouped : kernel->original;
+    kernel->native = kernel_for_shape(kernel, shape);
     kernel->slab_changes = kernel->native == before ? kernel->slab_changes : 0;
     aim(kernel);
     kernel->hidden_args_changed = true;
@@ -193,10 +193,11 @@ COLD static ag_status recover(Kernel *kernel, ag_status status, const ag_grid *g
                               const ag_arg *args, size_t count) {
     ag_kernel handle = {kernel->object.id};
     bool retries = status == NEEDS_VARIANT;
+    Shape shape = kernel->shape;
     object_retain(kernel);
     handle_unlock(handle.id);
     if (retries)
-        status = kernel_build_ungrouped(kernel);
+        status = kernel_build_variant(kernel, &shape);
     else
         context_note(kernel->object.context, status);
     object_release(kernel);

@@ -1,6 +1,7 @@
 /* Builds programs: translation, the plugin's compiler, and their messages. */
 #include "core/program.h"
 
+#include "core/cache.h"
 #include "core/log.h"
 
 #include <stdlib.h>
@@ -15,7 +16,7 @@ typedef struct Build {
     LangRequest request;
     ag_plugin_build job;
     Translation translation;
-    ag_plugin_program *native;
+    Compiled compiled;
 } Build;
 
 static ag_status take_types(Build *build) {
@@ -69,9 +70,7 @@ static ag_status prepare(Build *build, const ag_program_desc *desc) {
 }
 
 static void discard_attempt(Build *build) {
-    if (build->native)
-        build->context->plugin->program_destroy(build->native);
-    build->native = NULL;
+    compiled_free(build->context, &build->compiled);
     lang_free(&build->translation);
 }
 
@@ -85,15 +84,14 @@ static bool has_misaligned_words(const Translation *translation) {
 static ag_status run_compiler(Build *build) {
     const Translation *translation = &build->translation;
     bool unfuse = translation->forbids_fusing && build->desc.math == AG_MATH_DEFAULT;
-    log_line(LOG_DEBUG, "compiling:\n%s", translation->source);
+
     build->job.source = translation->source;
     build->job.has_generic_pointers = translation->has_generic_pointers;
     build->job.has_misaligned_words = has_misaligned_words(translation);
     build->job.math = unfuse ? AG_MATH_STRICT : build->desc.math;
     build->job.expressions = translation->expressions.items;
     build->job.expression_count = translation->expressions.count;
-    return build->context->plugin->program_build(build->context->native, &build->job,
-                                                 &build->native);
+    return compile_job(build->context, &build->job, true, &build->compiled);
 }
 
 static ag_status explain_failure(const Build *build, const char *log) {
@@ -118,10 +116,9 @@ static ag_status compile(Build *build) {
     for (int round = 0;; round++) {
         ag_status translated = lang_translate(&build->request, &build->translation);
         ag_status compiled = build->translation.source ? run_compiler(build) : AG_OK;
-        const char *log = compiled == AG_ERROR_BUILD && build->native
-                              ? build->context->plugin->program_log(build->native)
-                              : "";
+        const char *log = text_string(&build->compiled.log);
         if (round < MAX_ROUNDS && lang_learn_macros(log, &build->arena, &build->request.learned)) {
+            compiled_keep_failure(&build->compiled);
             discard_attempt(build);
             continue;
         }
@@ -134,7 +131,7 @@ static ag_status compile(Build *build) {
 
 static const char *mangled_name(void *user, const char *expression) {
     const Build *build = user;
-    return build->context->plugin->program_symbol(build->native, expression);
+    return build->context->plugin->program_symbol(build->compiled.program, expression);
 }
 
 static ag_status finish(Build *build) {
@@ -144,8 +141,7 @@ static ag_status finish(Build *build) {
     if (build->job.has_misaligned_words == has_misaligned_words(&build->translation))
         return AG_OK;
     /* The layouts of native CUDA C were unknown until now. */
-    build->context->plugin->program_destroy(build->native);
-    build->native = NULL;
+    compiled_free(build->context, &build->compiled);
     return context_note(build->context, run_compiler(build));
 }
 
@@ -224,8 +220,8 @@ static ag_status build_program(Build *build, const ag_program_desc *desc, ag_pro
     if (!program)
         return FAIL_MEMORY();
     object_init(&program->object, build->context, finalize_program);
-    program->native = build->native;
-    build->native = NULL;
+    program->native = build->compiled.program;
+    build->compiled.program = NULL;
     object_retain(program);
     ag_status status = populate(program, build);
     if (status)

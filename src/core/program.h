@@ -48,10 +48,18 @@ typedef struct Shape {
     bool is_ungrouped; /* it is for the kernel's variant that sees groups of one */
 } Shape;
 
+/* A kernel built for one group, which on AMD is the only way past 256 work-items. */
+typedef struct Sized {
+    struct Sized *next;
+    uint64_t group[3];
+    ag_plugin_program *program;
+    ag_plugin_kernel *native;
+} Sized;
+
 /* Lives in its program's arena. What a launch writes is guarded by the context's lock. */
 typedef struct Kernel {
     Object object;
-    ag_plugin_kernel *native; /* `original` or `ungrouped`, as the last grid needs */
+    ag_plugin_kernel *native; /* `original` or a variant, as the last grid needs */
     Param *params;
     const void **values; /* the flat argument list, beside `sizes` */
     size_t param_count, arg_count;
@@ -72,7 +80,9 @@ typedef struct Kernel {
     ag_kernel_info info;
     const char *symbol;
     ag_plugin_kernel *original, *ungrouped;
-    const char *unusable; /* why there is no native kernel, or null */
+    Sized *sized;
+    uint64_t most_unsized; /* work-items in a group of `original` */
+    const char *unusable;  /* why there is no native kernel, or null */
     Convention convention;
     bool needs_group; /* it has fixed-size local memory */
     bool has_local_params;
@@ -113,9 +123,12 @@ ag_status structs_list(Program *program, const Translation *translation);
 ag_status variables_create(Program *program, const Translation *translation);
 void variables_release(Program *program);
 
-/* variant.c: gives the kernel its `ungrouped`, or ends its `can_ungroup`. The lock must not be
- * held. */
-ag_status kernel_build_ungrouped(Kernel *kernel);
+/* variant.c: builds the variant that the shape needs; an ungrouped one that fails ends the kernel's
+ * `can_ungroup`. The lock must not be held. */
+ag_status kernel_build_variant(Kernel *kernel, const Shape *shape);
+
+/* Null if the variant isn't built yet. The caller holds the lock or the variant_mutex. */
+ag_plugin_kernel *kernel_for_shape(const Kernel *kernel, const Shape *shape);
 
 /* Makes the program's kernel number `index`. */
 ag_status kernel_create(Program *program, size_t index, const Signature *signature,

@@ -1,4 +1,5 @@
 /* Chooses a device. Backends start best first, and only as far as the choice needs. */
+#include "base/machine.h"
 #include "core/backend.h"
 #include "core/error.h"
 
@@ -37,7 +38,13 @@ static const ag_device_info *first_match(const Choice *choice, const char *wante
     return NULL;
 }
 
-/* Ends `why` with what each backend has, or its reason for having nothing. */
+static void add_fault(void *why, const ag_finding *finding) {
+    if (finding->fix && why)
+        text_printf(why, "\n  %s %s; %s", finding->subject, finding->detail, finding->fix);
+}
+
+/* Ends `why` with what each backend has, or its reason for having nothing, and with the faults that
+ * show without a child process. */
 static ag_status fail_listing_devices(const Choice *choice, Text *why) {
     const Backend *backend;
     for (size_t i = 0; (backend = candidate(choice, i)); i++) {
@@ -46,7 +53,11 @@ static ag_status fail_listing_devices(const Choice *choice, Text *why) {
         for (size_t d = 0; d < backend->device_count; d++)
             text_printf(why, "\n  %s:%zu is %s (%s)", backend->plugin->name, d,
                         backend->devices[d]->name, type_name(backend->devices[d]));
+        if (backend->device_count && backend->plugin->survey)
+            backend->plugin->survey(add_fault, why);
     }
+    machine_survey("", add_fault, why);
+    text_add(why, "\n  'anygpu doctor' tells more.");
     error_take(AG_ERROR_NO_DEVICE, why);
     return AG_ERROR_NO_DEVICE;
 }
@@ -57,7 +68,7 @@ static ag_status select_default(const Choice *choice, Backend **backend,
     if (*device)
         return AG_OK;
     *device = first_match(choice, "cpu", backend);
-    const char *vendor = *device ? os_gpu_vendor("") : NULL;
+    const char *vendor = *device ? machine_survey("", add_fault, NULL) : NULL;
     if (*device && !vendor)
         return AG_OK;
     Text why = {0};

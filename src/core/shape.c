@@ -42,7 +42,7 @@ static uint64_t covering_size(uint64_t count, uint64_t limit) {
 static void choose_lengths(const Kernel *kernel, const uint64_t items[3], bool covers,
                            uint64_t group[3]) {
     const ag_device_info *device = kernel->object.context->device;
-    uint64_t room = smaller(PREFERRED_GROUP, kernel->info.max_group_items);
+    uint64_t room = smaller(PREFERRED_GROUP, kernel->most_unsized);
     for (int axis = 0; axis < 3; axis++) {
         uint64_t width = axis || !device->sub_group_width ? 1 : device->sub_group_width;
         uint64_t limit = smaller(room, device->max_group[axis]);

@@ -1,9 +1,12 @@
-/* Builds a program's second copy, for a count of items that no good group size divides. Its kernels
- * see the groups of one that such a count has, but run in whole groups. */
+/* Builds further copies of a program. One is for a count of items that no good group size divides:
+ * its kernels see the groups of one that such a count has, but run in whole groups. The others each
+ * require a group that is larger than the driver allows unasked. */
+#include "core/cache.h"
 #include "core/log.h"
 #include "core/program.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static ag_status build_copy(Program *program) {
     const Context *context = program->object.context;
@@ -17,17 +20,18 @@ static ag_status build_copy(Program *program) {
     text_add(&source, program->job.source);
     ag_plugin_build job = program->job;
     job.source = source.data;
-    ag_plugin_program *copy = NULL;
-    ag_status status = source.failed ? FAIL_MEMORY()
-                                     : context->plugin->program_build(context->native, &job, &copy);
+    Compiled copy = {0};
+    /* The variables' addresses differ from run to run. */
+    ag_status status = source.failed
+                           ? FAIL_MEMORY()
+                           : compile_job(context, &job, !program->info.variable_count, &copy);
     text_free(&source);
-    if (status == AG_ERROR_BUILD && copy) {
+    if (status == AG_ERROR_BUILD)
         log_line(LOG_WARNING,
                  "kernels will run in small groups, since their variant doesn't compile:\n%s",
-                 context->plugin->program_log(copy));
-        context->plugin->program_destroy(copy);
-    }
-    program->ungrouped = status ? NULL : copy;
+                 text_string(&copy.log));
+    text_free(&copy.log);
+    program->ungrouped = copy.program;
     program->has_tried_ungrouped = !status || status == AG_ERROR_BUILD;
     return status == AG_ERROR_BUILD ? AG_OK : status;
 }
@@ -45,14 +49,73 @@ static ag_status build_kernel(Kernel *kernel) {
     TRY(handle_lock(kernel->object.id));
     kernel->ungrouped = native;
     kernel->can_ungroup = native && (info.max_group_items >= PREFERRED_GROUP ||
-                                     info.max_group_items >= kernel->info.max_group_items);
+                                     info.max_group_items >= kernel->most_unsized);
     handle_unlock(kernel->object.id);
     return AG_OK;
 }
 
-ag_status kernel_build_ungrouped(Kernel *kernel) {
+static ag_status compile_sized(const Kernel *kernel, Sized *sized) {
+    const Context *context = kernel->object.context;
+    const uint64_t *group = sized->group;
+    ag_plugin_build job = kernel->program->job;
+    Compiled copy = {0};
+    Text source = {0};
+    text_printf(&source,
+                "#define " GROUP_ATTRIBUTE " __attribute__((reqd_work_group_size(%" PRIu64
+                ", %" PRIu64 ", %" PRIu64 ")))\n%s",
+                group[0], group[1], group[2], job.source);
+    job.source = source.data;
+    ag_status status = source.failed ? FAIL_MEMORY() : compile_job(context, &job, true, &copy);
+    text_free(&source);
+    if (status == AG_ERROR_BUILD)
+        status = FAIL(AG_ERROR_GRID,
+                      "%s: the limit is %" PRIu64
+                      " work-items on %s, and the kernel doesn't compile for more:\n%s",
+                      kernel->info.name, kernel->most_unsized, context->device->name,
+                      text_string(&copy.log));
+    if (!status)
+        status = context->plugin->kernel_create(copy.program, kernel->symbol, kernel->arg_count,
+                                                &(ag_kernel_info){0}, &sized->native);
+    if (status)
+        compiled_free(context, &copy);
+    sized->program = copy.program;
+    return status;
+}
+
+static ag_status build_sized(Kernel *kernel, const Shape *shape) {
+    Sized *sized = calloc(1, sizeof *sized);
+    if (!sized)
+        return FAIL_MEMORY();
+    memcpy(sized->group, shape->group, sizeof sized->group);
+    ag_status status = compile_sized(kernel, sized);
+    if (!status)
+        status = handle_lock(kernel->object.id);
+    if (status) {
+        free(sized);
+        return status;
+    }
+    sized->next = kernel->sized;
+    kernel->sized = sized;
+    handle_unlock(kernel->object.id);
+    return AG_OK;
+}
+
+ag_plugin_kernel *kernel_for_shape(const Kernel *kernel, const Shape *shape) {
+    if (shape->group[0] * shape->group[1] * shape->group[2] <= kernel->most_unsized)
+        return shape->is_ungrouped ? kernel->ungrouped : kernel->original;
+    const Sized *sized = kernel->sized;
+    while (sized && memcmp(sized->group, shape->group, sizeof sized->group) != 0)
+        sized = sized->next;
+    return sized ? sized->native : NULL;
+}
+
+ag_status kernel_build_variant(Kernel *kernel, const Shape *shape) {
+    ag_status status = AG_OK;
     mutex_lock(&kernel->program->variant_mutex);
-    ag_status status = kernel->can_ungroup && !kernel->ungrouped ? build_kernel(kernel) : AG_OK;
+    if (!kernel_for_shape(kernel, shape))
+        status = !shape->is_ungrouped  ? build_sized(kernel, shape)
+                 : kernel->can_ungroup ? build_kernel(kernel)
+                                       : AG_OK;
     mutex_unlock(&kernel->program->variant_mutex);
     return context_note(kernel->object.context, status);
 }

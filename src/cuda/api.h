@@ -119,6 +119,8 @@
     X(nvrtcResult, nvrtcGetProgramLog, (nvrtcProgram, char *))                                     \
     X(nvrtcResult, nvrtcGetCUBINSize, (nvrtcProgram, size_t *))                                    \
     X(nvrtcResult, nvrtcGetCUBIN, (nvrtcProgram, char *))                                          \
+    X(nvrtcResult, nvrtcGetNumSupportedArchs, (int *))                                             \
+    X(nvrtcResult, nvrtcGetSupportedArchs, (int *))                                                \
     X(nvrtcResult, nvrtcGetLoweredName, (nvrtcProgram, const char *, const char **))
 /* clang-format on */
 

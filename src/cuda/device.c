@@ -94,7 +94,7 @@ static size_t find_devices(Text *why) {
         return 0;
     }
     text_printf(why, "%s is present, but ", found[0].name);
-    return nvrtc_load(version / 1000, why) ? (size_t)count : 0;
+    return nvrtc_find(version / 1000, why) ? (size_t)count : 0;
 }
 
 ag_status cuda_devices(const ag_device_info *const **devices, size_t *count) {
@@ -114,6 +114,8 @@ ag_status cuda_context_create(uint32_t index, ag_plugin_context **context) {
     snprintf(fresh->architecture, sizeof fresh->architecture, "sm_%u",
              10 * attribute(fresh->device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                  attribute(fresh->device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    snprintf(fresh->compiler, sizeof fresh->compiler, "%s %s", fresh->architecture,
+             nvrtc_identity());
     CUresult result = driver.cuDevicePrimaryCtxRetain(&fresh->primary, fresh->device);
     if (result) {
         free(fresh);
@@ -148,4 +150,16 @@ void cuda_context_destroy(ag_plugin_context *context) {
     if (context->primary)
         driver.cuDevicePrimaryCtxRelease_v2(context->device);
     free(context);
+}
+
+const char *cuda_driver_version(void) {
+    return driver_version;
+}
+
+void cuda_survey(void (*add)(void *user, const ag_finding *finding), void *user) {
+    if (driver_file())
+        add(user, &(ag_finding){"driver", driver_file(),
+                                *driver_version ? driver_version : "doesn't start"});
+    if (*nvrtc_file())
+        add(user, &(ag_finding){"compiler", nvrtc_file(), "NVRTC"});
 }

@@ -168,6 +168,10 @@ static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_
                    queue->stream);
 }
 
+static const char *compiler(ag_plugin_context *context) {
+    return context->compiler;
+}
+
 const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
     static const ag_plugin table = {
         .struct_size = sizeof table,
@@ -202,6 +206,10 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .launch = cuda_launch,
         .target_create = cuda_target_create,
         .addressable_create = addressable_create,
+        .compiler = compiler,
+        .program_save = cuda_program_save,
+        .program_load = cuda_program_load,
+        .survey = cuda_survey,
     };
     host = core;
     return &table;

@@ -12,6 +12,7 @@ struct ag_plugin_context {
 
     char architecture[16]; /* "sm_90" */
     ag_device_info target;
+    char compiler[4200]; /* for the cache */
 };
 
 struct ag_plugin_queue {
@@ -56,8 +57,19 @@ ag_status cuda_context_create(uint32_t index, ag_plugin_context **context);
 ag_status cuda_target_create(const char *target, const ag_device_info **device,
                              ag_plugin_context **context);
 void cuda_context_destroy(ag_plugin_context *context);
+const char *cuda_driver_version(void);
+void cuda_survey(void (*add)(void *user, const ag_finding *finding), void *user);
+
+/* compile.c: gives what a program is made from. That is the log, each expression and its mangled
+ * name, an empty string, each with its null, and then the cubin at a multiple of 8. With
+ * AG_ERROR_BUILD it is the log alone. */
+ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
+                             Text *image);
 
 /* program.c */
+ag_status cuda_program_save(ag_plugin_program *program, void **bytes, size_t *size);
+ag_status cuda_program_load(ag_plugin_context *context, const ag_plugin_build *build,
+                            const void *bytes, size_t size, ag_plugin_program **program);
 ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *build,
                              ag_plugin_program **program);
 void cuda_program_destroy(ag_plugin_program *program);

@@ -1,4 +1,4 @@
-/* Compiles with NVRTC to a cubin, and launches its kernels. */
+/* Loads cubins, and launches their kernels. */
 #include "base/os.h"
 #include "base/ptxas.h"
 #include "cuda/plugin.h"
@@ -7,9 +7,8 @@
 
 struct ag_plugin_program {
     ag_plugin_context *context;
-    nvrtcProgram compiled; /* kept for its mangled names */
+    Text image; /* from cuda_compile_image, so it starts with the raw log */
     CUmodule module;
-    char *raw_log;
     Text log;
 };
 
@@ -19,78 +18,45 @@ struct ag_plugin_kernel {
     bool needs_current_context;
 };
 
-enum { DEFAULT_SHARED_BYTES = 48 << 10, OWN_OPTIONS = 9 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
-static ag_status fail_nvrtc(nvrtcResult result) {
-    int major = 0;
-    int minor = 0;
-    nvrtc.nvrtcVersion(&major, &minor);
-    return host->fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? AG_ERROR_MEMORY : AG_ERROR_BUILD,
-                      "NVRTC %d.%d in %s: %s", major, minor, nvrtc_folder(),
-                      nvrtc.nvrtcGetErrorString(result));
+static const char *next_string(const char *string) {
+    return string + strlen(string) + 1;
 }
 
-static const char *joined(Arena *arena, const char *first, const char *second, const char *third) {
-    Text text = {.arena = arena};
-    text_printf(&text, "%s%s%s", first, second, third);
-    return text.data;
-}
-
-static nvrtcResult compile(ag_plugin_program *program, const ag_plugin_build *build, Arena *arena) {
-    const char **options = ARENA_ARRAY(arena, const char *, OWN_OPTIONS + build->option_count);
-    if (!options)
-        return NVRTC_ERROR_OUT_OF_MEMORY;
-    size_t count = 0;
-    bool has_standard = false;
-    bool has_architecture = false;
-    for (; count < build->option_count; count++) {
-        const char *option = options[count] = build->options[count];
-        has_standard |= starts_with(option, "-std") || starts_with(option, "--std");
-        has_architecture |= starts_with(option, "-arch") || starts_with(option, "--gpu-arch");
-    }
-    if (!has_architecture)
-        options[count++] = joined(arena, "--gpu-architecture=", program->context->architecture, "");
-    if (build->has_misaligned_words)
-        options[count++] = "--ptxas-options=-O" PTXAS_SAFE_LEVEL;
-    if (!has_standard)
-        options[count++] = "--std=c++17";
-    options[count++] = joined(arena, "--include-path=", nvrtc_folder(), "/../include");
-    options[count++] = joined(arena, "--include-path=", nvrtc_folder(), "/../include/cccl");
-    if (build->math != AG_MATH_DEFAULT)
-        options[count++] = build->math == AG_MATH_FAST ? "--use_fast_math" : "--fmad=false";
-    if (!program->context->primary)
-        options[count++] = "--ptxas-options=-v";
-
-    nvrtcResult result =
-        nvrtc.nvrtcCreateProgram(&program->compiled, build->source, "anygpu", 0, NULL, NULL);
-    for (size_t i = 0; i < count && !result; i++)
-        result = options[i] ? NVRTC_SUCCESS : NVRTC_ERROR_OUT_OF_MEMORY;
-    for (size_t i = 0; i < build->expression_count && !result; i++)
-        result = nvrtc.nvrtcAddNameExpression(program->compiled, build->expressions[i]);
-    return result ? result : nvrtc.nvrtcCompileProgram(program->compiled, (int)count, options);
-}
-
-static void take_log(ag_plugin_program *program) {
-    size_t size = 0;
-    if (!program->compiled || nvrtc.nvrtcGetProgramLogSize(program->compiled, &size))
-        return;
-    program->raw_log = calloc(1, size + 1);
-    if (program->raw_log && !nvrtc.nvrtcGetProgramLog(program->compiled, program->raw_log))
-        ptxas_strip(program->raw_log, &program->log);
-}
-
-static ag_status load(ag_plugin_program *program, Arena *arena) {
-    size_t size = 0;
-    nvrtcResult result = nvrtc.nvrtcGetCUBINSize(program->compiled, &size);
-    char *cubin = result ? NULL : arena_alloc(arena, size);
-    if (!result)
-        result = cubin ? nvrtc.nvrtcGetCUBIN(program->compiled, cubin) : NVRTC_ERROR_OUT_OF_MEMORY;
-    if (result)
-        return fail_nvrtc(result);
-    if (!size)
+static ag_status load(ag_plugin_program *program) {
+    const char *image = program->image.data;
+    const char *at = next_string(image);
+    while (*at)
+        at = next_string(next_string(at));
+    size_t start = (size_t)(at - image) / 8 * 8 + 8;
+    if (start == program->image.length)
         return host->fail(AG_ERROR_INVALID,
                           "the options made NVRTC give no cubin; name an architecture like sm_90");
-    return CHECKED(program->context, cuModuleLoadData, &program->module, cubin);
+    CUresult result =
+        IN_CONTEXT(program->context, cuModuleLoadData(&program->module, image + start));
+    ag_status status = cuda_check(result, "cuModuleLoadData");
+    if (status != AG_ERROR_DRIVER)
+        return status;
+    Text meaning = {0};
+    driver_describe(result, &meaning);
+    host->fail(
+        status,
+        "cuModuleLoadData failed with %s. The driver is for %s, and the compiler is %s; if that is newer, update the driver or name an older one in ANYGPU_NVRTC",
+        text_string(&meaning), cuda_driver_version(), nvrtc_file());
+    text_free(&meaning);
+    return status;
+}
+
+static ag_status finish(ag_plugin_program *fresh, ag_status status, ag_plugin_program **program) {
+    ptxas_strip(text_string(&fresh->image), &fresh->log);
+    if (!status && fresh->context->primary)
+        status = load(fresh);
+    if (status && status != AG_ERROR_BUILD)
+        cuda_program_destroy(fresh);
+    else
+        *program = fresh;
+    return status;
 }
 
 ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *build,
@@ -99,20 +65,27 @@ ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *
     if (!fresh)
         return cuda_fail_memory();
     fresh->context = context;
-    Arena arena = {0};
-    nvrtcResult result = compile(fresh, build, &arena);
-    take_log(fresh);
-    if (result == NVRTC_ERROR_INVALID_OPTION)
-        text_printf(&fresh->log,
-                    "(the NVRTC in %s was building for %s; ANYGPU_NVRTC chooses another)\n",
-                    nvrtc_folder(), context->architecture);
-    ag_status status = result ? fail_nvrtc(result) : context->primary ? load(fresh, &arena) : AG_OK;
-    arena_free(&arena);
-    if (status && status != AG_ERROR_BUILD)
-        cuda_program_destroy(fresh);
-    else
-        *program = fresh;
-    return status;
+    return finish(fresh, cuda_compile_image(context, build, &fresh->image), program);
+}
+
+ag_status cuda_program_load(ag_plugin_context *context, const ag_plugin_build *build,
+                            const void *bytes, size_t size, ag_plugin_program **program) {
+    (void)build;
+    ag_plugin_program *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->context = context;
+    text_append(&fresh->image, bytes, size);
+    return finish(fresh, fresh->image.failed ? cuda_fail_memory() : AG_OK, program);
+}
+
+ag_status cuda_program_save(ag_plugin_program *program, void **bytes, size_t *size) {
+    *size = program->image.length;
+    *bytes = malloc(*size);
+    if (!*bytes)
+        return cuda_fail_memory();
+    memcpy(*bytes, program->image.data, *size);
+    return AG_OK;
 }
 
 void cuda_program_destroy(ag_plugin_program *program) {
@@ -120,10 +93,8 @@ void cuda_program_destroy(ag_plugin_program *program) {
         (void)IN_CONTEXT(program->context, cuCtxSynchronize());
         (void)IN_CONTEXT(program->context, cuModuleUnload(program->module));
     }
-    if (program->compiled)
-        nvrtc.nvrtcDestroyProgram(&program->compiled);
     text_free(&program->log);
-    free(program->raw_log);
+    text_free(&program->image);
     free(program);
 }
 
@@ -132,8 +103,10 @@ const char *cuda_program_log(ag_plugin_program *program) {
 }
 
 const char *cuda_program_symbol(ag_plugin_program *program, const char *expression) {
-    const char *symbol = NULL;
-    return nvrtc.nvrtcGetLoweredName(program->compiled, expression, &symbol) ? NULL : symbol;
+    for (const char *at = next_string(program->image.data); *at; at = next_string(next_string(at)))
+        if (equal(at, expression))
+            return next_string(at);
+    return NULL;
 }
 
 ag_status cuda_program_variable(ag_plugin_program *program, const char *symbol,
@@ -172,7 +145,7 @@ static ag_status open_function(const ag_plugin_program *program, const char *sym
 static void read_report(const ag_plugin_program *program, const char *symbol,
                         ag_kernel_info *info) {
     PtxasReport report = {0};
-    ptxas_report(program->raw_log ? program->raw_log : "", symbol, &report);
+    ptxas_report(text_string(&program->image), symbol, &report);
     info->max_group_items = ptxas_max_threads(report.registers);
     info->local_bytes = report.shared_bytes;
     info->scratch_bytes = report.stack_bytes;

@@ -116,6 +116,9 @@ ag_status lang_finish(Translation *translation, const Mangler *mangler);
  * file that it comes from, kernels/cuda/ungrouped.cu or its twin, says how to launch them. */
 const char *lang_ungrouped_prefix(ag_language target);
 
+/* A macro in the head of each kernel of OpenCL C that requires no group. It is empty by default. */
+#define GROUP_ATTRIBUTE "__AG_GROUP"
+
 void lang_free(Translation *translation);
 
 /* Adds the macros that a failed build's log reveals. False if there is nothing new. */

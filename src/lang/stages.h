@@ -49,7 +49,8 @@ bool can_ungroup(const Unit *unit, const Declaration *kernel);
 #define SKIP_PADDING "__AG_SKIP_PADDING"
 #define DEFAULT_HOOKS                                                             \
     "#ifndef " SKIP_PADDING "\n#define " SKIP_PADDING "\n#define __AG_ORIGINAL\n" \
-    "#define __AG_ORIGINAL_END\n#define __AG_ALIAS(name, number)\n#endif\n"
+    "#define __AG_ORIGINAL_END\n#define __AG_ALIAS(name, number)\n#endif\n"       \
+    "#ifndef " GROUP_ATTRIBUTE "\n#define " GROUP_ATTRIBUTE "\n#endif\n"
 
 /* With CUDA C's namespaces, as the host spells it. */
 const char *qualified_name(Unit *unit, const Token *name);

@@ -64,6 +64,16 @@ static void check_brackets(Unit *unit, const Tokens *tokens) {
     }
 }
 
+/* A literal without a suffix is left to the compiler, which makes it a float there. */
+static void refuse_doubles(Unit *unit, const Tokens *tokens) {
+    for (const Token *token = tokens->items; token->kind != TOKEN_END; token++)
+        if (is_one_of(spelling(token),
+                      "double double2 double3 double4 double8 double16 atomic_double") &&
+            !equal(token->file, BUILT_IN_FILE))
+            fail_at(unit, token, "%s has no fp64, so it can't take a %s",
+                    unit->request->device->name, spelling(token));
+}
+
 static bool turns_fusing_off(const Tokens *tokens) {
     for (size_t i = 0; i < tokens->count; i++)
         for (const Directive *d = tokens->items[i].directives; d; d = d->next)
@@ -78,6 +88,8 @@ static const char *from_opencl(Job *job, Tokens tokens) {
         fail_as(unit, AG_ERROR_INVALID, NULL, "OpenCL C has no templates to instantiate");
     shorten_long_long(unit, &tokens);
     job->probes.described = declare_described(unit, &tokens);
+    if (!unit->request->device->has_fp64)
+        refuse_doubles(unit, &tokens);
     Tree tree = parse(unit, tokens.items);
     read_signatures(unit, &tree, job->probes.described, job->out);
     job->out->convention = unit_is_native(unit) ? CONVENTION_OPENCL : CONVENTION_OPENCL_ON_CUDA;
@@ -92,6 +104,8 @@ static const char *from_cuda_to_opencl(Job *job, Tokens tokens) {
     scan_cuda(unit, &tokens, job->probes.described, &(Translation){0});
     flatten_namespaces(unit, &tokens);
     job->out->has_generic_pointers = unit->has_generic_pointers;
+    if (!unit->request->device->has_fp64)
+        refuse_doubles(unit, &tokens);
     Tree tree = parse(unit, tokens.items);
     read_signatures(unit, &tree, job->probes.described, job->out);
     job->out->convention = CONVENTION_OPENCL;

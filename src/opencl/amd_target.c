@@ -39,7 +39,7 @@ static bool find_tools(AmdTarget *target) {
                                    "-o-",
                                    "-",
                                    NULL};
-        if (os_run(arguments, "", &ignored, &ignored) == 0)
+        if (os_run(&(Command){arguments}, &ignored, &ignored) == 0)
             target->compiler = compilers[i];
         text_free(&ignored);
     }
@@ -116,7 +116,7 @@ ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Tex
     for (size_t i = 0; arguments && i < COUNT_OF(own) + build->option_count; i++)
         arguments[i] = i < COUNT_OF(own) ? own[i] : build->options[i - COUNT_OF(own)];
     ag_status status = !arguments || processor.failed ? opencl_fail_memory()
-                       : os_run(arguments, build->source, assembly, log)
+                       : os_run(&(Command){arguments, build->source}, assembly, log)
                            ? host->fail(AG_ERROR_BUILD, "%s failed", target->compiler)
                            : AG_OK;
     text_free(&processor);

@@ -1,9 +1,10 @@
 /* Describes OpenCL devices, and opens contexts on them. */
 #include "opencl/plugin.h"
 
-#include <stdlib.h>
+#include "base/os.h"
 
-enum { MAX_DEVICES = 64 };
+#include <inttypes.h>
+#include <stdlib.h>
 
 /* Queries that OpenCL 1.2's headers lack. */
 enum {
@@ -21,31 +22,34 @@ static const ag_device_info *listed[MAX_DEVICES];
 static Arena strings;
 
 /* An integer of any width, or 0 where the driver doesn't answer. */
-static uint64_t number(cl_device_id device, cl_device_info query) {
+static uint64_t number(const FoundDevice *device, cl_device_info query) {
     uint64_t value = 0;
-    return cl.clGetDeviceInfo(device, query, sizeof value, &value, NULL) ? 0 : value;
+    return device->cl->clGetDeviceInfo(device->device, query, sizeof value, &value, NULL) ? 0
+                                                                                          : value;
 }
 
-static const char *string(cl_device_id device, cl_device_info query) {
+static const char *string(const FoundDevice *device, cl_device_info query) {
     size_t size = 0;
-    char *value =
-        cl.clGetDeviceInfo(device, query, 0, NULL, &size) ? NULL : arena_alloc(&strings, size + 1);
-    if (!value || cl.clGetDeviceInfo(device, query, size, value, NULL))
+    char *value = device->cl->clGetDeviceInfo(device->device, query, 0, NULL, &size)
+                      ? NULL
+                      : arena_alloc(&strings, size + 1);
+    if (!value || device->cl->clGetDeviceInfo(device->device, query, size, value, NULL))
         return "";
     for (size_t length = strlen(value); length && value[length - 1] == ' ';)
         value[--length] = '\0';
     return value + strspn(value, " ");
 }
 
-static const char *pci_address(cl_device_id device, const char *extensions) {
+static const char *pci_address(const FoundDevice *device, const char *extensions) {
     cl_uint at[4] = {0}; /* domain, bus, device, function */
     unsigned char topology[24];
     if (is_one_of("cl_amd_device_attribute_query", extensions) &&
-        !cl.clGetDeviceInfo(device, TOPOLOGY_AMD, sizeof topology, topology, NULL)) {
+        !device->cl->clGetDeviceInfo(device->device, TOPOLOGY_AMD, sizeof topology, topology,
+                                     NULL)) {
         for (int i = 1; i < 4; i++)
             at[i] = topology[20 + i];
     } else if (!is_one_of("cl_khr_pci_bus_info", extensions) ||
-               cl.clGetDeviceInfo(device, PCI_BUS_INFO_KHR, sizeof at, at, NULL)) {
+               device->cl->clGetDeviceInfo(device->device, PCI_BUS_INFO_KHR, sizeof at, at, NULL)) {
         return "";
     }
     Text address = {.arena = &strings};
@@ -54,7 +58,7 @@ static const char *pci_address(cl_device_id device, const char *extensions) {
 }
 
 /* AMD's name is the architecture, such as gfx906; people know the board's. */
-static const char *device_name(cl_device_id device, bool is_amd) {
+static const char *device_name(const FoundDevice *device, bool is_amd) {
     const char *name = string(device, CL_DEVICE_NAME);
     const char *board = is_amd ? string(device, BOARD_NAME_AMD) : "";
     if (!*board)
@@ -66,7 +70,7 @@ static const char *device_name(cl_device_id device, bool is_amd) {
 
 /* NVIDIA's compiler has them, though its devices don't say so. */
 static const char *generic_option(const Device *device) {
-    cl_device_id id = device->ids.device;
+    const FoundDevice *id = &device->ids;
     if (device->is_nvidia || starts_with(string(id, CL_DEVICE_OPENCL_C_VERSION), "OpenCL C 2."))
         return "-cl-std=CL2.0";
     return starts_with(string(id, CL_DEVICE_VERSION), "OpenCL 3.") &&
@@ -75,19 +79,38 @@ static const char *generic_option(const Device *device) {
                : NULL;
 }
 
+/* A rebuilt driver may keep its version, so its file counts too. So do the variables through which
+ * drivers take further options. */
+static const char *compiler_of(const FoundDevice *id) {
+    static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                                            "AMD_OCL_BUILD_OPTIONS_APPEND",
+                                            "OCLGRIND_BUILD_OPTIONS"};
+    const char *file = platform_file(id->platform);
+    FileStatus status = {0};
+    Text text = {.arena = &strings};
+    os_file_status(file, &status);
+    text_printf(&text, "%s %" PRIu64 " %" PRId64 " %s %s", file, status.bytes, status.seconds,
+                string(id, CL_DEVICE_NAME), string(id, CL_DEVICE_VERSION));
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        text_printf(&text, "\n%s", os_env(variables[i]) ? os_env(variables[i]) : "");
+    return text_string(&text);
+}
+
 static void describe(Device *device, uint32_t index) {
-    cl_device_id id = device->ids.device;
+    const FoundDevice *id = &device->ids;
     const char *extensions = string(id, CL_DEVICE_EXTENSIONS);
     bool is_amd = is_one_of("cl_amd_device_attribute_query", extensions);
     device->is_nvidia = is_one_of("cl_nv_compiler_options", extensions);
     device->generic_option = generic_option(device);
+    device->compiler = compiler_of(id);
     device->rounds_division =
         number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     uint64_t width = device->is_nvidia ? number(id, WARP_SIZE_NV)
                      : is_amd          ? number(id, WAVEFRONT_WIDTH_AMD)
                                        : 0;
     size_t lengths[16] = {1, 1, 1};
-    cl.clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof lengths, lengths, NULL);
+    id->cl->clGetDeviceInfo(id->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof lengths, lengths,
+                            NULL);
     device->info = (ag_device_info){
         .struct_size = sizeof(ag_device_info),
         .backend = "opencl",
@@ -109,22 +132,30 @@ static void describe(Device *device, uint32_t index) {
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .has_fp64 = is_one_of("cl_khr_fp64", extensions),
         .has_generic_pointers = device->generic_option != NULL,
-        .has_addressable_buffers = cl.clSVMAlloc &&
+        .has_addressable_buffers = id->cl->clSVMAlloc &&
                                    !starts_with(string(id, CL_DEVICE_VERSION), "OpenCL 1.") &&
                                    number(id, SVM_CAPABILITIES),
     };
 }
 
+static void add_reason(void *user, const ag_finding *finding) {
+    Text *why = user;
+    text_printf(why, "%s%s%s %s", why->length ? "; " : "", finding->subject,
+                starts_with(finding->detail, "the ") ? ":" : "", finding->detail);
+    if (finding->fix)
+        text_printf(why, " (%s)", finding->fix);
+}
+
 ag_status opencl_devices(const ag_device_info *const **devices, size_t *count) {
-    FoundDevice ids[MAX_DEVICES];
+    const FoundDevice *ids = opencl_discover(count);
     Text why = {0};
     *devices = listed;
-    *count = opencl_find_devices(ids, MAX_DEVICES, &why);
     for (uint32_t i = 0; i < *count; i++) {
         found[i].ids = ids[i];
         describe(&found[i], i);
         listed[i] = &found[i].info;
     }
+    opencl_survey(add_reason, &why);
     ag_status status = *count ? AG_OK : host->fail(AG_ERROR_NO_DEVICE, "%s", text_string(&why));
     text_free(&why);
     return status;
@@ -139,9 +170,11 @@ ag_status opencl_context_create(uint32_t index, ag_plugin_context **context) {
                                           0};
     cl_int error = CL_SUCCESS;
     fresh->device = &found[index];
-    fresh->context = cl.clCreateContext(properties, 1, &ids->device, NULL, NULL, &error);
+    fresh->cl = ids->cl;
+    fresh->context = fresh->cl->clCreateContext(properties, 1, &ids->device, NULL, NULL, &error);
     if (!error)
-        fresh->housekeeping = cl.clCreateCommandQueue(fresh->context, ids->device, 0, &error);
+        fresh->housekeeping =
+            fresh->cl->clCreateCommandQueue(fresh->context, ids->device, 0, &error);
     ag_status status =
         opencl_check(error, fresh->context ? "clCreateCommandQueue" : "clCreateContext");
     if (status)
@@ -153,9 +186,9 @@ ag_status opencl_context_create(uint32_t index, ag_plugin_context **context) {
 
 void opencl_context_destroy(ag_plugin_context *context) {
     if (context->housekeeping)
-        cl.clReleaseCommandQueue(context->housekeeping);
+        context->cl->clReleaseCommandQueue(context->housekeeping);
     if (context->context)
-        cl.clReleaseContext(context->context);
+        context->cl->clReleaseContext(context->context);
     amd_target_destroy(context->target);
     free(context);
 }

@@ -2,100 +2,102 @@
 
 #include "base/os.h"
 
-enum { MAX_PLATFORMS = 32, MAX_PLATFORM_DEVICES = 64 };
+#include <CL/cl_icd.h>
 
-OpenClApi cl;
+typedef cl_int (*ListPlatforms)(cl_uint room, cl_platform_id *ids, cl_uint *count);
+
+static void list_platforms(ListPlatforms list, Platforms *platforms) {
+    if (list(MAX_PLATFORMS, platforms->ids, &platforms->count))
+        platforms->count = 0;
+    platforms->count = platforms->count < MAX_PLATFORMS ? platforms->count : MAX_PLATFORMS;
+}
 
 /* The first function that the library lacks, or null. */
-static const char *bind_all(void *library) {
-#define BIND(name)                                  \
-    if (!os_library_bind(library, #name, &cl.name)) \
+static const char *bind_all(void *library, OpenClApi *cl) {
+#define BIND(name)                                   \
+    if (!os_library_bind(library, #name, &cl->name)) \
         return #name;
     OPENCL_FUNCTIONS(BIND)
-    if (os_library_bind(library, "clSVMFree", &cl.clSVMFree) &&
-        os_library_bind(library, "clSetKernelExecInfo", &cl.clSetKernelExecInfo))
-        os_library_bind(library, "clSVMAlloc", &cl.clSVMAlloc);
+    if (os_library_bind(library, "clSVMFree", &cl->clSVMFree) &&
+        os_library_bind(library, "clSetKernelExecInfo", &cl->clSetKernelExecInfo))
+        os_library_bind(library, "clSVMAlloc", &cl->clSVMAlloc);
     return NULL;
 }
 
-static bool load(Text *why) {
-    Text linker = {0};
-    void *library = os_library_open("libOpenCL.so.1", &linker);
-    const char *missing = library ? bind_all(library) : NULL;
+bool loader_open(OpenClApi *cl, Platforms *platforms, const char **file, Text *why) {
+    ListPlatforms list = NULL;
+    void *library = os_library_open("libOpenCL.so.1", why);
     if (!library)
-        text_printf(why, "the ICD loader is not installed; Debian calls it ocl-icd-libopencl1 (%s)",
-                    text_string(&linker));
-    else if (missing)
-        text_printf(why, "libOpenCL.so.1 lacks %s, so it is older than OpenCL 1.2", missing);
-    text_free(&linker);
-    return library && !missing;
+        return false;
+    const char *missing = os_library_bind(library, "clGetPlatformIDs", &list)
+                              ? bind_all(library, cl)
+                              : "clGetPlatformIDs";
+    if (missing) {
+        text_printf(why, "it lacks %s, so it is older than OpenCL 1.2", missing);
+        return false;
+    }
+    /* Some loaders cut this variable short where it stands, which child processes would inherit. */
+    char *filenames = (char *)os_env("OCL_ICD_FILENAMES");
+    size_t length = filenames ? strlen(filenames) : 0;
+    list_platforms(list, platforms);
+    for (size_t i = 0; i < length; i++)
+        if (!filenames[i])
+            filenames[i] = ':';
+    const void *address;
+    memcpy(&address, &list, sizeof address);
+    *file = os_library_file(address);
+    return true;
 }
 
-bool opencl_is_cpu(cl_device_id device) {
-    cl_device_type type = 0;
-    cl.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    return type & CL_DEVICE_TYPE_CPU;
+bool driver_open(const char *library, Platforms *platforms, Text *why) {
+    void *(*find)(const char *name) = NULL;
+    ListPlatforms list = NULL;
+    void *loaded = os_library_open(library, why);
+    if (!loaded)
+        return false;
+    void *address = os_library_bind(loaded, "clGetExtensionFunctionAddress", &find)
+                        ? find("clIcdGetPlatformIDsKHR")
+                        : NULL;
+    memcpy(&list, &address, sizeof address);
+    if (list)
+        list_platforms(list, platforms);
+    else
+        text_add(why, "it is no installable OpenCL driver");
+    return list != NULL;
 }
 
-static int rank(cl_device_id device) {
-    cl_bool integrated = CL_FALSE;
-    cl.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof integrated, &integrated, NULL);
-    return opencl_is_cpu(device) ? 2 : integrated ? 1 : 0;
+/* Each of a driver's objects starts with this. It has no length, and a slot can be null. */
+static const cl_icd_dispatch *table_of(cl_platform_id platform) {
+    return *(const cl_icd_dispatch *const *)platform;
 }
 
-static bool is_usable(cl_device_id device) {
+const char *platform_bind(cl_platform_id platform, OpenClApi *cl) {
+    const cl_icd_dispatch *table = table_of(platform);
     char version[256] = "";
-    cl_bool available = CL_FALSE;
-    cl_bool has_compiler = CL_FALSE;
-    cl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
-    cl.clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL);
-    cl.clGetDeviceInfo(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler,
-                       NULL);
-    return available && has_compiler && !starts_with(version, "OpenCL 1.0") &&
-           !starts_with(version, "OpenCL 1.1");
+    if (!table || !table->clGetPlatformInfo ||
+        table->clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL))
+        return "clGetPlatformInfo";
+    if (starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1"))
+        return "OpenCL 1.2";
+#define TAKE(name)                 \
+    if (!(cl->name = table->name)) \
+        return #name;
+    OPENCL_FUNCTIONS(TAKE)
+    if (!starts_with(version, "OpenCL 1.") && table->clSVMFree && table->clSetKernelExecInfo) {
+        memcpy(&cl->clSVMAlloc, &table->clSVMAlloc, sizeof cl->clSVMAlloc);
+        memcpy(&cl->clSVMFree, &table->clSVMFree, sizeof cl->clSVMFree);
+        memcpy(&cl->clSetKernelExecInfo, &table->clSetKernelExecInfo,
+               sizeof cl->clSetKernelExecInfo);
+    }
+    return NULL;
 }
 
-static size_t add_platform(cl_platform_id platform, FoundDevice *devices, size_t count, size_t room,
-                           Text *why) {
-    cl_device_id ids[MAX_PLATFORM_DEVICES];
-    cl_uint total = 0;
-    if (cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &total))
-        total = 0;
-    for (size_t i = 0; i < total && i < COUNT_OF(ids) && count < room; i++) {
-        if (!is_usable(ids[i]))
-            continue;
-        size_t at = count++;
-        for (; at && rank(devices[at - 1].device) > rank(ids[i]); at--)
-            devices[at] = devices[at - 1];
-        devices[at] = (FoundDevice){platform, ids[i]};
-    }
-    char name[256] = "";
-    cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-    text_printf(why, "%sthe platform '%s' has no %s", why->length ? "; " : "", name,
-                total ? "available device with a compiler and OpenCL 1.2" : "device");
-    return count;
-}
-
-size_t opencl_find_devices(FoundDevice *devices, size_t room, Text *why) {
-    if (!load(why))
-        return 0;
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint total = 0;
-    if (cl.clGetPlatformIDs(COUNT_OF(platforms), platforms, &total) || !total) {
-        const char *vendors = os_env("OCL_ICD_VENDORS");
-        if (vendors)
-            text_printf(why, "the ICD loader finds no driver, and OCL_ICD_VENDORS is '%s'",
-                        vendors);
-        else
-            text_add(
-                why,
-                "the ICD loader finds no driver in /etc/OpenCL/vendors; install your GPU's, or pocl-opencl-icd for the CPU");
-        return 0;
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < total && i < COUNT_OF(platforms); i++)
-        count = add_platform(platforms[i], devices, count, room, why);
-    return count;
+const char *platform_file(cl_platform_id platform) {
+    const void *address = NULL;
+    if (table_of(platform))
+        memcpy(&address, &table_of(platform)->clGetPlatformInfo, sizeof address);
+    const char *file = os_library_file(address);
+    return file ? file : "";
 }
 
 const char *opencl_error_name(cl_int error) {

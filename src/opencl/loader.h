@@ -1,4 +1,4 @@
-/* The OpenCL 1.2 functions that anygpu calls, taken from the ICD loader at run time. */
+/* The OpenCL 1.2 functions that anygpu calls, taken at run time from the ICD loader or a driver. */
 #ifndef OPENCL_LOADER_H
 #define OPENCL_LOADER_H
 
@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(X)                                                                   \
-    X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo)             \
+    X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo)                                 \
     X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue)   \
     X(clFlush) X(clFinish) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList)     \
     X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clReleaseEvent)         \
@@ -18,7 +18,8 @@
     X(clEnqueueWriteBuffer) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer)                     \
     X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo)                   \
     X(clReleaseProgram) X(clCreateKernel) X(clReleaseKernel) X(clGetKernelInfo)               \
-    X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clEnqueueNDRangeKernel)
+    X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clEnqueueNDRangeKernel)                   \
+    X(clGetProgramInfo) X(clCreateProgramWithBinary)
 /* clang-format on */
 
 #define OPENCL_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
@@ -26,25 +27,28 @@
 typedef struct OpenClApi {
     OPENCL_FUNCTIONS(OPENCL_POINTER)
 
-    /* OpenCL 2's shared virtual memory. clSVMAlloc is null with an older loader. */
+    /* OpenCL 2's shared virtual memory. clSVMAlloc is null without it. */
     void *(*clSVMAlloc)(cl_context context, cl_bitfield flags, size_t bytes, cl_uint alignment);
     void (*clSVMFree)(cl_context context, void *address);
     cl_int (*clSetKernelExecInfo)(cl_kernel kernel, cl_uint name, size_t size, const void *value);
 } OpenClApi;
 
-__attribute__((visibility("hidden"))) extern OpenClApi cl;
+enum { MAX_PLATFORMS = 32 };
 
-typedef struct FoundDevice {
-    cl_platform_id platform;
-    cl_device_id device;
-} FoundDevice;
+typedef struct Platforms {
+    cl_uint count;
+    cl_platform_id ids[MAX_PLATFORMS];
+} Platforms;
 
-/* Loads the loader and stores up to `room` devices: discrete GPUs, then other GPUs, then the rest.
- * Returns how many, and with none says why. Not for two threads at once. */
-size_t opencl_find_devices(FoundDevice *devices, size_t room, Text *why);
+/* Each returns false, and says why, if the library doesn't load or isn't what it should be. */
+bool loader_open(OpenClApi *cl, Platforms *platforms, const char **file, Text *why);
+bool driver_open(const char *library, Platforms *platforms, Text *why);
 
-/* A CPU, or a simulator that claims to be every kind of device. */
-bool opencl_is_cpu(cl_device_id device);
+/* Takes a platform's functions from its driver. Returns the first that it lacks, or null. */
+const char *platform_bind(cl_platform_id platform, OpenClApi *cl);
+
+/* The file of the platform's driver, or "". */
+const char *platform_file(cl_platform_id platform);
 
 /* Such as "CL_INVALID_VALUE". */
 const char *opencl_error_name(cl_int error);

@@ -1,10 +1,16 @@
-/* The OpenCL plugin's table, with its queues, events and memory. A queue or an event is the
- * driver's own handle under another type. */
+/* The OpenCL plugin's table, with its queues, events and memory. */
 #include "opencl/plugin.h"
+
+#include "opencl/registry.h"
 
 #include <stdlib.h>
 
 enum { NVIDIA_ILLEGAL_ACCESS = -9999 };
+
+struct ag_plugin_event {
+    const OpenClApi *cl;
+    cl_event marker;
+};
 
 const ag_plugin_host *host;
 
@@ -37,46 +43,67 @@ ag_status opencl_fail_memory(void) {
 }
 
 static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queue) {
+    const OpenClApi *cl = context->cl;
+    ag_plugin_queue *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
     cl_int error = CL_SUCCESS;
-    *queue = (ag_plugin_queue *)cl.clCreateCommandQueue(
-        context->context, context->device->ids.device, CL_QUEUE_PROFILING_ENABLE, &error);
+    *fresh = (ag_plugin_queue){cl, cl->clCreateCommandQueue(context->context,
+                                                            context->device->ids.device,
+                                                            CL_QUEUE_PROFILING_ENABLE, &error)};
+    if (error)
+        free(fresh);
+    else
+        *queue = fresh;
     return opencl_check(error, "clCreateCommandQueue");
 }
 
 static void queue_destroy(ag_plugin_queue *queue) {
-    cl.clReleaseCommandQueue(native_queue(queue));
+    const OpenClApi *cl = queue->cl;
+    cl->clReleaseCommandQueue(queue->queue);
+    free(queue);
 }
 
 static ag_status queue_wait(ag_plugin_queue *queue) {
-    return check_completion(cl.clFinish(native_queue(queue)), "clFinish");
+    const OpenClApi *cl = queue->cl;
+    return check_completion(cl->clFinish(queue->queue), "clFinish");
 }
 
 static ag_status queue_await(ag_plugin_queue *queue, ag_plugin_event *event) {
-    cl_event awaited = (cl_event)event;
-    return CHECKED(clEnqueueBarrierWithWaitList, native_queue(queue), 1, &awaited, NULL);
+    const OpenClApi *cl = queue->cl;
+    cl_event awaited = event->marker;
+    return CHECKED(clEnqueueBarrierWithWaitList, queue->queue, 1, &awaited, NULL);
 }
 
 static void event_destroy(ag_plugin_event *event) {
-    cl.clReleaseEvent((cl_event)event);
+    const OpenClApi *cl = event->cl;
+    if (event->marker)
+        cl->clReleaseEvent(event->marker);
+    free(event);
 }
 
 static ag_status event_record(ag_plugin_queue *queue, ag_plugin_event **event) {
-    cl_event marker = NULL;
-    ag_status status = CHECKED(clEnqueueMarkerWithWaitList, native_queue(queue), 0, NULL, &marker);
+    const OpenClApi *cl = queue->cl;
+    ag_plugin_event *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
+    fresh->cl = cl;
+    ag_status status = CHECKED(clEnqueueMarkerWithWaitList, queue->queue, 0, NULL, &fresh->marker);
     /* Without a flush, a poll or another queue could wait for ever. */
     if (!status)
-        status = CHECKED(clFlush, native_queue(queue));
-    if (!status)
-        *event = (ag_plugin_event *)marker;
-    else if (marker)
-        cl.clReleaseEvent(marker);
+        status = CHECKED(clFlush, queue->queue);
+    if (status)
+        event_destroy(fresh);
+    else
+        *event = fresh;
     return status;
 }
 
 static ag_status event_wait(ag_plugin_event *event, bool *complete) {
-    cl_event marker = (cl_event)event;
+    const OpenClApi *cl = event->cl;
+    cl_event marker = event->marker;
     if (!complete)
-        return check_completion(cl.clWaitForEvents(1, &marker), "clWaitForEvents");
+        return check_completion(cl->clWaitForEvents(1, &marker), "clWaitForEvents");
     cl_int state = CL_QUEUED;
     ag_status status = CHECKED(clGetEventInfo, marker, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                sizeof state, &state, NULL);
@@ -85,41 +112,44 @@ static ag_status event_wait(ag_plugin_event *event, bool *complete) {
 }
 
 static ag_status event_elapsed(ag_plugin_event *start, ag_plugin_event *end, double *seconds) {
+    const OpenClApi *cl = start->cl;
     cl_ulong from = 0;
     cl_ulong to = 0;
-    ag_status status = CHECKED(clGetEventProfilingInfo, (cl_event)start, CL_PROFILING_COMMAND_END,
+    ag_status status = CHECKED(clGetEventProfilingInfo, start->marker, CL_PROFILING_COMMAND_END,
                                sizeof from, &from, NULL);
     if (!status)
-        status = CHECKED(clGetEventProfilingInfo, (cl_event)end, CL_PROFILING_COMMAND_END,
-                         sizeof to, &to, NULL);
+        status = CHECKED(clGetEventProfilingInfo, end->marker, CL_PROFILING_COMMAND_END, sizeof to,
+                         &to, NULL);
     *seconds = (double)(int64_t)(to - from) * 1e-9;
     return status;
 }
 
 static void memory_destroy(ag_plugin_memory *memory) {
+    const OpenClApi *cl = memory->context->cl;
     if (memory->pinned) {
-        cl.clEnqueueUnmapMemObject(memory->context->housekeeping, memory->buffer, memory->pinned, 0,
-                                   NULL, NULL);
-        cl.clFinish(memory->context->housekeeping);
+        cl->clEnqueueUnmapMemObject(memory->context->housekeeping, memory->buffer, memory->pinned,
+                                    0, NULL, NULL);
+        cl->clFinish(memory->context->housekeeping);
     }
     if (memory->buffer)
-        cl.clReleaseMemObject(memory->buffer);
+        cl->clReleaseMemObject(memory->buffer);
     if (memory->shared)
-        cl.clSVMFree(memory->context->context, memory->shared);
+        cl->clSVMFree(memory->context->context, memory->shared);
     free(memory);
 }
 
 static ag_status allocate(ag_plugin_memory *memory, uint64_t bytes, bool pinned) {
+    const OpenClApi *cl = memory->context->cl;
     const ag_plugin_context *context = memory->context;
     cl_int error = CL_SUCCESS;
-    memory->buffer = cl.clCreateBuffer(context->context, pinned ? CL_MEM_ALLOC_HOST_PTR : 0, bytes,
-                                       NULL, &error);
+    memory->buffer = cl->clCreateBuffer(context->context, pinned ? CL_MEM_ALLOC_HOST_PTR : 0, bytes,
+                                        NULL, &error);
     if (error)
         return opencl_check(error, "clCreateBuffer");
     if (pinned) {
         memory->pinned =
-            cl.clEnqueueMapBuffer(context->housekeeping, memory->buffer, CL_TRUE,
-                                  CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
+            cl->clEnqueueMapBuffer(context->housekeeping, memory->buffer, CL_TRUE,
+                                   CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
         return opencl_check(error, "clEnqueueMapBuffer");
     }
     /* Drivers allocate at first use. This makes a shortage an error now, as it is on CUDA. */
@@ -150,15 +180,16 @@ static ag_status memory_create(ag_plugin_context *context, uint64_t bytes, bool 
 static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
                                     ag_plugin_memory **memory, uint64_t *argument,
                                     uint64_t *address) {
+    const OpenClApi *cl = context->cl;
     ag_plugin_memory *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
     cl_int error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     fresh->context = context;
-    fresh->shared = cl.clSVMAlloc(context->context, CL_MEM_READ_WRITE, bytes, 0);
+    fresh->shared = cl->clSVMAlloc(context->context, CL_MEM_READ_WRITE, bytes, 0);
     if (fresh->shared)
         fresh->buffer =
-            cl.clCreateBuffer(context->context, CL_MEM_USE_HOST_PTR, bytes, fresh->shared, &error);
+            cl->clCreateBuffer(context->context, CL_MEM_USE_HOST_PTR, bytes, fresh->shared, &error);
     if (error) {
         const char *call = fresh->shared ? "clCreateBuffer" : "clSVMAlloc";
         memory_destroy(fresh);
@@ -172,27 +203,35 @@ static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
 
 static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes,
                              void *to) {
-    return check_completion(cl.clEnqueueReadBuffer(native_queue(queue), from.memory->buffer,
-                                                   CL_FALSE, from.offset, bytes, to, 0, NULL, NULL),
+    const OpenClApi *cl = queue->cl;
+    return check_completion(cl->clEnqueueReadBuffer(queue->queue, from.memory->buffer, CL_FALSE,
+                                                    from.offset, bytes, to, 0, NULL, NULL),
                             "clEnqueueReadBuffer");
 }
 
 static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
                               const void *from) {
-    return CHECKED(clEnqueueWriteBuffer, native_queue(queue), to.memory->buffer, CL_FALSE,
-                   to.offset, bytes, from, 0, NULL, NULL);
+    const OpenClApi *cl = queue->cl;
+    return CHECKED(clEnqueueWriteBuffer, queue->queue, to.memory->buffer, CL_FALSE, to.offset,
+                   bytes, from, 0, NULL, NULL);
 }
 
 static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
                              uint64_t bytes) {
-    return CHECKED(clEnqueueCopyBuffer, native_queue(queue), from.memory->buffer, to.memory->buffer,
+    const OpenClApi *cl = queue->cl;
+    return CHECKED(clEnqueueCopyBuffer, queue->queue, from.memory->buffer, to.memory->buffer,
                    from.offset, to.offset, bytes, 0, NULL, NULL);
 }
 
 static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
                              const void *pattern, size_t pattern_bytes) {
-    return CHECKED(clEnqueueFillBuffer, native_queue(queue), to.memory->buffer, pattern,
-                   pattern_bytes, to.offset, bytes, 0, NULL, NULL);
+    const OpenClApi *cl = queue->cl;
+    return CHECKED(clEnqueueFillBuffer, queue->queue, to.memory->buffer, pattern, pattern_bytes,
+                   to.offset, bytes, 0, NULL, NULL);
+}
+
+static const char *compiler(ag_plugin_context *context) {
+    return context->device->compiler;
 }
 
 const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
@@ -228,6 +267,11 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .target_create = amd_target_create,
         .addressable_create = addressable_create,
         .kernel_reach = opencl_kernel_reach,
+        .compiler = compiler,
+        .program_save = opencl_program_save,
+        .program_load = opencl_program_load,
+        .survey = opencl_survey,
+        .drivers_variable = DRIVERS_VARIABLE,
     };
     host = core;
     return &table;

@@ -2,13 +2,14 @@
 #ifndef OPENCL_PLUGIN_H
 #define OPENCL_PLUGIN_H
 
-#include "opencl/loader.h"
+#include "opencl/discovery.h"
 
 #include <anygpu/plugin.h>
 
 typedef struct Device {
     ag_device_info info;
     FoundDevice ids;
+    const char *compiler;       /* for the cache */
     const char *generic_option; /* which gives its compiler generic pointers, or null */
     bool is_nvidia;
     bool rounds_division; /* it can round division and square root correctly */
@@ -19,6 +20,7 @@ typedef struct AmdTarget AmdTarget;
 struct ag_plugin_context {
     AmdTarget *target; /* instead of the driver's objects, in a context that only builds */
     const Device *device;
+    const OpenClApi *cl;
     cl_context context;
     cl_command_queue housekeeping; /* for allocation and mapping, apart from the user's work */
 };
@@ -36,11 +38,13 @@ extern const ag_plugin_host *host;
 ag_status opencl_check(cl_int error, const char *call);
 ag_status opencl_fail_memory(void);
 
-#define CHECKED(function, ...) opencl_check(cl.function(__VA_ARGS__), #function)
+/* Each driver has functions of its own, so callers have them at hand as `cl`. */
+#define CHECKED(function, ...) opencl_check(cl->function(__VA_ARGS__), #function)
 
-static inline cl_command_queue native_queue(ag_plugin_queue *queue) {
-    return (cl_command_queue)queue;
-}
+struct ag_plugin_queue {
+    const OpenClApi *cl;
+    cl_command_queue queue;
+};
 
 /* device.c */
 ag_status opencl_devices(const ag_device_info *const **devices, size_t *count);
@@ -59,6 +63,9 @@ void amd_describe(const char *assembly, const char *symbol, ag_kernel_info *info
 ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build *build,
                                ag_plugin_program **program);
 void opencl_program_destroy(ag_plugin_program *program);
+ag_status opencl_program_save(ag_plugin_program *program, void **bytes, size_t *size);
+ag_status opencl_program_load(ag_plugin_context *context, const ag_plugin_build *build,
+                              const void *bytes, size_t size, ag_plugin_program **program);
 const char *opencl_program_log(ag_plugin_program *program);
 ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                                ag_kernel_info *info, ag_plugin_kernel **kernel);

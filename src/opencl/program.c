@@ -14,23 +14,26 @@ struct ag_plugin_program {
 };
 
 struct ag_plugin_kernel {
+    const OpenClApi *cl;
     cl_kernel kernel;
     size_t stated_max_group;
 };
 
 static void take_log(ag_plugin_program *program) {
+    const OpenClApi *cl = program->device->ids.cl;
     cl_device_id device = program->device->ids.device;
     size_t size = 0;
-    if (cl.clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size))
+    if (cl->clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size))
         return;
     program->raw_log = calloc(1, size + 1);
     if (program->raw_log &&
-        !cl.clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, size,
-                                  program->raw_log, NULL))
+        !cl->clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, size,
+                                   program->raw_log, NULL))
         ptxas_strip(program->raw_log, &program->log);
 }
 
 static ag_status compile(ag_plugin_program *program, const ag_plugin_build *build) {
+    const OpenClApi *cl = program->device->ids.cl;
     Text options = {0};
     if (build->math == AG_MATH_FAST)
         text_join(&options, " ", "-cl-fast-relaxed-math");
@@ -46,10 +49,11 @@ static ag_status compile(ag_plugin_program *program, const ag_plugin_build *buil
         text_join(&options, " ", build->options[i]);
     cl_int error = options.failed
                        ? CL_OUT_OF_HOST_MEMORY
-                       : cl.clBuildProgram(program->program, 1, &program->device->ids.device,
-                                           text_string(&options), NULL, NULL);
+                       : cl->clBuildProgram(program->program, 1, &program->device->ids.device,
+                                            text_string(&options), NULL, NULL);
     text_free(&options);
-    take_log(program);
+    if (!program->raw_log)
+        take_log(program);
     /* NVIDIA reports what its assembler refuses as an invalid binary. */
     if (error == CL_BUILD_PROGRAM_FAILURE || error == CL_INVALID_BUILD_OPTIONS ||
         error == CL_INVALID_BINARY)
@@ -60,6 +64,7 @@ static ag_status compile(ag_plugin_program *program, const ag_plugin_build *buil
 
 ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build *build,
                                ag_plugin_program **program) {
+    const OpenClApi *cl = context->cl;
     ag_plugin_program *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
@@ -67,7 +72,7 @@ ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build
     cl_int error = CL_SUCCESS;
     fresh->device = context->device;
     if (!context->target)
-        fresh->program = cl.clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
+        fresh->program = cl->clCreateProgramWithSource(context->context, 1, &source, NULL, &error);
     ag_status status = context->target
                            ? amd_compile(context->target, build, &fresh->assembly, &fresh->log)
                        : error ? opencl_check(error, "clCreateProgramWithSource")
@@ -79,9 +84,57 @@ ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build
     return status;
 }
 
+/* The log with its null, and then the driver's binary. */
+ag_status opencl_program_save(ag_plugin_program *program, void **bytes, size_t *size) {
+    const OpenClApi *cl = program->device->ids.cl;
+    const char *log = program->raw_log ? program->raw_log : "";
+    size_t binary_bytes = 0;
+    ag_status status = CHECKED(clGetProgramInfo, program->program, CL_PROGRAM_BINARY_SIZES,
+                               sizeof binary_bytes, &binary_bytes, NULL);
+    if (status || !binary_bytes)
+        return status ? status : host->fail(AG_ERROR_UNSUPPORTED, "the driver gives no binary");
+    *size = strlen(log) + 1 + binary_bytes;
+    char *saved = calloc(1, *size);
+    if (!saved)
+        return opencl_fail_memory();
+    char *binary = stpcpy(saved, log) + 1;
+    status = CHECKED(clGetProgramInfo, program->program, CL_PROGRAM_BINARIES, sizeof binary,
+                     &binary, NULL);
+    if (status)
+        free(saved);
+    else
+        *bytes = saved;
+    return status;
+}
+
+ag_status opencl_program_load(ag_plugin_context *context, const ag_plugin_build *build,
+                              const void *bytes, size_t size, ag_plugin_program **program) {
+    const OpenClApi *cl = context->cl;
+    ag_plugin_program *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
+    const unsigned char *binary = (const unsigned char *)bytes + strlen(bytes) + 1;
+    cl_int error = CL_OUT_OF_HOST_MEMORY;
+    size -= strlen(bytes) + 1;
+    fresh->device = context->device;
+    fresh->raw_log = strdup(bytes);
+    ptxas_strip(bytes, &fresh->log);
+    if (fresh->raw_log)
+        fresh->program = cl->clCreateProgramWithBinary(
+            context->context, 1, &context->device->ids.device, &size, &binary, NULL, &error);
+    ag_status status =
+        error ? opencl_check(error, "clCreateProgramWithBinary") : compile(fresh, build);
+    if (status)
+        opencl_program_destroy(fresh);
+    else
+        *program = fresh;
+    return status;
+}
+
 void opencl_program_destroy(ag_plugin_program *program) {
+    const OpenClApi *cl = program->device->ids.cl;
     if (program->program)
-        cl.clReleaseProgram(program->program);
+        cl->clReleaseProgram(program->program);
     text_free(&program->log);
     text_free(&program->assembly);
     free(program->raw_log);
@@ -94,12 +147,13 @@ const char *opencl_program_log(ag_plugin_program *program) {
 
 static ag_status describe(const ag_plugin_program *program, const char *symbol, size_t arg_count,
                           ag_plugin_kernel *kernel, ag_kernel_info *info) {
+    const OpenClApi *cl = program->device->ids.cl;
     cl_device_id device = program->device->ids.device;
     cl_uint real_count = 0;
-    cl.clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
-                                &info->local_bytes, NULL);
-    cl.clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE,
-                                sizeof(cl_ulong), &info->scratch_bytes, NULL);
+    cl->clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
+                                 &info->local_bytes, NULL);
+    cl->clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE,
+                                 sizeof(cl_ulong), &info->scratch_bytes, NULL);
     ag_status status =
         CHECKED(clGetKernelWorkGroupInfo, kernel->kernel, device, CL_KERNEL_WORK_GROUP_SIZE,
                 sizeof(size_t), &kernel->stated_max_group, NULL);
@@ -123,6 +177,7 @@ static ag_status describe(const ag_plugin_program *program, const char *symbol, 
 
 ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                                ag_kernel_info *info, ag_plugin_kernel **kernel) {
+    const OpenClApi *cl = program->device->ids.cl;
     ag_plugin_kernel *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
@@ -132,7 +187,8 @@ ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, s
         return AG_OK;
     }
     cl_int error = CL_SUCCESS;
-    fresh->kernel = cl.clCreateKernel(program->program, symbol, &error);
+    fresh->cl = cl;
+    fresh->kernel = cl->clCreateKernel(program->program, symbol, &error);
     ag_status status = error ? opencl_check(error, "clCreateKernel")
                              : describe(program, symbol, arg_count, fresh, info);
     if (status)
@@ -143,12 +199,14 @@ ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, s
 }
 
 void opencl_kernel_destroy(ag_plugin_kernel *kernel) {
+    const OpenClApi *cl = kernel->cl;
     if (kernel->kernel)
-        cl.clReleaseKernel(kernel->kernel);
+        cl->clReleaseKernel(kernel->kernel);
     free(kernel);
 }
 
 ag_status opencl_kernel_reach(ag_plugin_kernel *kernel, const uint64_t *addresses, size_t count) {
+    const OpenClApi *cl = kernel->cl;
     enum { SVM_POINTERS = 0x11B6 };
     return CHECKED(clSetKernelExecInfo, kernel->kernel, SVM_POINTERS, count * sizeof *addresses,
                    addresses);
@@ -168,14 +226,15 @@ fail_launch(const ag_plugin_kernel *kernel, const ag_plugin_launch *launch, cl_i
 
 ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
                         const ag_plugin_launch *launch) {
+    const OpenClApi *cl = kernel->cl;
     for (cl_uint i = 0; i < launch->changed_count; i++) {
-        cl_int error = cl.clSetKernelArg(kernel->kernel, i, launch->sizes[i], launch->values[i]);
+        cl_int error = cl->clSetKernelArg(kernel->kernel, i, launch->sizes[i], launch->values[i]);
         if (UNLIKELY(error))
             return opencl_check(error, "clSetKernelArg");
     }
     bool has_offset = launch->offset[0] | launch->offset[1] | launch->offset[2];
-    cl_int error = cl.clEnqueueNDRangeKernel(native_queue(queue), kernel->kernel, launch->dims,
-                                             has_offset ? launch->offset : NULL, launch->items,
-                                             launch->group, 0, NULL, NULL);
+    cl_int error = cl->clEnqueueNDRangeKernel(queue->queue, kernel->kernel, launch->dims,
+                                              has_offset ? launch->offset : NULL, launch->items,
+                                              launch->group, 0, NULL, NULL);
     return UNLIKELY(error) ? fail_launch(kernel, launch, error) : AG_OK;
 }

@@ -137,3 +137,16 @@ Test(cuda_c, what_the_device_lacks_is_refused_by_name) {
             FAILS(status, AG_ERROR_BUILD, "t.cu:1: error:", cases[i].reason);
     }
 }
+
+Test(cuda_c, blocks_may_have_1024_threads_in_any_shape) {
+    ag_kernel k = kernel_from(
+        "__device__ int launches; __global__ void k(int *x) { __shared__ int s[1024]; int i = threadIdx.y * blockDim.x + threadIdx.x, n = blockDim.x * blockDim.y;\n"
+        "s[i] = i; __syncthreads(); if (!i) x[launches++] = s[n - 1]; }");
+    ag_buffer x = zeros(AG_I32, 5);
+    OK(AG_LAUNCH(k, ag_groups(1, 1024), x));
+    OK(AG_LAUNCH(k, ag_groups(1, 64), x));
+    OK(AG_LAUNCH(k, AG_GRID(.groups = ag_1d(1), .group = ag_2d(32, 32)), x));
+    OK(AG_LAUNCH(k, ag_groups(1, 512), x));
+    OK(AG_LAUNCH(k, ag_groups(1, 1024), x));
+    HOLDS(x, int32_t, 1023, 63, 1023, 511, 1023);
+}

@@ -41,6 +41,11 @@ static CUresult admit(const char *function, bool needs_context) {
         state.failing = NULL;
         return state.failure;
     }
+    bool frees = strstr(function, "Free") || strstr(function, "Destroy") ||
+                 strstr(function, "Unload") || strstr(function, "Release") ||
+                 strstr(function, "Pop");
+    if (!frees && state.calls_to_failure > 0 && !--state.calls_to_failure)
+        return CUDA_ERROR_OUT_OF_MEMORY;
     return needs_context && !state.pushed ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
 }
 
@@ -73,6 +78,8 @@ static void *at(CUdeviceptr address) {
 /* ---- Devices and contexts ------------------------------------------------------------------- */
 
 CUresult cuInit(unsigned flags) {
+    if (getenv("STANDIN_VERSION") && equal(getenv("STANDIN_VERSION"), "stub"))
+        return CUDA_ERROR_STUB_LIBRARY;
     return flags ? CUDA_ERROR_INVALID_VALUE : admit(__func__, false);
 }
 
@@ -84,7 +91,7 @@ CUresult cuGetExportTable(const void **table, const void *id) {
 }
 
 CUresult cuDriverGetVersion(int *version) {
-    *version = 13000;
+    *version = getenv("STANDIN_VERSION") ? (int)strtol(getenv("STANDIN_VERSION"), NULL, 10) : 13000;
     return CUDA_SUCCESS;
 }
 

@@ -20,9 +20,10 @@ typedef struct StandinLaunch {
 
 typedef struct Standin {
     /* Set by tests. */
-    const char *failing; /* this function's next call fails ... */
-    unsigned failure;    /* ... with this result */
-    bool is_old_driver;  /* a launch needs a current context */
+    const char *failing;   /* this function's next call fails ... */
+    unsigned failure;      /* ... with this result */
+    long calls_to_failure; /* if positive, that call from now fails, unless it frees something */
+    bool is_old_driver;    /* a launch needs a current context */
 
     /* Recorded. */
     int live; /* contexts, streams, events, allocations and modules */

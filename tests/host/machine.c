@@ -1,8 +1,11 @@
 /* Usage, plugins, and machines that lack a driver. */
+#include "base/machine.h"
 #include "base/os.h"
 #include "support/support.h"
 
+#include <grp.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void set_up(void) {
@@ -44,17 +47,18 @@ Test(machine, with_no_device_each_backend_gives_its_reason) {
     setenv("OCL_ICD_VENDORS", "empty/", 1);
     unsetenv("OCL_ICD_FILENAMES");
     setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
-    EXITS("first", 1, "no usable device",
-          "\n  cuda: ", "\n  opencl: the ICD loader finds no driver",
-          "OCL_ICD_VENDORS is 'empty/'");
+    EXITS("first", 1, "no usable device", "\n  cuda: ", "\n  opencl: ", "shows 0 platforms",
+          "OCL_ICD_VENDORS is 'empty/'", "CUDA_VISIBLE_DEVICES is '-1'", "anygpu doctor");
     cr_assert_str_eq(EXITS("anygpu devices --json", 1, "cuda: ", "opencl: ").out, "[]\n");
 }
 
 Test(machine, unloadable_drivers_are_reasons_and_no_binary_links_one) {
     write_file("broken/libOpenCL.so.1", "no library");
     write_file("broken/libcuda.so.1", "no library");
-    EXITS("LD_LIBRARY_PATH=\"$PWD/broken\" first", 1, "cuda: NVIDIA's driver is not installed",
-          "ocl-icd-libopencl1");
+    EXITS(
+        "LD_LIBRARY_PATH=\"$PWD/broken\" OCL_ICD_FILENAMES= OCL_ICD_VENDORS=\"$PWD/broken/libcuda.so.1\" first",
+        1, "cuda: NVIDIA's driver is not installed", "the ICD loader can't be used",
+        "libcuda.so.1 from OCL_ICD_VENDORS, doesn't load", "too short");
     setenv("BUILD", build_folder(), 1);
     const char *linked =
         SUCCEEDS("ldd \"$BUILD\"/lib/libanygpu.so \"$BUILD\"/lib/anygpu/*.so \"$BUILD\"/bin/anygpu")
@@ -84,7 +88,34 @@ Test(machine, the_library_prints_only_when_asked) {
     cr_assert_null(strstr(SUCCEEDS("ANYGPU_LOG= first").err, "anygpu"));
     cr_assert_null(
         strstr(EXITS("ANYGPU_LOG=INFO first", 0, "anygpu info: opening opencl:0, ").err, "debug"));
-    EXITS("ANYGPU_LOG=debug first", 0, "anygpu-opencl.so", "kernel void apply");
+    EXITS("ANYGPU_LOG=debug first", 0, "anygpu-opencl.so", "x[i] = line.scale");
+}
+
+static Text faults = {.arena = &scratch};
+
+static void note_fault(void *unused, const ag_finding *finding) {
+    (void)unused;
+    if (finding->fix)
+        text_printf(&faults, "%s %s: %s\n", finding->subject, finding->detail, finding->fix);
+}
+
+static const char *gpu_vendor(const char *root) {
+    text_clear(&faults);
+    return machine_survey(root, note_fault, NULL);
+}
+
+Test(machine, a_node_that_cannot_be_opened_names_its_real_group) {
+    const struct group *group = getgrnam("video");
+    if (geteuid() || !group)
+        cr_skip_test("only root can give a file to the group video");
+    write_file("dev/kfd", "");
+    cr_assert(!chown("dev/kfd", 0, group->gr_gid) && !chmod("dev/kfd", 0660) && !chmod(".", 0755) &&
+              !chmod("dev", 0755));
+    cr_assert(!setgroups(0, NULL) && !setresuid(65534, 65534, 0));
+    const char *vendor = gpu_vendor(".");
+    cr_assert(!setresuid(0, 0, 0) && equal(vendor, "AMD"));
+    CONTAINS(text_string(&faults), "/dev/kfd can't be opened", "sudo usermod -aG video \"$USER\"",
+             "without root");
 }
 
 Test(machine, gpus_are_seen_without_their_drivers) {
@@ -92,11 +123,13 @@ Test(machine, gpus_are_seen_without_their_drivers) {
     write_file("sys/bus/pci/devices/0000:00:01.0/class", "0x040300\n"); /* audio */
     write_file("sys/bus/pci/devices/0000:00:02.0/vendor", "0x8086\n");
     write_file("sys/bus/pci/devices/0000:00:02.0/class", "0x030000\n");
-    cr_assert_null(os_gpu_vendor("."));
+    cr_assert_null(gpu_vendor("."));
     write_file("sys/bus/pci/devices/0000:00:01.0/class", "0x030000\n");
-    cr_assert_str_eq(os_gpu_vendor("."), "AMD");
+    cr_assert_str_eq(gpu_vendor("."), "AMD");
+    CONTAINS(text_string(&faults), "0000:00:01.0 AMD GPU", "modprobe amdgpu",
+             "/dev/kfd is missing");
     write_file("dev/nvidia3", "");
-    cr_assert_str_eq(os_gpu_vendor("."), "NVIDIA");
+    cr_assert_str_eq(gpu_vendor("."), "NVIDIA");
 }
 
 Test(machine, the_cpu_is_the_default_only_without_a_gpu) {
@@ -105,7 +138,7 @@ Test(machine, the_cpu_is_the_default_only_without_a_gpu) {
     setenv("CUDA_VISIBLE_DEVICES", "-1", 1); /* It hides NVIDIA's OpenCL too. */
     if (ag_backend_devices("opencl", &devices, &count) || devices[0]->type != AG_DEVICE_CPU)
         cr_skip_test("this needs a CPU device, and no GPU that stays visible");
-    if (os_gpu_vendor(""))
+    if (gpu_vendor(""))
         EXITS("first", 1, "GPU, but it can't be used", "ANYGPU_DEVICE=cpu", "cuda: ");
     else
         SUCCEEDS("first");

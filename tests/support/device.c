@@ -14,6 +14,11 @@ const ag_header *test_headers(void) {
     return headers.items;
 }
 
+/* Tests must not fill the user's cache. Those of the cache turn it on. */
+__attribute__((constructor)) static void turn_cache_off(void) {
+    setenv("ANYGPU_CACHE_SIZE", "0", 0);
+}
+
 void open_device(void) {
     OK(ag_context_create(NULL, &gpu));
     OK(ag_context_device(gpu, &device));

@@ -122,6 +122,8 @@ static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *ad
         text_printf(&added->parameters, ", %s __ag",
                     offsets_carrier(r->unit, buffers, &r->carriers));
     text_add(&added->prologue, text_string(&added->last));
+    if (!kernel->function->required_group[0])
+        edit_insert(&r->editor, kernel->name, GROUP_ATTRIBUTE);
     if (can_pad_grid(r->unit, kernel->function))
         allow_padding(r, kernel, added);
     else if (can_ungroup(r->unit, kernel))

@@ -215,7 +215,7 @@ static void define_kernel(Output *output, const Declaration *definition, Signatu
         signature->unusable = unit_format(
             unit, "%s is overloaded, so its name doesn't say which to launch", signature->name);
     finish(instance,
-           unit_format(unit, "__kernel void %s(%s)", signature->symbol,
+           unit_format(unit, "__kernel " GROUP_ATTRIBUTE " void %s(%s)", signature->symbol,
                        head.parameters.length ? head.parameters.data : "void"),
            text_string(&head.prologue));
 }

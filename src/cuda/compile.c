@@ -1,0 +1,126 @@
+/* Compiles with NVRTC to a cubin. */
+#include "base/ptxas.h"
+#include "cuda/plugin.h"
+
+#include <stdlib.h>
+
+enum { OWN_OPTIONS = 9, MAX_ARCHITECTURES = 256 };
+
+typedef struct Compilation {
+    Arena arena;
+    const ag_plugin_context *context;
+    const ag_plugin_build *build;
+    nvrtcProgram program;
+} Compilation;
+
+/* A card that is newer than NVRTC runs the cubins of its own major version. */
+static const char *architecture(Compilation *c) {
+    int all[MAX_ARCHITECTURES];
+    int count = 0;
+    long card = strtol(c->context->architecture + strlen("sm_"), NULL, 10);
+    int best = 0;
+    if (!c->context->primary || nvrtc.nvrtcGetNumSupportedArchs(&count) ||
+        count > MAX_ARCHITECTURES || nvrtc.nvrtcGetSupportedArchs(all))
+        count = 0;
+    for (int i = 0; i < count; i++)
+        best = all[i] / 10 == card / 10 && all[i] <= card && all[i] > best ? all[i] : best;
+    return best ? arena_printf(&c->arena, "sm_%d", best) : c->context->architecture;
+}
+
+static nvrtcResult compile(Compilation *c) {
+    const ag_plugin_build *build = c->build;
+    const char **options = ARENA_ARRAY(&c->arena, const char *, OWN_OPTIONS + build->option_count);
+    if (!options)
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    size_t count = 0;
+    bool has_standard = false;
+    bool has_architecture = false;
+    for (; count < build->option_count; count++) {
+        const char *option = options[count] = build->options[count];
+        has_standard |= starts_with(option, "-std") || starts_with(option, "--std");
+        has_architecture |= starts_with(option, "-arch") || starts_with(option, "--gpu-arch");
+    }
+    if (!has_architecture)
+        options[count++] = arena_printf(&c->arena, "--gpu-architecture=%s", architecture(c));
+    if (build->has_misaligned_words)
+        options[count++] = "--ptxas-options=-O" PTXAS_SAFE_LEVEL;
+    if (!has_standard)
+        options[count++] = "--std=c++17";
+    options[count++] = arena_printf(&c->arena, "--include-path=%s/../include", nvrtc_folder());
+    options[count++] = arena_printf(&c->arena, "--include-path=%s/../include/cccl", nvrtc_folder());
+    if (build->math != AG_MATH_DEFAULT)
+        options[count++] = build->math == AG_MATH_FAST ? "--use_fast_math" : "--fmad=false";
+    if (!c->context->primary)
+        options[count++] = "--ptxas-options=-v";
+
+    nvrtcResult result =
+        nvrtc.nvrtcCreateProgram(&c->program, build->source, "anygpu", 0, NULL, NULL);
+    for (size_t i = build->option_count; i < count && !result; i++)
+        result = *options[i] ? NVRTC_SUCCESS : NVRTC_ERROR_OUT_OF_MEMORY;
+    for (size_t i = 0; i < build->expression_count && !result; i++)
+        result = nvrtc.nvrtcAddNameExpression(c->program, build->expressions[i]);
+    return result ? result : nvrtc.nvrtcCompileProgram(c->program, (int)count, options);
+}
+
+static void add_log(Compilation *c, nvrtcResult result, Text *image) {
+    size_t size = 0;
+    int major = 0;
+    int minor = 0;
+    char *log = c->program && !nvrtc.nvrtcGetProgramLogSize(c->program, &size)
+                    ? arena_alloc(&c->arena, size + 1)
+                    : NULL;
+    if (log && !nvrtc.nvrtcGetProgramLog(c->program, log))
+        text_add(image, log);
+    nvrtc.nvrtcVersion(&major, &minor);
+    if (result == NVRTC_ERROR_INVALID_OPTION)
+        text_printf(
+            image,
+            "(NVRTC %d.%d in %s was building for %s; if it doesn't know that card, install another version and name it in ANYGPU_NVRTC)\n",
+            major, minor, nvrtc_folder(), c->context->architecture);
+    else if (result && strstr(text_string(image), "libnvrtc-builtins"))
+        text_printf(image, "(install NVRTC %d.%d again: its builtins library belongs in %s)\n",
+                    major, minor, nvrtc_folder());
+    text_append(image, "", 1);
+}
+
+static nvrtcResult add_results(Compilation *c, Text *image) {
+    for (size_t i = 0; i < c->build->expression_count; i++) {
+        const char *symbol = NULL;
+        if (nvrtc.nvrtcGetLoweredName(c->program, c->build->expressions[i], &symbol))
+            continue;
+        text_append(image, c->build->expressions[i], strlen(c->build->expressions[i]) + 1);
+        text_append(image, symbol, strlen(symbol) + 1);
+    }
+    text_append(image, (char[8]){0}, 8 - image->length % 8);
+    size_t size = 0;
+    nvrtcResult result = nvrtc.nvrtcGetCUBINSize(c->program, &size);
+    char *cubin = result ? NULL : arena_alloc(&c->arena, size);
+    if (!result)
+        result = cubin ? nvrtc.nvrtcGetCUBIN(c->program, cubin) : NVRTC_ERROR_OUT_OF_MEMORY;
+    if (!result)
+        text_append(image, cubin, size);
+    return result;
+}
+
+ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
+                             Text *image) {
+    Text why = {0};
+    ag_status status =
+        nvrtc_load(0, &why) ? AG_OK : host->fail(AG_ERROR_UNSUPPORTED, "%s", text_string(&why));
+    text_free(&why);
+    if (status)
+        return status;
+    Compilation c = {.context = context, .build = build};
+    nvrtcResult result = compile(&c);
+    add_log(&c, result, image);
+    if (!result)
+        result = add_results(&c, image);
+    if (c.program)
+        nvrtc.nvrtcDestroyProgram(&c.program);
+    arena_free(&c.arena);
+    if (image->failed || result == NVRTC_ERROR_OUT_OF_MEMORY)
+        return cuda_fail_memory();
+    return result ? host->fail(AG_ERROR_BUILD, "%s: %s", nvrtc_file(),
+                               nvrtc.nvrtcGetErrorString(result))
+                  : AG_OK;
+}

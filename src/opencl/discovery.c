@@ -1,0 +1,201 @@
+#include "opencl/discovery.h"
+
+#include "base/os.h"
+#include "opencl/registry.h"
+
+enum { MAX_FINDINGS = 128 };
+
+typedef struct Platform {
+    cl_platform_id id;
+    OpenClApi cl;
+    const char *file;
+    const char *identity; /* its name and version */
+    size_t device_count;
+} Platform;
+
+static Arena strings;
+static bool has_looked;
+static Platform platforms[MAX_PLATFORMS];
+static FoundDevice devices[MAX_DEVICES];
+static ag_finding findings[MAX_FINDINGS];
+static size_t platform_count, device_count, finding_count;
+
+static void note(const char *area, const char *subject, const char *detail, const char *fix) {
+    if (finding_count < MAX_FINDINGS)
+        findings[finding_count++] = (ag_finding){area, subject, detail, fix};
+}
+
+static uint64_t number(const FoundDevice *found, cl_device_info query) {
+    uint64_t value = 0;
+    return found->cl->clGetDeviceInfo(found->device, query, sizeof value, &value, NULL) ? 0 : value;
+}
+
+bool opencl_is_cpu(const FoundDevice *found) {
+    return number(found, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+}
+
+static int rank(const FoundDevice *found) {
+    return opencl_is_cpu(found) ? 2 : number(found, CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
+}
+
+static bool is_usable(const FoundDevice *found) {
+    char version[256] = "";
+    found->cl->clGetDeviceInfo(found->device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    return number(found, CL_DEVICE_AVAILABLE) && number(found, CL_DEVICE_COMPILER_AVAILABLE) &&
+           !starts_with(version, "OpenCL 1.0") && !starts_with(version, "OpenCL 1.1");
+}
+
+/* Returns how many it has, usable or not. */
+static size_t add_devices(Platform *platform) {
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint total = 0;
+    if (platform->cl.clGetDeviceIDs(platform->id, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &total))
+        return 0;
+    for (size_t i = 0; i < total && i < MAX_DEVICES && device_count < MAX_DEVICES; i++) {
+        FoundDevice found = {&platform->cl, platform->id, ids[i]};
+        if (!is_usable(&found))
+            continue;
+        size_t at = device_count++;
+        for (; at && rank(&devices[at - 1]) > rank(&found); at--)
+            devices[at] = devices[at - 1];
+        devices[at] = found;
+        platform->device_count++;
+    }
+    return total;
+}
+
+/* Whether two files are versions or copies of one library. */
+static bool is_same_library(const char *a, const char *b) {
+    a = strrchr(a, '/') ? strrchr(a, '/') + 1 : a;
+    b = strrchr(b, '/') ? strrchr(b, '/') + 1 : b;
+    size_t stem = strcspn(a, ".");
+    return stem && stem == strcspn(b, ".") && !strncmp(a, b, stem);
+}
+
+static void add_platform(cl_platform_id id, const OpenClApi *cl, const char *how) {
+    char name[256] = "";
+    char version[256] = "";
+    cl->clGetPlatformInfo(id, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    cl->clGetPlatformInfo(id, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+    Platform fresh = {id, *cl, platform_file(id),
+                      arena_printf(&strings, "'%s' (%s)", name, version)};
+    for (const Platform *known = platforms; known < platforms + platform_count; known++)
+        if (known->id == id ||
+            (known->device_count && !equal(known->file, fresh.file) &&
+             is_same_library(known->file, fresh.file) && equal(known->identity, fresh.identity)))
+            return;
+    if (platform_count == MAX_PLATFORMS)
+        return;
+    Platform *platform = &platforms[platform_count++];
+    *platform = fresh;
+    size_t total = add_devices(platform);
+    size_t count = platform->device_count;
+    const char *holding = count
+                              ? arena_printf(&strings, "%zu device%s", count, count == 1 ? "" : "s")
+                          : total ? "no available device with a compiler and OpenCL 1.2"
+                                  : "no device";
+    note("driver", *fresh.file ? fresh.file : "a driver",
+         arena_printf(&strings, "the platform %s has %s; %s", fresh.identity, holding, how), NULL);
+}
+
+static bool ask_loader(void) {
+    OpenClApi cl = {0};
+    Platforms shown = {0};
+    Text why = {.arena = &strings};
+    const char *file = NULL;
+    if (!loader_open(&cl, &shown, &file, &why)) {
+        note("loader", "libOpenCL.so.1",
+             arena_printf(&strings,
+                          "the ICD loader can't be used, so drivers are loaded without it (%s)",
+                          text_string(&why)),
+             NULL);
+        return false;
+    }
+    note("loader", file ? file : "libOpenCL.so.1",
+         arena_printf(&strings, "the ICD loader shows %u platform%s", shown.count,
+                      shown.count == 1 ? "" : "s"),
+         NULL);
+    for (size_t i = 0; i < shown.count; i++)
+        add_platform(shown.ids[i], &cl, "the loader shows it");
+    return true;
+}
+
+/* A second version of a driver would show its devices again, and might not get on with the first.
+ */
+static bool is_covered(const char *library) {
+    for (const Platform *known = platforms; known < platforms + platform_count; known++)
+        if (known->device_count && is_same_library(known->file, library))
+            return true;
+    return false;
+}
+
+static void add_driver(const Registration *driver, bool has_loader) {
+    Platforms own = {0};
+    Text why = {.arena = &strings};
+    Text word = {.arena = &strings};
+    if (driver->problem)
+        text_add(&why, driver->problem);
+    if (driver->problem || !driver_open(driver->library, &own, &why)) {
+        text_add_shell_word(&word, driver->library);
+        note("driver", driver->library,
+             arena_printf(&strings, "from %s, doesn't load: %s", driver->origin, text_string(&why)),
+             !driver->problem && driver->library[0] == '/' &&
+                     os_file_identity(driver->library, (uint64_t[2]){0})
+                 ? arena_printf(&strings, "install what it lacks, which this lists: ldd %s",
+                                text_string(&word))
+                 : arena_printf(&strings,
+                                "install the driver again, or put its library's full path in %s",
+                                driver->origin));
+        return;
+    }
+    if (!own.count)
+        note("driver", driver->library,
+             arena_printf(&strings,
+                          "from %s, has no platform, as when its card is absent or out of reach",
+                          driver->origin),
+             NULL);
+    for (size_t i = 0; i < own.count; i++) {
+        OpenClApi cl = {0};
+        const char *missing = platform_bind(own.ids[i], &cl);
+        if (missing)
+            note("driver", driver->library, arena_printf(&strings, "lacks %s", missing),
+                 "install a newer driver");
+        else
+            add_platform(own.ids[i], &cl,
+                         arena_printf(&strings, "%sanygpu has it from %s",
+                                      has_loader ? "the loader misses it, and " : "",
+                                      driver->origin));
+    }
+}
+
+const FoundDevice *opencl_discover(size_t *count) {
+    if (!has_looked) {
+        const Registration *drivers = registry_read(&strings);
+        bool has_loader = !os_env(DRIVERS_VARIABLE) && ask_loader();
+        for (const Registration *driver = drivers; driver; driver = driver->next)
+            if (!is_covered(driver->library))
+                add_driver(driver, has_loader);
+        const char *variable = os_env(DRIVERS_VARIABLE) ? DRIVERS_VARIABLE : "OCL_ICD_VENDORS";
+        if (os_env(variable))
+            note("variable", variable,
+                 arena_printf(&strings, "is '%s', so no other driver is looked for",
+                              os_env(variable)),
+                 arena_printf(&strings, "unset %s", variable));
+        else if (!drivers && !platform_count)
+            note(
+                "driver", "/etc/OpenCL/vendors", "has no driver",
+                "install your GPU's OpenCL driver, or for the CPU: sudo apt install pocl-opencl-icd");
+    }
+    has_looked = true;
+    *count = device_count;
+    return devices;
+}
+
+void opencl_survey(FindingSink add, void *user) {
+    for (const Registration *driver = has_looked ? NULL : registry_read(&strings); driver;
+         driver = driver->next)
+        if (!driver->problem)
+            add(user, &(ag_finding){"driver", driver->library, driver->origin});
+    for (size_t i = 0; i < finding_count; i++)
+        add(user, &findings[i]);
+}

@@ -1,0 +1,19 @@
+/* Lists the OpenCL drivers that the machine has, and loads none of them. */
+#ifndef OPENCL_REGISTRY_H
+#define OPENCL_REGISTRY_H
+
+#include "base/text.h"
+
+#define DRIVERS_VARIABLE "ANYGPU_OPENCL_DRIVERS"
+
+typedef struct Registration {
+    struct Registration *next;
+    const char *library; /* for dlopen */
+    const char *origin;  /* its .icd file, or how else it was found */
+    const char *problem; /* why it must not be loaded, or null */
+} Registration;
+
+/* Each library once, in the order in which to try them. */
+const Registration *registry_read(Arena *arena);
+
+#endif

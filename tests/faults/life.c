@@ -1,0 +1,135 @@
+/* Fails each allocation and each driver call of a whole program's life in turn. The result is
+ * always an error with a message, or else the right values; and nothing leaks. */
+#include "base/os.h"
+#include "cuda/standin.h"
+#include "heap.h"
+#include "support/support.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+
+typedef struct {
+    int32_t count;
+    int32_t *values;
+} Row;
+AG_DESCRIBE(Row, AG_FIELD(count), AG_COUNTED(AG_FIELD(values), count));
+
+static const char *backend;
+static long *opencl_calls_to_failure;
+
+static const char source[] =
+    "__device__ int step = 2; __global__ void k(Row *row, Row more) { if (!threadIdx.x && !blockIdx.x) row->values[1] += step * *more.values; }";
+
+static ag_status live_in(ag_context context, int32_t values[2]) {
+    Row row = {2, values};
+    ag_program program;
+    ag_kernel kernel;
+    ag_buffer mirror;
+    ag_buffer buffer;
+    ag_buffer slice;
+    ag_queue queue;
+    ag_event event;
+    ag_status status;
+    void *pinned;
+    bool failed =
+        (status =
+             ag_program_build(context, AG_PROGRAM(.source = source, AG_TYPES(Row)), &program)) ||
+        (status = ag_kernel_get(program, "k", &kernel)) ||
+        (status = ag_mirror_create(context, AG_TYPE(Row), 1, &row, &mirror)) ||
+        (status = ag_buffer_create(context, AG_I32, 4, (int32_t[]){1, 2, 3, 4}, &buffer)) ||
+        (status = ag_buffer_fill(buffer, 0, 1, &(int32_t){10})) ||
+        (status = ag_buffer_copy(buffer, 1, buffer, 0, 3)) ||
+        (status = ag_buffer_slice(buffer, 1, 2, NULL, &slice)) ||
+        (status = ag_pinned_alloc(context, 64, &pinned)) ||
+        (status = AG_LAUNCH(kernel, ag_items(1031), mirror,
+                            AG_VALUE(Row, &(Row){1, ag_address(slice)}))) ||
+        (status = ag_queue_create(context, &queue)) || (status = ag_event_record(queue, &event)) ||
+        (status = ag_queue_await(queue, event)) || (status = ag_mirror_pull(mirror, &row, NULL));
+    cr_assert(!failed || *ag_error_message());
+    return status;
+}
+
+static ag_status live(void) {
+    int32_t values[] = {0, 100};
+    ag_context context;
+    ag_status status =
+        ag_context_create(AG_CONTEXT(.backend = backend, .device = "stand-in"), &context);
+    if (!status)
+        status = live_in(context, values);
+    OK(ag_context_destroy(context));
+    /* The stand-in for CUDA runs no kernel. */
+    cr_assert(status || values[1] == (equal(backend, "cuda") ? 100 : 120), "the value is %d",
+              values[1]);
+    return status;
+}
+
+static void fail_each(long *countdown) {
+    long failures = 0;
+    OK(live());
+    heap_watch();
+    size_t before = heap_live_blocks();
+    for (long n = 1;; n++) {
+        *countdown = n;
+        failures += live() != AG_OK;
+        cr_assert(heap_live_blocks() == before && !standin()->live && !standin()->pushed,
+                  "failure %ld leaks", n);
+        if (*countdown)
+            break;
+    }
+    *countdown = 0;
+    cr_assert_gt(failures, 20);
+}
+
+static void use_cuda(void) {
+    open_target();
+    close_device();
+    enter_folder();
+    setenv("ANYGPU_CACHE_DIR", "cache", 1);
+    setenv("ANYGPU_CACHE_SIZE", "", 1);
+    backend = "cuda";
+}
+
+static void use_opencl(void) {
+    Text icd = {.arena = &scratch};
+    const char *driver = formatted("%s/lib/amd/libamdocl64.so", build_folder());
+    if (os_read_file("/etc/OpenCL/vendors/pocl.icd", 4096, &icd) || !icd.length)
+        cr_skip_test("this needs PoCL");
+    setenv("STANDIN_REAL", formatted("%.*s", (int)strcspn(icd.data, "\n"), icd.data), 1);
+    setenv("ANYGPU_OPENCL_DRIVERS", driver, 1);
+    cr_assert(os_library_bind(os_library_open(driver, NULL), "standin_calls_to_failure",
+                              &opencl_calls_to_failure));
+    backend = "opencl";
+}
+
+Test(faults, each_allocation_on_cuda, .init = use_cuda, .fini = leave_folder) {
+    fail_each(&allocations_to_failure);
+}
+
+Test(faults, each_driver_call_on_cuda, .init = use_cuda, .fini = leave_folder) {
+    fail_each(&standin()->calls_to_failure);
+}
+
+Test(faults, each_allocation_on_opencl, .init = use_opencl) {
+    fail_each(&allocations_to_failure);
+}
+
+Test(faults, each_driver_call_on_opencl, .init = use_opencl) {
+    fail_each(opencl_calls_to_failure);
+}
+
+Test(faults, a_million_cycles_hold_memory_flat, .init = use_cuda, .fini = leave_folder) {
+    size_t early = 0;
+    OK(ag_context_create(AG_CONTEXT(.backend = "cuda"), &gpu));
+    ag_kernel kernel = kernel_of(AG_PROGRAM(.source = source, AG_TYPES(Row)), "k");
+    for (int cycle = 0; cycle < 1000000; cycle++) {
+        ag_buffer buffer;
+        if (ag_buffer_create(gpu, AG_I32, 1 + cycle % 64, NULL, &buffer) ||
+            AG_LAUNCH(kernel, ag_items(1), ag_arg_null(),
+                      AG_VALUE(Row, &(Row){1, ag_address(buffer)})) ||
+            ag_buffer_destroy(buffer))
+            cr_assert_fail("%s", ag_error_message());
+        early = cycle == 1000 ? mallinfo2().uordblks : early;
+    }
+    cr_assert_lt(mallinfo2().uordblks, early + 65536);
+    close_device();
+}

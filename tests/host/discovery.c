@@ -1,0 +1,172 @@
+/* Finding OpenCL drivers and NVRTC, and the doctor. The stand-in for AMD's driver needs PoCL. */
+#include "base/os.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+
+static const char *pocl;
+
+/* $AMD is the stand-in, in the usual place under $ROCM_PATH, and lib/ hides the loader. */
+static void set_up(void) {
+    Text icd = {.arena = &scratch};
+    clear_choice();
+    enter_folder();
+    if (os_read_file("/etc/OpenCL/vendors/pocl.icd", 4096, &icd) || !icd.length)
+        cr_skip_test("this needs PoCL");
+    pocl = formatted("%.*s", (int)strcspn(icd.data, "\n"), icd.data);
+    const char *here = SUCCEEDS("printf %%s \"$PWD\"").out;
+    setenv("STANDIN_REAL", pocl, 1);
+    setenv("STANDIN_MODE", "gpu", 1);
+    setenv("ANYGPU_BACKEND", "opencl", 1);
+    setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
+    setenv("BUILD", build_folder(), 1);
+    setenv("ROCM_PATH", formatted("%s/rocm", here), 1);
+    setenv("AMD", formatted("%s/rocm/lib/libamdocl64.so", here), 1);
+    unsetenv("OCL_ICD_VENDORS");
+    unsetenv("OCL_ICD_FILENAMES");
+    write_file("lib/libOpenCL.so.1", "no library");
+    SUCCEEDS("mkdir -p rocm/lib && cp \"$BUILD\"/lib/amd/libamdocl64.so rocm/lib");
+}
+
+TestSuite(discovery, .init = set_up, .fini = leave_folder);
+
+#define NO_LOADER "LD_LIBRARY_PATH=\"$PWD/lib\" "
+
+static size_t occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static void expect_two_cards(const char *command) {
+    const char *listed = SUCCEEDS("%s anygpu devices", command).out;
+    cr_assert(starts_with(listed, "opencl:0  gpu  gfx906") && occurrences(listed, "gfx906") == 2,
+              "%s: %s", command, listed);
+}
+
+Test(discovery, a_library_with_no_icd_is_listed_first_and_works_with_or_without_a_loader) {
+    expect_two_cards("");
+    expect_two_cards(NO_LOADER);
+    cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
+    cr_assert_str_eq(SUCCEEDS(NO_LOADER "ANYGPU_DEVICE=cpu first").out, "15 25 35 45\n");
+    CONTAINS(SUCCEEDS("anygpu doctor").out, "libOpenCL.so.1: the ICD loader shows",
+             "the loader misses it", "opencl:1: gpu gfx906 stand-in builds and runs a kernel");
+}
+
+Test(discovery, an_icd_is_read_as_people_save_it_and_each_device_is_listed_once) {
+    static const char *const forms[] = {"libamdocl64.so", "\xef\xbb\xbflibamdocl64.so\r\n",
+                                        "\n# AMD\n  \"libamdocl64.so\" \t\n",
+                                        "/opt/rocm-0.1/lib/libamdocl64.so\n"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        write_file(formatted("one%zu/amd.icd", i), forms[i]);
+        write_file(formatted("conda/etc/OpenCL/vendors/amd%zu.icd", i), forms[i]);
+        expect_two_cards(formatted(NO_LOADER "OCL_ICD_VENDORS=\"$PWD/one%zu\"", i));
+    }
+    SUCCEEDS(
+        "mkdir copy && cp \"$AMD\" copy/libamdocl64.so.2 && echo \"$PWD/copy/libamdocl64.so.2\" >conda/etc/OpenCL/vendors/copy.icd");
+    expect_two_cards(NO_LOADER "CONDA_PREFIX=\"$PWD/conda\"");
+    write_file("twice/a.icd", pocl);
+    write_file("twice/b.icd", pocl);
+    cr_assert_eq(
+        occurrences(SUCCEEDS("OCL_ICD_VENDORS=\"$PWD/twice\" anygpu devices").out, "opencl:"), 1);
+}
+
+Test(discovery, the_users_choice_is_the_only_one_and_the_current_folder_is_none) {
+    cr_assert_null(strstr(
+        SUCCEEDS("OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd anygpu devices").out, "gfx906"));
+    write_file("vendors/a.icd", "rocm/lib/libamdocl64.so");
+    write_file("vendors/b.icd", "libabsent.so");
+    write_file("vendors/c.icd", "");
+    EXITS(NO_LOADER "OCL_ICD_VENDORS=\"$PWD/vendors\" first", 1,
+          "nothing is loaded from the current folder",
+          "b.icd, doesn't load: libabsent.so: cannot open", "names no library");
+    cr_assert_null(strstr(SUCCEEDS("cd rocm/lib && ROCM_PATH=.. anygpu devices").out, "gfx906"));
+}
+
+Test(discovery, a_platform_with_no_device_is_passed_over) {
+    cr_assert_str_eq(
+        SUCCEEDS(
+            "STANDIN_MODE=empty ANYGPU_DEVICE=0 ANYGPU_OPENCL_DRIVERS=\"$AMD:$STANDIN_REAL\" first")
+            .out,
+        "15 25 35 45\n");
+    CONTAINS(EXITS("STANDIN_MODE=empty ANYGPU_OPENCL_DRIVERS=\"$AMD\" anygpu doctor --json", 1,
+                   "no device works")
+                 .out,
+             "{\"healthy\": false", "'Stand-in'", "\"subject\": \"CUDA_VISIBLE_DEVICES\"",
+             "\"fix\": \"unset CUDA_VISIBLE_DEVICES\"");
+}
+
+Test(discovery, without_shared_virtual_memory_pointers_in_device_memory_are_refused) {
+    EXITS("STANDIN_MODE='gpu plain' ragged", 1, "gfx906 stand-in has no shared virtual memory");
+}
+
+Test(discovery, without_fp64_floats_work_and_doubles_are_refused_by_name) {
+    setenv("STANDIN_MODE", "gpu plain", 1);
+    write_file("f.cu", "__global__ void k(float *x) { atomicAdd(x, sqrtf(4.0f) * 0.5); }");
+    write_file("d.cl", "kernel void k(global double *x) { *x = 1; }");
+    cr_assert_str_eq(SUCCEEDS("anygpu run f.cu --kernel k --items 3 x=zeros:1").out, "x = [3]\n");
+    EXITS("anygpu build d.cl", 1, "d.cl:1: error:", "double", "no fp64");
+}
+
+Test(discovery, the_doctor_survives_a_driver_that_crashes_or_hangs_and_says_how_to_leave_it_out) {
+    static const char *const cases[][2] = {
+        {"crash", ", crashes (Aborted)"},
+        {"hang", ", hangs for over 3 s"},
+        {"jealous", "works alone, but crashes (Aborted) beside "}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        setenv("STANDIN_MODE", cases[i][0], 1);
+        const char *report = EXITS("anygpu doctor --timeout 3", 1, "no device works").out;
+        CONTAINS(report, "libamdocl64.so: from ", cases[i][1],
+                 "leave it out: export ANYGPU_OPENCL_DRIVERS=");
+        const char *fix = strstr(report, "export ");
+        cr_assert_str_eq(
+            SUCCEEDS("%.*s; ANYGPU_DEVICE=cpu first", (int)strcspn(fix, "\n"), fix).out,
+            "15 25 35 45\n");
+    }
+}
+
+Test(discovery, the_doctor_is_a_function_that_loads_no_driver) {
+    const ag_report *report;
+    size_t devices = 0;
+    OK(ag_doctor(0, &report));
+    for (size_t i = 0; i < report->finding_count; i++)
+        devices += equal(report->findings[i]->area, "device") && !report->findings[i]->fix &&
+                   strstr(report->findings[i]->detail, "gfx906");
+    cr_assert(report->is_healthy && devices == 2);
+    ag_report_free(report);
+    EXITS("grep -q 'libOpenCL\\|libpocl\\|libcuda' /proc/$PPID/maps", 1, "");
+}
+
+/* The stand-in for NVIDIA's driver has the doctor look for NVRTC, and a file that isn't whole
+ * stands for it. */
+Test(discovery, nvrtc_is_found_in_a_wheel_or_a_conda_prefix_and_a_stub_driver_is_named) {
+    static const char *const places[][2] = {
+        {"CONDA_PREFIX=\"$PWD/conda\"", "conda/targets/x86_64-linux/lib"},
+        {"VIRTUAL_ENV=\"$PWD/venv\"", "venv/lib/python3.11/site-packages/nvidia/cuda_nvrtc/lib"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        write_file(formatted("%s/libnvrtc.so.11.2", places[i][1]), "\177ELF\2");
+        CONTAINS(
+            shell(
+                "STANDIN_VERSION=11080 ANYGPU_NVRTC= LD_LIBRARY_PATH=\"$BUILD/lib/standin\" %s anygpu doctor",
+                places[i][0])
+                .out,
+            formatted("%s/libnvrtc.so.11.2: NVRTC", places[i][1]), "is no usable NVRTC");
+    }
+    CONTAINS(shell("STANDIN_VERSION=stub LD_LIBRARY_PATH=\"$BUILD/lib/standin\" anygpu doctor").out,
+             "/lib/standin/libcuda.so.1 is the toolkit's stub");
+}
+
+Test(discovery, many_processes_share_a_cold_cache_while_some_are_killed) {
+    write_file(
+        "many",
+        "export ANYGPU_CACHE_SIZE= ANYGPU_CACHE_DIR=cache ANYGPU_DEVICE=cpu\n"
+        "for i in $(seq 32); do if [ $((i % 4)) = 0 ]; then timeout -s KILL 0.$((i * 3)) first >/dev/null & else first & fi; done; wait\n");
+    cr_assert_eq(
+        occurrences(
+            SUCCEEDS("sh many; ANYGPU_CACHE_SIZE= ANYGPU_CACHE_DIR=cache ANYGPU_DEVICE=cpu first")
+                .out,
+            "15 25 35 45\n"),
+        25);
+    cr_assert_str_eq(SUCCEEDS("ls cache/*.anygpu | wc -l").out, "1\n");
+}
