@@ -18,6 +18,9 @@ add_dependencies(test_support anygpu_cli first nbody raytrace ragged fountain ba
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.c)
 add_executable(test-conformance ${sources})
 target_link_libraries(test-conformance PRIVATE test_support anygpu_cuda_loader)
+add_executable(frees-at-exit programs/frees_at_exit.c)
+target_link_libraries(frees-at-exit PRIVATE anygpu)
+add_dependencies(test-conformance frees-at-exit)
 add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/each-device" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # What doesn't depend on the device.
@@ -55,6 +58,8 @@ set_target_properties(amdocl64 PROPERTIES C_VISIBILITY_PRESET default
 add_dependencies(test-host amdocl64 standin)
 add_test(NAME amd-limits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/under-amd-limits" "${PROJECT_BINARY_DIR}")
 set_tests_properties(amd-limits PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME oclgrind COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind" "${PROJECT_BINARY_DIR}")
+set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
 
 # It replaces malloc, as a sanitizer does.
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")

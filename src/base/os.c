@@ -23,6 +23,10 @@ void os_on_fork_in_child(void (*handler)(void)) {
     pthread_atfork(NULL, NULL, handler);
 }
 
+void os_on_exit(void (*handler)(void)) {
+    atexit(handler);
+}
+
 const char *os_env(const char *name) {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;

@@ -38,6 +38,7 @@ static inline void mutex_unlock(Mutex *mutex) {
 }
 
 void os_on_fork_in_child(void (*handler)(void));
+void os_on_exit(void (*handler)(void));
 
 /* Null if the variable is unset or empty. */
 const char *os_env(const char *name);

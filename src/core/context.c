@@ -63,6 +63,7 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
     object_init(&fresh->object, NULL, finalize_context);
     TRY(object_publish(&fresh->object, KIND_CONTEXT, &handle.id));
     status = wanted.target ? AG_OK : queue_create(fresh, &fresh->default_queue);
+    process_watch_exit();
     fresh->default_object = (const Queue *)fresh->live[KIND_QUEUE];
     if (status)
         object_destroy(handle.id, KIND_CONTEXT);
@@ -72,7 +73,7 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
 }
 
 ag_status ag_context_destroy(ag_context context) {
-    if (context.id)
+    if (context.id && !process_is_exiting())
         ag_context_wait(context); /* A fault doesn't keep a context from being destroyed. */
     return object_destroy(context.id, KIND_CONTEXT);
 }

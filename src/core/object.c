@@ -10,7 +10,7 @@ static Mutex table_mutex;
 Slot *_Atomic slot_chunks[SLOT_COUNT / CHUNK_SLOTS];
 static uint32_t first_free, slots_used;
 static atomic_uint contexts_made;
-static atomic_bool in_use;
+static atomic_bool in_use, is_exiting;
 static bool forked;
 
 static const char *const kind_names[] = {
@@ -36,6 +36,21 @@ ag_status process_check(void) {
     if (!atomic_exchange(&in_use, true))
         os_on_fork_in_child(note_fork);
     return forked ? fail_forked() : AG_OK;
+}
+
+static void note_exit(void) {
+    is_exiting = true;
+}
+
+/* Drivers set up what they will within their first few uses, and each handler takes memory. */
+void process_watch_exit(void) {
+    static atomic_uint handlers;
+    if (handlers < 16 && ++handlers)
+        os_on_exit(note_exit);
+}
+
+bool process_is_exiting(void) {
+    return atomic_load_explicit(&is_exiting, memory_order_relaxed);
 }
 
 ag_status handle_lock_slowly(uint64_t id) {
@@ -174,7 +189,8 @@ void object_retain(void *object) {
 
 void object_release(void *any) {
     Object *object = any;
-    while (object && atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1) {
+    while (object && atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1 &&
+           !process_is_exiting()) {
         Object *owner = object == &object->context->object ? NULL : &object->context->object;
         object->finalize(object);
         object = owner;

@@ -59,6 +59,11 @@ ag_status object_destroy(uint64_t id, Kind kind);
 /* Notes the library's first use, or fails in a child that was forked after it. */
 ag_status process_check(void);
 
+/* Call after a driver may have set up its own exit handlers, which then run after ours. Once ours
+ * has, destroying calls no driver. */
+void process_watch_exit(void);
+bool process_is_exiting(void);
+
 /* ---- The table of handles, which is here so that a launch can read it without a call --------- */
 
 /* A handle is generation : 30, kind : 4, lock : 6, slot : 24. */

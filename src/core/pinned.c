@@ -45,7 +45,7 @@ ag_status ag_pinned_alloc(ag_context context, size_t bytes, void **memory) {
 }
 
 ag_status ag_pinned_free(ag_context context, void *memory) {
-    if (!memory)
+    if (!memory || process_is_exiting())
         return AG_OK;
     ag_context_wait(context); /* A fault doesn't keep memory from being freed. */
     Context *owner = NULL;

@@ -241,6 +241,7 @@ ag_status ag_program_build(ag_context context, const ag_program_desc *desc, ag_p
     Build build = {0};
     TRY(object_acquire(context.id, KIND_CONTEXT, &build.context));
     ag_status status = build_program(&build, desc, program);
+    process_watch_exit();
     discard_attempt(&build);
     arena_free(&build.arena);
     object_release(build.context);

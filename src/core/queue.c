@@ -64,7 +64,7 @@ ag_status ag_queue_destroy(ag_queue queue) {
     TRY(object_acquire_from(NULL, queue.id, KIND_QUEUE, &self));
     bool is_default = queue.id == self->object.context->default_queue.id;
     /* Drained while it is still listed, so that a wait on the context can't miss its work. */
-    if (!is_default)
+    if (!is_default && !process_is_exiting())
         queue_wait(self);
     object_release(self);
     return is_default ? FAIL(AG_ERROR_INVALID,

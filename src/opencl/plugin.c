@@ -138,10 +138,21 @@ static void memory_destroy(ag_plugin_memory *memory) {
     free(memory);
 }
 
+/* Oclgrind ends the process if the host has no room. */
+static bool host_has_room(uint64_t bytes) {
+    void *volatile trial = malloc(bytes);
+    bool has_room = trial != NULL;
+    free(trial);
+    return has_room;
+}
+
 static ag_status allocate(ag_plugin_memory *memory, uint64_t bytes, bool pinned) {
     const OpenClApi *cl = memory->context->cl;
     const ag_plugin_context *context = memory->context;
     cl_int error = CL_SUCCESS;
+    if (context->device->info.type == AG_DEVICE_CPU && bytes > context->device->info.memory_bytes &&
+        !host_has_room(bytes))
+        return opencl_fail_memory();
     memory->buffer = cl->clCreateBuffer(context->context, pinned ? CL_MEM_ALLOC_HOST_PTR : 0, bytes,
                                         NULL, &error);
     if (error)

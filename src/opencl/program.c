@@ -19,6 +19,14 @@ struct ag_plugin_kernel {
     size_t stated_max_group;
 };
 
+/* Oclgrind ignores #line, as NVIDIA does, but has another name for the source. */
+static void rename_source(char *log) {
+    for (char *at = log; (at = strstr(at, "input.cl:")); at++)
+        if (at == log || at[-1] == '\n')
+            memcpy(at, "<kernel>",
+                   strlen("<kernel>")); /* NOLINT(bugprone-not-null-terminated-result) */
+}
+
 static void take_log(ag_plugin_program *program) {
     const OpenClApi *cl = program->device->ids.cl;
     cl_device_id device = program->device->ids.device;
@@ -28,8 +36,10 @@ static void take_log(ag_plugin_program *program) {
     program->raw_log = calloc(1, size + 1);
     if (program->raw_log &&
         !cl->clGetProgramBuildInfo(program->program, device, CL_PROGRAM_BUILD_LOG, size,
-                                   program->raw_log, NULL))
+                                   program->raw_log, NULL)) {
+        rename_source(program->raw_log);
         ptxas_strip(program->raw_log, &program->log);
+    }
 }
 
 static ag_status compile(ag_plugin_program *program, const ag_plugin_build *build) {

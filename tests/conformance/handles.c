@@ -90,7 +90,7 @@ Test(handles, a_new_buffer_at_an_old_address_is_bound_afresh) {
     }
 }
 
-enum { THREADS = 8, ROUNDS = 200 };
+enum { THREADS = 16, ROUNDS = 200 };
 
 typedef struct Worker {
     pthread_t thread;

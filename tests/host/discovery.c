@@ -170,3 +170,29 @@ Test(discovery, many_processes_share_a_cold_cache_while_some_are_killed) {
         25);
     cr_assert_str_eq(SUCCEEDS("ls cache/*.anygpu | wc -l").out, "1\n");
 }
+
+/* scripts/test makes these two prefixes where it can. */
+static void use_conda_prefix(const char *name) {
+    const char *prefix = formatted("%s/conda/%s", build_folder(), name);
+    if (!os_file_identity(formatted("%s/lib/libOpenCL.so.1", prefix), (uint64_t[2]){0}))
+        cr_skip_test("there is no prefix from conda-forge at %s", prefix);
+    setenv("LD_LIBRARY_PATH", formatted("%s/lib", prefix), 1);
+    setenv("CONDA_PREFIX", prefix, 1);
+    setenv("ANYGPU_DEVICE", "cpu", 1);
+    unsetenv("ROCM_PATH");
+}
+
+Test(discovery, condas_loader_does_not_hide_the_systems_driver) {
+    use_conda_prefix("loader");
+    cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
+    CONTAINS(shell("anygpu doctor").out,
+             "/conda/loader/lib/libOpenCL.so.1: the ICD loader shows 0 platforms",
+             "the loader misses it, and anygpu has it from /etc/OpenCL/vendors/pocl.icd");
+}
+
+Test(discovery, condas_pocl_works_through_its_loader_and_with_none) {
+    use_conda_prefix("pocl");
+    cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
+    CONTAINS(SUCCEEDS(NO_LOADER "OCL_ICD_VENDORS=\"$CONDA_PREFIX/etc/OpenCL/vendors\" ragged").out,
+             "\n22 24 26\n");
+}
