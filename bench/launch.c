@@ -1,7 +1,7 @@
 /* Sustained launches of an empty kernel whose buffers and scalars change every time. */
 #include "compare.h"
 
-enum { LAUNCHES = 1000, SLOTS = 4, SITTINGS = 14, ROUNDS = 24 };
+enum { LAUNCHES = 1000, SLOTS = 4, SITTINGS = 12, ROUNDS = 24 };
 
 /* An empty kernel has no result, so the same series runs a kernel that adds up its arguments. */
 static void check_arguments_arrive(const Runner *runner, Series series) {

@@ -21,6 +21,8 @@ target_link_libraries(test-conformance PRIVATE test_support anygpu_cuda_loader)
 add_executable(frees-at-exit programs/frees_at_exit.c)
 target_link_libraries(frees-at-exit PRIVATE anygpu)
 add_dependencies(test-conformance frees-at-exit)
+add_executable(threads programs/threads.c)
+target_link_libraries(threads PRIVATE anygpu Threads::Threads)
 add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/each-device" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # What doesn't depend on the device.

@@ -47,9 +47,17 @@ Test(cache, a_hit_needs_no_compiler_for_its_macros_or_its_types) {
               !strstr(hit.err, "libnvrtc.so"));
 }
 
+/* These don't depend on the device, and a GPU takes a second to open. */
+static void use_the_cpu(void) {
+    setenv("ANYGPU_DEVICE", "opencl:cpu", 1);
+    if (!strstr(shell("ANYGPU_BACKEND=opencl anygpu devices").out, " cpu "))
+        cr_skip_test("there is no CPU device");
+}
+
 Test(cache, an_entry_that_is_damaged_or_not_private_is_built_again) {
     static const char *const harms[] = {"printf ruin | dd of=\"$f\" bs=1 seek=300 conv=notrunc",
                                         "sed -i '1s/cache 1/cache 2/' \"$f\"", "chmod 666 \"$f\""};
+    use_the_cpu();
     cr_assert(gives("", 5));
     for (size_t i = 0; i < COUNT_OF(harms); i++) {
         SUCCEEDS("for f in my*/*; do %s; done", harms[i]);
@@ -60,6 +68,7 @@ Test(cache, an_entry_that_is_damaged_or_not_private_is_built_again) {
 }
 
 Test(cache, the_entry_that_was_unused_for_longest_makes_room) {
+    use_the_cpu();
     cr_assert(gives("", 5));
     setenv("ANYGPU_CACHE_SIZE", SUCCEEDS("printf %%s $(($(cat my*/* | wc -c) * 5 / 2))").out, 1);
     cr_assert(gives("-D MORE=1", 6) && !gives("", 5) && gives("-D MORE=2", 7) && !gives("", 5));
