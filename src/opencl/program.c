@@ -21,10 +21,10 @@ struct ag_plugin_kernel {
 
 /* Oclgrind ignores #line, as NVIDIA does, but has another name for the source. */
 static void rename_source(char *log) {
+    static const char name[8] = {'<', 'k', 'e', 'r', 'n', 'e', 'l', '>'};
     for (char *at = log; (at = strstr(at, "input.cl:")); at++)
         if (at == log || at[-1] == '\n')
-            memcpy(at, "<kernel>",
-                   strlen("<kernel>")); /* NOLINT(bugprone-not-null-terminated-result) */
+            memcpy(at, name, sizeof name);
 }
 
 static void take_log(ag_plugin_program *program) {

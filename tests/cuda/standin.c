@@ -78,7 +78,8 @@ static void *at(CUdeviceptr address) {
 /* ---- Devices and contexts ------------------------------------------------------------------- */
 
 CUresult cuInit(unsigned flags) {
-    if (getenv("STANDIN_VERSION") && equal(getenv("STANDIN_VERSION"), "stub"))
+    const char *asked = getenv("STANDIN_VERSION");
+    if (asked && equal(asked, "stub"))
         return CUDA_ERROR_STUB_LIBRARY;
     return flags ? CUDA_ERROR_INVALID_VALUE : admit(__func__, false);
 }
@@ -91,7 +92,8 @@ CUresult cuGetExportTable(const void **table, const void *id) {
 }
 
 CUresult cuDriverGetVersion(int *version) {
-    *version = getenv("STANDIN_VERSION") ? (int)strtol(getenv("STANDIN_VERSION"), NULL, 10) : 13000;
+    const char *asked = getenv("STANDIN_VERSION");
+    *version = asked ? (int)strtol(asked, NULL, 10) : 13000;
     return CUDA_SUCCESS;
 }
 
