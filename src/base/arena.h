@@ -33,6 +33,9 @@ void arena_free(Arena *arena);
         size_t count, capacity;                            \
     }
 
+/* One past the last item. An empty list has NULL items, to which C allows no arithmetic. */
+#define LIST_END(list) ((list).count ? (list).items + (list).count : (list).items)
+
 #define LIST_PUSH(arena, list, ...)                                                               \
     ((list).items =                                                                               \
          list_reserve(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items), \

@@ -69,8 +69,7 @@ static void add_fields(Matcher *m, const char *name, const ag_struct *type, char
 static void assign(Matcher *m, const char *assignment) {
     const char *name = arena_string(&memory, assignment, strcspn(assignment, "="));
     Text names = {.arena = &memory};
-    for (Binding *binding = m->bindings.items; binding < m->bindings.items + m->bindings.count;
-         binding++) {
+    for (Binding *binding = m->bindings.items; binding < LIST_END(m->bindings); binding++) {
         if (!binding->packed)
             text_join(&names, ", ", binding->param->name);
         if (!equal(binding->param->name, name))

@@ -105,8 +105,7 @@ static void print_items(const NpyType *type, const char *data, uint64_t count);
 
 static void print_record(const NpyType *type, const char *data) {
     const char *separator = "{";
-    for (const NpyField *field = type->fields.items;
-         field < type->fields.items + type->fields.count; field++) {
+    for (const NpyField *field = type->fields.items; field < LIST_END(type->fields); field++) {
         if (!*field->name)
             continue;
         printf("%s%s: %s", separator, field->name, field->shape.rank ? "[" : "");

@@ -143,7 +143,7 @@ char *repack_for_kernel(const Repacking *plan, const NpyArray *array) {
         return array->data;
     char *packed = arena_alloc(&memory, plan->count * plan->kernel_stride);
     for (uint64_t i = 0; i < plan->count; i++)
-        for (const Run *run = plan->runs.items; run < plan->runs.items + plan->runs.count; run++)
+        for (const Run *run = plan->runs.items; run < LIST_END(plan->runs); run++)
             memcpy(packed + i * plan->kernel_stride + run->in_kernel,
                    array->data + i * plan->array_stride + run->in_array, run->bytes);
     return packed;
@@ -151,7 +151,7 @@ char *repack_for_kernel(const Repacking *plan, const NpyArray *array) {
 
 void repack_from_kernel(const Repacking *plan, const char *packed, NpyArray *array) {
     for (uint64_t i = 0; i < plan->count && packed != array->data; i++)
-        for (const Run *run = plan->runs.items; run < plan->runs.items + plan->runs.count; run++)
+        for (const Run *run = plan->runs.items; run < LIST_END(plan->runs); run++)
             memcpy(array->data + i * plan->array_stride + run->in_array,
                    packed + i * plan->kernel_stride + run->in_kernel, run->bytes);
 }

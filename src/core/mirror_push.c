@@ -160,8 +160,7 @@ static void merge_spans(Push *push) {
 
 /* Puts the staged blocks, or the others, at the part's end. Returns its new end. */
 static uint64_t place_blocks(Push *push, size_t leader, bool staged, Part *part, uint64_t end) {
-    for (Block *block = push->blocks.items; block < push->blocks.items + push->blocks.count;
-         block++) {
+    for (Block *block = push->blocks.items; block < LIST_END(push->blocks); block++) {
         if (leader_of(push, block->field) != leader ||
             (block->is_staged || block->bytes < STAGED_BYTES) != staged)
             continue;

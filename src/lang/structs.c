@@ -165,8 +165,7 @@ static void make_pointers_global(Unit *unit, const Tree *tree, DescribedTypes de
     }
     for (size_t done = 0; done < reached.count; done++) {
         Record *record = reached.items[done];
-        for (Member *member = record->members.items;
-             member < record->members.items + record->members.count; member++) {
+        for (Member *member = record->members.items; member < LIST_END(record->members); member++) {
             const Type *type = with_global_pointers(unit, member->type);
             member->became_global = type != member->type;
             member->type = type;

@@ -49,7 +49,7 @@ static void shorten_long_long(Unit *unit, Tokens *tokens) {
 /* Otherwise the compiler would find the fault in what is added after the user's source. */
 static void check_brackets(Unit *unit, const Tokens *tokens) {
     LIST(const Token *) open = {0};
-    for (const Token *token = tokens->items; token < tokens->items + tokens->count; token++) {
+    for (const Token *token = tokens->items; token < LIST_END(*tokens); token++) {
         if (opens_group(token))
             PUSH(unit, open, token);
         if (!closes_group(token) && (token->kind != TOKEN_END || !open.count))

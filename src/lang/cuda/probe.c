@@ -154,7 +154,7 @@ static size_t draft_struct(const Probes *probes, size_t index) {
         fail_at(probes->unit, declared->at, "the compiler gave no layout for %s", declared->name);
     Code code = decode(probes, codes.items[0]);
     ag_field *fields = ARENA_ARRAY(&probes->unit->arena, ag_field, declared->members.count);
-    const uint64_t *end = codes.items + codes.count;
+    const uint64_t *end = LIST_END(codes);
     declared->draft = (ag_struct){
         .name = declared->name, .size = code.size, .alignment = code.alignment, .fields = fields};
     for (const uint64_t *at = codes.items + 1;

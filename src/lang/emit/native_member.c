@@ -53,7 +53,7 @@ static void redeclare(Editor *editor, const Member *first, const Member *end) {
 }
 
 void qualify_members(Editor *editor, const Record *record) {
-    const Member *all_end = record->members.items + record->members.count;
+    const Member *all_end = LIST_END(record->members);
     for (const Member *first = record->members.items, *end = first; first < all_end; first = end) {
         bool became_global = false;
         for (; end < all_end && end->first == first->first; end++)
