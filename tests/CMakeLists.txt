@@ -37,7 +37,7 @@ add_library(standin SHARED cuda/standin.c)
 target_link_libraries(standin PRIVATE anygpu_base)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
-add_executable(test-cuda cuda/plugin.c cuda/selection.c conformance/buffers.c)
+add_executable(test-cuda cuda/compiler.c cuda/plugin.c cuda/selection.c conformance/buffers.c)
 target_compile_definitions(test-cuda PRIVATE ON_STANDIN)
 target_link_libraries(test-cuda PRIVATE test_support standin)
 # RPATH, unlike RUNPATH, wins over a real driver on LD_LIBRARY_PATH.

@@ -157,9 +157,12 @@ static void add_driver(const Registration *driver, bool has_loader) {
     for (size_t i = 0; i < own.count; i++) {
         OpenClApi cl = {0};
         const char *missing = platform_bind(own.ids[i], &cl);
-        if (missing)
+        if (missing && platform_has_devices(own.ids[i]))
             note("driver", driver->library, arena_printf(&strings, "lacks %s", missing),
                  "install a newer driver");
+        else if (missing) /* such as Mesa's Clover, which many machines have and don't need */
+            note("driver", driver->library,
+                 arena_printf(&strings, "lacks %s, and has no device", missing), NULL);
         else
             add_platform(own.ids[i], &cl,
                          arena_printf(&strings, "%sanygpu has it from %s",

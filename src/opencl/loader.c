@@ -92,6 +92,13 @@ const char *platform_bind(cl_platform_id platform, OpenClApi *cl) {
     return NULL;
 }
 
+bool platform_has_devices(cl_platform_id platform) {
+    const cl_icd_dispatch *table = table_of(platform);
+    cl_uint count = 0;
+    return table && table->clGetDeviceIDs &&
+           !table->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) && count;
+}
+
 const char *platform_file(cl_platform_id platform) {
     const void *address = NULL;
     if (table_of(platform))

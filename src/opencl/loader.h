@@ -47,6 +47,9 @@ bool driver_open(const char *library, Platforms *platforms, Text *why);
 /* Takes a platform's functions from its driver. Returns the first that it lacks, or null. */
 const char *platform_bind(cl_platform_id platform, OpenClApi *cl);
 
+/* Works on a platform of any version. */
+bool platform_has_devices(cl_platform_id platform);
+
 /* The file of the platform's driver, or "". */
 const char *platform_file(cl_platform_id platform);
 

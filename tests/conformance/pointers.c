@@ -82,6 +82,19 @@ Test(pointers, with_no_address_space_are_global_so_that_a_header_can_be_shared) 
     }
 }
 
+Test(pointers, may_lead_to_a_struct_that_is_never_defined) {
+    ag_buffer x = floats();
+    struct {
+        void *unknown;
+        float *x;
+    } value = {NULL, ag_address(x)};
+    OK(AG_LAUNCH(
+        kernel_from(
+            "struct S { struct Unknown *unknown; float *x; }; kernel void k(struct S s) { *s.x = s.unknown ? 8 : 9; }"),
+        ag_items(1), ag_arg_bytes(&value, sizeof value)));
+    HOLDS(x, float, 9, 1);
+}
+
 Test(pointers, may_share_a_declaration_with_numbers_and_leave_other_structs_private) {
     struct {
         float *a, scale, *b;

@@ -131,7 +131,12 @@ CUresult cuDeviceGetPCIBusId(char *address, int room, CUdevice device) {
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
     static const int h100[128] = {0,     1024,  1024,      1024,       64,       INT32_MAX,
                                   65535, 65535, [10] = 32, [16] = 132, [75] = 9, [97] = 232448};
+    const char *card = getenv("STANDIN_SM"); /* such as 86 */
     *value = h100[attribute % COUNT_OF(h100)];
+    if (card && attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+        *value = (int)strtol(card, NULL, 10) / 10;
+    if (card && attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+        *value = (int)strtol(card, NULL, 10) % 10;
     return device < DEVICES ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 

@@ -97,6 +97,13 @@ Test(discovery, a_platform_with_no_device_is_passed_over) {
              "\"fix\": \"unset CUDA_VISIBLE_DEVICES\"");
 }
 
+Test(discovery, a_driver_that_is_too_old_is_a_fault_only_if_it_has_a_device) {
+    const char *report = SUCCEEDS("STANDIN_MODE='old empty' anygpu doctor").out;
+    CONTAINS(report, "lacks OpenCL 1.2, and has no device");
+    cr_assert(!strstr(report, "install a newer driver"), "%s", report);
+    CONTAINS(shell("STANDIN_MODE='old gpu' anygpu doctor").out, "install a newer driver");
+}
+
 Test(discovery, without_shared_virtual_memory_pointers_in_device_memory_are_refused) {
     EXITS("STANDIN_MODE='gpu plain' ragged", 1, "gfx906 stand-in has no shared virtual memory");
 }
@@ -195,4 +202,14 @@ Test(discovery, condas_pocl_works_through_its_loader_and_with_none) {
     cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
     CONTAINS(SUCCEEDS(NO_LOADER "OCL_ICD_VENDORS=\"$CONDA_PREFIX/etc/OpenCL/vendors\" ragged").out,
              "\n22 24 26\n");
+}
+
+Test(discovery, the_toolkits_own_stub_is_named_by_its_path) {
+    const char *stub =
+        formatted("%s/conda/stub/targets/x86_64-linux/lib/stubs/libcuda.so", build_folder());
+    if (!os_file_identity(stub, (uint64_t[2]){0}))
+        cr_skip_test("there is no stub from conda-forge at %s", stub);
+    SUCCEEDS("mkdir stubs && ln -s '%s' stubs/libcuda.so.1", stub);
+    CONTAINS(shell("LD_LIBRARY_PATH=\"$PWD/stubs\" ANYGPU_BACKEND= anygpu doctor").out,
+             "/stubs/libcuda.so.1 is the toolkit's stub");
 }

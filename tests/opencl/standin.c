@@ -4,6 +4,7 @@
  * STANDIN_MODE may have these words:
  *   gpu    it has two equal GPUs, in place of one CPU
  *   empty  it has no device
+ *   old    its platform is OpenCL 1.1
  *   plain  it has no shared virtual memory and no fp64
  *   crash, hang  as it starts
  *   jealous      it crashes if the real driver was loaded before it */
@@ -79,6 +80,8 @@ static cl_int answer(const void *value, size_t bytes, size_t room, void *out, si
 static cl_int platform_info(cl_platform_id id, cl_platform_info query, size_t room, void *out,
                             size_t *size) {
     (void)id;
+    if (query == CL_PLATFORM_VERSION && has_mode("old"))
+        return ANSWER(char, "OpenCL 1.1");
     return query == CL_PLATFORM_NAME
                ? ANSWER(char, "Stand-in")
                : real->clGetPlatformInfo(real_platform, query, room, out, size);
@@ -87,9 +90,11 @@ static cl_int platform_info(cl_platform_id id, cl_platform_info query, size_t ro
 static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids,
                          cl_uint *count) {
     (void)id;
-    if (has_mode("empty") || room < 2 || real->clGetDeviceIDs(real_platform, type, 1, ids, NULL))
+    cl_device_id first = NULL;
+    if (has_mode("empty") || real->clGetDeviceIDs(real_platform, type, 1, &first, NULL))
         return CL_DEVICE_NOT_FOUND;
-    ids[1] = ids[0];
+    for (cl_uint i = 0; i < room && i < 2; i++)
+        ids[i] = first;
     *count = 1 + has_mode("gpu");
     return CL_SUCCESS;
 }
