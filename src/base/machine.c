@@ -33,7 +33,7 @@ static bool add_card(const char *device, void *user) {
     const char *driver = slash ? slash + 1 : "none";
     s->has_nvidia |= is_nvidia;
     s->has_amd |= is_amd;
-    ag_finding finding = {"pci", strrchr(device, '/') + 1,
+    ag_finding finding = {"pci", last_component(device),
                           arena_printf(&s->arena, "%s GPU %s, with the kernel driver %s",
                                        is_nvidia ? "NVIDIA"
                                        : is_amd  ? "AMD"

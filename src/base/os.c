@@ -108,7 +108,7 @@ bool os_find_library(const char *prefix, bool (*visit)(const char *path, void *u
     if (!stopped && !os_read_file("/etc/ld.so.cache", 64 << 20, &cache))
         for (const char *at = text_string(&cache), *end = at + cache.length; at < end && !stopped;
              at += strlen(at) + 1)
-            stopped = *at == '/' && starts_with(strrchr(at, '/') + 1, prefix) && visit(at, user);
+            stopped = *at == '/' && starts_with(last_component(at), prefix) && visit(at, user);
     text_free(&pattern);
     text_free(&cache);
     return stopped;

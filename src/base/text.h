@@ -52,6 +52,12 @@ static inline bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+/* What follows the last slash, or all of a path that has none. */
+static inline const char *last_component(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 /* These ignore the locale. */
 static inline bool is_digit(int c) {
     return c >= '0' && c <= '9';

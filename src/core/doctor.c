@@ -100,12 +100,19 @@ static void try_device(Doctor *d, ag_finding device, const char *setting) {
     add(d, &device);
 }
 
+/* Starts the backend with these drivers only. Returns what `probe` does. */
+static const char *start_with(Doctor *d, const Backend *backend, const char *drivers) {
+    Findings unused;
+    return probe(d, "start", text_string(&backend->path),
+                 arena_printf(&d->arena, "%s=%s", backend->plugin->drivers_variable, drivers),
+                 &unused);
+}
+
 /* Starts ever more of the drivers together, and drops each that brings trouble. Returns the setting
  * that leaves those out, or null if the drivers aren't the cause. */
 static const char *isolate(Doctor *d, const Backend *backend) {
     const ag_plugin *plugin = backend->plugin;
     Findings drivers;
-    Findings unused;
     ag_finding *culprits[MAX_DRIVERS];
     size_t culprit_count = 0;
     const char *good = "";
@@ -115,14 +122,8 @@ static const char *isolate(Doctor *d, const Backend *backend) {
         ag_finding *driver = drivers.items[i];
         const char *more =
             arena_printf(&d->arena, "%s%s%s", good, *good ? ":" : "", driver->subject);
-        const char *alone = probe(
-            d, "start", text_string(&backend->path),
-            arena_printf(&d->arena, "%s=%s", plugin->drivers_variable, driver->subject), &unused);
-        const char *beside =
-            alone || !*good
-                ? NULL
-                : probe(d, "start", text_string(&backend->path),
-                        arena_printf(&d->arena, "%s=%s", plugin->drivers_variable, more), &unused);
+        const char *alone = start_with(d, backend, driver->subject);
+        const char *beside = alone || !*good ? NULL : start_with(d, backend, more);
         if (!alone && !beside) {
             good = more;
             continue;

@@ -119,13 +119,14 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     }
     if (!context->default_queue.id)
         return fail_no_device(context);
-    if (!kernel_for_shape(kernel, shape))
+    ag_plugin_kernel *native = kernel_for_shape(kernel, shape);
+    if (!native)
         return NEEDS_VARIANT;
     if (shape->is_ungrouped)
         describe_ungrouped(kernel);
-    ag_plugin_kernel *before = kernel->native;
-    kernel->native = kernel_for_shape(kernel, shape);
-    kernel->slab_changes = kernel->native == before ? kernel->slab_changes : 0;
+    if (native != kernel->native)
+        kernel->slab_changes = 0;
+    kernel->native = native;
     aim(kernel);
     kernel->hidden_args_changed = true;
     kernel->last_grid = grid;

@@ -102,12 +102,17 @@ static nvrtcResult add_results(Compilation *c, Text *image) {
     return result;
 }
 
-ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
-                             Text *image) {
+ag_status cuda_require_compiler(void) {
     Text why = {0};
     ag_status status =
         nvrtc_load(0, &why) ? AG_OK : host->fail(AG_ERROR_UNSUPPORTED, "%s", text_string(&why));
     text_free(&why);
+    return status;
+}
+
+ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
+                             Text *image) {
+    ag_status status = cuda_require_compiler();
     if (status)
         return status;
     Compilation c = {.context = context, .build = build};

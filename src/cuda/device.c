@@ -130,10 +130,7 @@ ag_status cuda_target_create(const char *target, const ag_device_info **device,
     if (!starts_with(target, "sm_") || !is_digit(target[3]) || !is_identifier(target) ||
         strlen(target) >= sizeof(*context)->architecture)
         return host->fail(AG_ERROR_NO_DEVICE, "its targets are named like sm_90");
-    Text why = {0};
-    ag_status status =
-        nvrtc_load(0, &why) ? AG_OK : host->fail(AG_ERROR_UNSUPPORTED, "%s", text_string(&why));
-    text_free(&why);
+    ag_status status = cuda_require_compiler();
     if (status)
         return status;
     ag_plugin_context *fresh = calloc(1, sizeof *fresh);

@@ -39,7 +39,7 @@ static bool choose(const char *path) {
 
 /* `newest` is 0 for any version. NVRTC 11.2 is the first that this plugin can use. */
 static bool consider(const char *path, void *newest) {
-    long major = strtol(strrchr(path, '/') + 1 + strlen(NAME), NULL, 10);
+    long major = strtol(last_component(path) + strlen(NAME), NULL, 10);
     return major >= 11 && (!*(int *)newest || major <= *(int *)newest) &&
            !strstr(path, "/stubs/") && choose(path);
 }
@@ -81,7 +81,7 @@ static bool search(int newest) {
 }
 
 static bool choose_named(const char *path, void *name) {
-    return equal(strrchr(path, '/') + 1, name) && choose(path);
+    return equal(last_component(path), name) && choose(path);
 }
 
 static bool find(int driver_major, Text *why) {

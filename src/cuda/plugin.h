@@ -60,7 +60,10 @@ void cuda_context_destroy(ag_plugin_context *context);
 const char *cuda_driver_version(void);
 void cuda_survey(void (*add)(void *user, const ag_finding *finding), void *user);
 
-/* compile.c: gives what a program is made from. That is the log, each expression and its mangled
+/* compile.c */
+ag_status cuda_require_compiler(void);
+
+/* Gives what a program is made from. That is the log, each expression and its mangled
  * name, an empty string, each with its null, and then the cubin at a multiple of 8. With
  * AG_ERROR_BUILD it is the log alone. */
 ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,

@@ -66,8 +66,8 @@ static size_t add_devices(Platform *platform) {
 
 /* Whether two files are versions or copies of one library. */
 static bool is_same_library(const char *a, const char *b) {
-    a = strrchr(a, '/') ? strrchr(a, '/') + 1 : a;
-    b = strrchr(b, '/') ? strrchr(b, '/') + 1 : b;
+    a = last_component(a);
+    b = last_component(b);
     size_t stem = strcspn(a, ".");
     return stem && stem == strcspn(b, ".") && !strncmp(a, b, stem);
 }

@@ -27,7 +27,7 @@ static bool take_first(const char *path, void *user) {
 }
 
 static bool exists(const char *path, void *user) {
-    return strcmp(strrchr(path, '/') + 1, user) == 0 && os_file_identity(path, (uint64_t[2]){0});
+    return strcmp(last_component(path), user) == 0 && os_file_identity(path, (uint64_t[2]){0});
 }
 
 /* The name itself if the linker has it; else its path in a vendor's usual folders; else null. */

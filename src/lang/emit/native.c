@@ -102,7 +102,6 @@ static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *ad
     for (size_t i = 0; i < kernel->parameters->list.count; i++) {
         const Variable *parameter = kernel->parameters->list.items[i];
         if (parameter_kind(parameter) == AG_PARAM_BUFFER) {
-
             if (element_of(parameter->type->base)->kind == TYPE_POINTER)
                 pass_as_bytes(r, parameter, i, buffers, &added->last);
             else if (parameter->name)
