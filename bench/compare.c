@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/os.h"
+#include "base/quartiles.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,10 +28,6 @@ float *allocate_floats(size_t count) {
     return floats;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 void open_sides(const Bench *bench, size_t first) {
     for (size_t turn = 0; turn < SIDES; turn++)
         bench->runners[(first + turn) % SIDES]->open(bench->device);
@@ -41,7 +38,8 @@ void close_sides(const Bench *bench) {
         bench->runners[side]->close();
 }
 
-static double time_series(const Runner *runner, const Series *series) {
+static double time_series(const Runner *runner, size_t side, const void *user) {
+    const Series *series = (const Series *)user + side;
     /* One launch first, so that neither side pays for the device's switch between them. */
     Series one = *series;
     one.launches = 1;
@@ -52,13 +50,18 @@ static double time_series(const Runner *runner, const Series *series) {
 }
 
 void measure(const Bench *bench, Figure *figure, const Series series[SIDES], size_t rounds) {
+    measure_calls(bench, figure, time_series, series, rounds);
+}
+
+void measure_calls(const Bench *bench, Figure *figure,
+                   double (*time)(const Runner *runner, size_t side, const void *user),
+                   const void *user, size_t rounds) {
     rounds = bench->is_trial ? 1 : rounds;
     for (size_t round = 0; round < WARM_UP_ROUNDS + rounds && figure->rounds < MAX_ROUNDS;
          round++) {
         for (size_t turn = 0; turn < SIDES; turn++) {
             size_t side = (round + turn) % SIDES; /* Neither always goes first. */
-            figure->seconds[side][figure->rounds] =
-                time_series(bench->runners[side], &series[side]);
+            figure->seconds[side][figure->rounds] = time(bench->runners[side], side, user);
         }
         figure->rounds += round >= WARM_UP_ROUNDS;
     }
@@ -88,16 +91,14 @@ double report(const Bench *bench, Figure *figure) {
     double speeds[SIDES];
     for (size_t i = 0; i < rounds; i++)
         ratios[i] = figure->seconds[BARE][i] / figure->seconds[OURS][i];
-    qsort(ratios, rounds, sizeof(double), ascending);
-    for (size_t side = 0; side < SIDES; side++) {
-        qsort(figure->seconds[side], rounds, sizeof(double), ascending);
-        speeds[side] = figure->work / figure->seconds[side][rounds / 2];
-    }
+    Quartiles ratio = quartiles_of(ratios, rounds);
+    for (size_t side = 0; side < SIDES; side++)
+        speeds[side] = figure->work / quartiles_of(figure->seconds[side], rounds).median;
     add_result(bench, figure->name, figure->baseline,
-               (double[]){ratios[rounds / 4], ratios[rounds / 2], ratios[3 * rounds / 4]});
+               (double[]){ratio.low, ratio.median, ratio.high});
     text_printf(bench->json,
                 ", \"rounds\": %zu, \"speed\": %.5g, \"baseline_speed\": %.5g, \"unit\": \"%s\"}",
                 rounds, speeds[OURS], speeds[BARE], figure->unit);
     fprintf(stderr, ": %.5g against %.5g %s\n", speeds[OURS], speeds[BARE], figure->unit);
-    return ratios[rounds / 2];
+    return ratio.median;
 }

@@ -32,6 +32,11 @@ void close_sides(const Bench *bench);
 /* Adds rounds to the figure. In each, the two series run in turn. */
 void measure(const Bench *bench, Figure *figure, const Series series[SIDES], size_t rounds);
 
+/* The same for any work. `time` does one side's, and returns the seconds that it took. */
+void measure_calls(const Bench *bench, Figure *figure,
+                   double (*time)(const Runner *runner, size_t side, const void *user),
+                   const void *user, size_t rounds);
+
 /* Reports the median of the rounds' ratios, and returns it. */
 double report(const Bench *bench, Figure *figure);
 
@@ -45,8 +50,18 @@ Handle build_kernel(const Runner *runner, const char *stem, const char *name);
 
 float *allocate_floats(size_t count);
 
+/* launch.c: a series of the kernel "witness", which adds up its arguments, on new buffers. */
+Series open_witness(const Runner *runner, const char *stem, size_t launches);
+void close_witness(const Runner *runner, const Series *series);
+
+/* Fails unless the buffers show that the series has run this often, and nothing else. */
+void check_witness(const Runner *runner, const Series *series, size_t times);
+
 void bench_launch(const Bench *bench);
 void bench_triad(const Bench *bench);
+void bench_graph(const Bench *bench);
+void bench_alloc(const Bench *bench);
+void bench_copies(const Bench *bench);
 void bench_translated(const Bench *bench);
 void bench_warm_build(const Bench *bench);
 int time_one_build(const char *backend, bool is_warm); /* its child process */

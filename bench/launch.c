@@ -3,17 +3,30 @@
 
 enum { LAUNCHES = 1000, SLOTS = 4, SITTINGS = 12, ROUNDS = 24 };
 
-/* An empty kernel has no result, so the same series runs a kernel that adds up its arguments. */
-static void check_arguments_arrive(const Runner *runner, Series series) {
-    float expected[RING][SLOTS] = {{0}};
-    for (size_t i = 0; i < series.launches; i++)
-        for (size_t slot = 0; slot < (series.is_wide ? 4U : 3U); slot++)
-            expected[(i + slot) % RING][slot] += (float)(i + (series.is_wide ? slot : 0));
+Series open_witness(const Runner *runner, const char *stem, size_t launches) {
+    Series series = {
+        build_kernel(runner, stem, "witness"), .turn = 1, launches, .items = 32, .group = 32,
+        .is_wide = equal(stem, "wide")};
+    for (size_t buffer = 0; buffer < RING; buffer++)
+        series.ring[buffer] = runner->create((float[SLOTS]){0}, SLOTS);
+    return series;
+}
 
-    runner->run(&series);
+void close_witness(const Runner *runner, const Series *series) {
+    for (size_t buffer = 0; buffer < RING; buffer++)
+        runner->destroy(series->ring[buffer]);
+}
+
+void check_witness(const Runner *runner, const Series *series, size_t times) {
+    float expected[RING][SLOTS] = {{0}};
+    for (size_t i = 0; i < series->launches; i++)
+        for (size_t slot = 0; slot < (series->is_wide ? 4U : 3U); slot++)
+            expected[(i + slot) % RING][slot] +=
+                (float)(times * (i + (series->is_wide ? slot : 0)));
+
     for (size_t buffer = 0; buffer < RING; buffer++) {
         float sums[SLOTS];
-        runner->read(series.ring[buffer], sums, SLOTS);
+        runner->read(series->ring[buffer], sums, SLOTS);
         for (size_t slot = 0; slot < SLOTS; slot++)
             if (sums[slot] != expected[buffer][slot])
                 fail("launch: through %s a sum is %g, not %g", runner->name, sums[slot],
@@ -21,17 +34,14 @@ static void check_arguments_arrive(const Runner *runner, Series series) {
     }
 }
 
-/* `indexed` may be null. */
+/* An empty kernel has no result, so the witness runs first. `indexed` may be null. */
 static void sit(const Bench *bench, const char *stem, Figure *empty, Figure *indexed) {
     Series series[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         const Runner *runner = bench->runners[side];
-        series[side] = (Series){
-            build_kernel(runner, stem, "witness"), .turn = 1, LAUNCHES, .items = 32, .group = 32,
-            .is_wide = equal(stem, "wide")};
-        for (size_t buffer = 0; buffer < RING; buffer++)
-            series[side].ring[buffer] = runner->create((float[SLOTS]){0}, SLOTS);
-        check_arguments_arrive(runner, series[side]);
+        series[side] = open_witness(runner, stem, LAUNCHES);
+        runner->run(&series[side]);
+        check_witness(runner, &series[side], 1);
     }
     if (indexed)
         measure(bench, indexed, series, ROUNDS / 2);
@@ -39,8 +49,7 @@ static void sit(const Bench *bench, const char *stem, Figure *empty, Figure *ind
         series[side].kernel = build_kernel(bench->runners[side], stem, "empty");
     measure(bench, empty, series, ROUNDS);
     for (size_t side = 0; side < SIDES; side++)
-        for (size_t buffer = 0; buffer < RING; buffer++)
-            bench->runners[side]->destroy(series[side].ring[buffer]);
+        close_witness(bench->runners[side], &series[side]);
 }
 
 void bench_launch(const Bench *bench) {

@@ -34,9 +34,17 @@ typedef struct Runner {
     Handle (*build)(const char *source, const char *kernel);
     Handle (*create)(const float *data, size_t count);
     void (*read)(Handle buffer, float *data, size_t count);
+    void (*write)(Handle buffer, const float *data, size_t count);
     void (*destroy)(Handle buffer);
     /* Waits for the last launch too. */
     void (*run)(const Series *series);
+    /* The same, but launch i gets a new buffer of counts[i] floats as its first, which is destroyed
+     * RING launches later. */
+    void (*churn)(const Series *series, const size_t *counts);
+    /* Null where the API has no graphs. A graph lasts until the runner closes. */
+    Handle (*record)(const Series *series);
+    /* Waits too. With `changes`, the first launch gets another float before each replay. */
+    void (*replay)(Handle graph, const Series *series, size_t times, bool changes);
 } Runner;
 
 extern const Runner anygpu_runner, cuda_runner, opencl_runner;

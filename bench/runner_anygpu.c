@@ -48,6 +48,10 @@ static void read_buffer(Handle buffer, float *data, size_t count) {
     check(ag_buffer_read((ag_buffer){buffer.number}, 0, count, data));
 }
 
+static void write_buffer(Handle buffer, const float *data, size_t count) {
+    check(ag_buffer_write((ag_buffer){buffer.number}, 0, count, data));
+}
+
 static void destroy(Handle buffer) {
     check(ag_buffer_destroy((ag_buffer){buffer.number}));
 }
@@ -86,5 +90,43 @@ static void run(const Series *s) {
     check(ag_queue_wait(queue));
 }
 
-const Runner anygpu_runner = {"anygpu", "cl",        open_device, close_device, build,
-                              create,   read_buffer, destroy,     run};
+static ag_buffer ring_at(const Series *s, size_t at) {
+    return (ag_buffer){s->ring[at % RING].number};
+}
+
+static void churn(const Series *s, const size_t *counts) {
+    ag_buffer live[RING] = {0};
+    for (size_t i = 0; i < s->launches + RING; i++) {
+        check(ag_buffer_destroy(live[i % RING]));
+        if (i >= s->launches)
+            continue;
+        check(ag_buffer_create(context, AG_F32, counts[i], NULL, &live[i % RING]));
+        check(AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), live[i % RING],
+                        ring_at(s, 1), ring_at(s, 2), (float)i));
+    }
+    check(ag_queue_wait(queue));
+}
+
+static Handle record(const Series *s) {
+    ag_graph graph;
+    ag_grid grid = ag_items(s->items);
+    check(ag_graph_create(context, &graph, &grid.queue));
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn)
+        check(AG_LAUNCH((ag_kernel){s->kernel.number}, grid, ring_at(s, at), ring_at(s, at + 1),
+                        ring_at(s, at + 2), (float)i));
+    return (Handle){.number = graph.id};
+}
+
+static void replay(Handle handle, const Series *s, size_t times, bool changes) {
+    ag_graph graph = {handle.number};
+    for (size_t i = 0; i < times; i++) {
+        if (changes)
+            check(AG_SET_ARGS(graph, 0, ring_at(s, 0), ring_at(s, 1), ring_at(s, 2), (float)i));
+        check(ag_graph_replay(graph, queue));
+    }
+    check(ag_queue_wait(queue));
+}
+
+const Runner anygpu_runner = {"anygpu", "cl",        open_device,  close_device, build,
+                              create,   read_buffer, write_buffer, destroy,      run,
+                              churn,    record,      replay};

@@ -1,4 +1,5 @@
 /* The bare CUDA driver API, with hand-written CUDA C. */
+#include "base/os.h"
 #include "cuda/libraries.h"
 #include "runner.h"
 
@@ -11,6 +12,23 @@ static CUdevice device;
 static CUcontext context;
 static CUstream stream;
 static char architecture[64];
+
+typedef struct Graph {
+    CUgraph graph;
+    CUgraphExec executable;
+    CUgraphNode first;
+} Graph;
+
+static Graph graphs[4];
+static size_t graph_count;
+
+/* The stream-ordered allocator, which only this baseline uses. */
+static struct {
+    CUresult (*default_pool)(void **pool, CUdevice device);
+    CUresult (*set_attribute)(void *pool, unsigned attribute, void *value);
+    CUresult (*allocate)(CUdeviceptr *address, size_t bytes, CUstream stream);
+    CUresult (*release)(CUdeviceptr address, CUstream stream);
+} ordered;
 
 static void check(unsigned result, const char *call) {
     if (result)
@@ -47,6 +65,10 @@ static void open_device(const ag_device_info *info) {
 }
 
 static void close_device(void) {
+    for (; graph_count; graph_count--) {
+        CHECK(driver.cuGraphExecDestroy(graphs[graph_count - 1].executable));
+        CHECK(driver.cuGraphDestroy(graphs[graph_count - 1].graph));
+    }
     CHECK(driver.cuDevicePrimaryCtxRelease_v2(device));
 }
 
@@ -76,13 +98,19 @@ static Handle build(const char *source, const char *name) {
     return (Handle){.pointer = function};
 }
 
+static void write_buffer(Handle buffer, const float *data, size_t count) {
+    enter();
+    CHECK(driver.cuMemcpyHtoDAsync_v2(buffer.number, data, count * sizeof *data, stream));
+    CHECK(driver.cuStreamSynchronize(stream));
+    leave();
+}
+
 static Handle create(const float *data, size_t count) {
     CUdeviceptr address;
     enter();
     CHECK(driver.cuMemAlloc_v2(&address, count * sizeof *data));
-    CHECK(driver.cuMemcpyHtoDAsync_v2(address, data, count * sizeof *data, stream));
-    CHECK(driver.cuStreamSynchronize(stream));
     leave();
+    write_buffer((Handle){.number = address}, data, count);
     return (Handle){.number = address};
 }
 
@@ -134,6 +162,81 @@ static void run(const Series *s) {
     leave();
 }
 
-const Runner cuda_runner = {"the CUDA driver API", "cu",    open_device,
-                            close_device,          build,   create,
-                            read_buffer,           destroy, run};
+static void open_allocator(void) {
+    enum { RELEASE_THRESHOLD = 4 };
+    void *library = os_library_open("libcuda.so.1", NULL);
+    void *pool = NULL;
+    if (!os_library_bind(library, "cuDeviceGetDefaultMemPool", &ordered.default_pool) ||
+        !os_library_bind(library, "cuMemPoolSetAttribute", &ordered.set_attribute) ||
+        !os_library_bind(library, "cuMemAllocAsync", &ordered.allocate) ||
+        !os_library_bind(library, "cuMemFreeAsync", &ordered.release))
+        fail("this driver has no cuMemAllocAsync");
+    CHECK(ordered.default_pool(&pool, device));
+    CHECK(ordered.set_attribute(pool, RELEASE_THRESHOLD, &(uint64_t){UINT64_MAX}));
+}
+
+static void churn(const Series *s, const size_t *counts) {
+    Handle *ring = (Handle *)s->ring;
+    CUdeviceptr live[RING] = {0};
+    enter();
+    if (!ordered.allocate)
+        open_allocator();
+    for (size_t i = 0; i < s->launches + RING; i++) {
+        if (i >= RING)
+            CHECK(ordered.release(live[i % RING], stream));
+        if (i >= s->launches)
+            continue;
+        CHECK(ordered.allocate(&live[i % RING], counts[i] * sizeof(float), stream));
+        void *arguments[] = {&live[i % RING], &ring[1], &ring[2], &(float){(float)i}};
+        CHECK(driver.cuLaunchKernel(s->kernel.pointer, (unsigned)(s->items / s->group), 1, 1,
+                                    (unsigned)s->group, 1, 1, 0, stream, arguments, NULL));
+    }
+    CHECK(driver.cuStreamSynchronize(stream));
+    leave();
+}
+
+static CUDA_KERNEL_NODE_PARAMS node_for(const Series *s, void **arguments) {
+    return (CUDA_KERNEL_NODE_PARAMS){
+        s->kernel.pointer, (unsigned)(s->items / s->group), 1, 1, (unsigned)s->group, 1, 1, 0,
+        arguments};
+}
+
+static Handle record(const Series *s) {
+    if (!driver.cuGraphAddKernelNode_v2 || graph_count == COUNT_OF(graphs))
+        fail("a bare graph needs a driver for CUDA 12 or newer");
+    Graph *graph = &graphs[graph_count++];
+    Handle *ring = (Handle *)s->ring;
+    CUgraphNode last = NULL;
+    enter();
+    CHECK(driver.cuGraphCreate(&graph->graph, 0));
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
+        void *arguments[] = {&ring[at % RING], &ring[(at + 1) % RING], &ring[(at + 2) % RING],
+                             &(float){(float)i}};
+        CUDA_KERNEL_NODE_PARAMS node = node_for(s, arguments);
+        CHECK(driver.cuGraphAddKernelNode_v2(&last, graph->graph, &(CUgraphNode){last}, i != 0,
+                                             &node));
+        graph->first = i ? graph->first : last;
+    }
+    CHECK(driver.cuGraphInstantiateWithFlags(&graph->executable, graph->graph, 0));
+    leave();
+    return (Handle){.pointer = graph};
+}
+
+static void replay(Handle handle, const Series *s, size_t times, bool changes) {
+    const Graph *graph = handle.pointer;
+    Handle *ring = (Handle *)s->ring;
+    enter();
+    for (size_t i = 0; i < times; i++) {
+        void *arguments[] = {&ring[0], &ring[1], &ring[2], &(float){(float)i}};
+        CUDA_KERNEL_NODE_PARAMS node = node_for(s, arguments);
+        if (changes)
+            CHECK(driver.cuGraphExecKernelNodeSetParams_v2(graph->executable, graph->first, &node));
+        CHECK(driver.cuGraphLaunch(graph->executable, stream));
+    }
+    CHECK(driver.cuStreamSynchronize(stream));
+    leave();
+}
+
+const Runner cuda_runner = {
+    "the CUDA driver API", "cu",    open_device, close_device, build,  create, read_buffer,
+    write_buffer,          destroy, run,         churn,        record, replay};

@@ -53,13 +53,22 @@ static Handle build(const char *source, const char *name) {
     return (Handle){.pointer = kernel};
 }
 
-static Handle create(const float *data, size_t count) {
+static Handle allocate(size_t count) {
     cl_int error = CL_SUCCESS;
-    cl_mem buffer = cl->clCreateBuffer(context, 0, count * sizeof *data, NULL, &error);
+    cl_mem buffer = cl->clCreateBuffer(context, 0, count * sizeof(float), NULL, &error);
     check(error, "clCreateBuffer");
-    CHECK(cl->clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, count * sizeof *data, data, 0, NULL,
-                                   NULL));
     return (Handle){.pointer = buffer};
+}
+
+static void write_buffer(Handle buffer, const float *data, size_t count) {
+    CHECK(cl->clEnqueueWriteBuffer(queue, buffer.pointer, CL_TRUE, 0, count * sizeof *data, data, 0,
+                                   NULL, NULL));
+}
+
+static Handle create(const float *data, size_t count) {
+    Handle buffer = allocate(count);
+    write_buffer(buffer, data, count);
+    return buffer;
 }
 
 static void read_buffer(Handle buffer, float *data, size_t count) {
@@ -101,5 +110,25 @@ static void run(const Series *s) {
     CHECK(cl->clFinish(queue));
 }
 
-const Runner opencl_runner = {"the OpenCL API", "cl",        open_device, close_device, build,
-                              create,           read_buffer, destroy,     run};
+static void churn(const Series *s, const size_t *counts) {
+    cl_kernel kernel = s->kernel.pointer;
+    Handle live[RING] = {0};
+    for (size_t i = 0; i < s->launches + RING; i++) {
+        if (i >= RING)
+            destroy(live[i % RING]);
+        if (i >= s->launches)
+            continue;
+        live[i % RING] = allocate(counts[i]);
+        for (cl_uint argument = 0; argument < 3; argument++)
+            CHECK(cl->clSetKernelArg(kernel, argument, sizeof(cl_mem),
+                                     argument ? &s->ring[argument] : &live[i % RING]));
+        CHECK(cl->clSetKernelArg(kernel, 3, sizeof(float), &(float){(float)i}));
+        CHECK(cl->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &s->items, &s->group, 0, NULL,
+                                         NULL));
+    }
+    CHECK(cl->clFinish(queue));
+}
+
+const Runner opencl_runner = {
+    "the OpenCL API", "cl",         open_device, close_device, build, create,
+    read_buffer,      write_buffer, destroy,     run,          churn};

@@ -17,6 +17,7 @@ sources_of(lang_sources lang)
 add_library(anygpu_lang OBJECT ${type_sources} ${lang_sources})
 target_link_libraries(anygpu_lang PUBLIC anygpu_base)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/kernels" "${PROJECT_SOURCE_DIR}/kernels/*")
+list(FILTER kernels EXCLUDE REGEX ^bench/)
 anygpu_embed(anygpu_lang embedded_kernels "${PROJECT_SOURCE_DIR}/kernels" ${kernels})
 
 sources_of(core_sources core)
@@ -42,12 +43,14 @@ foreach(backend cuda opencl)
     add_dependencies(anygpu anygpu-${backend})
 endforeach()
 
-target_sources(anygpu-cuda PRIVATE cuda/compile.c)
+target_sources(anygpu-cuda PRIVATE cuda/compile.c cuda/graph.c)
 target_sources(anygpu-opencl PRIVATE opencl/amd_target.c)
 
 sources_of(cli_sources cli)
 add_executable(anygpu_cli ${cli_sources})
-target_link_libraries(anygpu_cli PRIVATE anygpu anygpu_base)
+anygpu_embed(anygpu_cli bench_kernels "${PROJECT_SOURCE_DIR}/kernels/bench" rates.cl applications.cl)
+anygpu_embed(anygpu_cli page_files "${CMAKE_CURRENT_SOURCE_DIR}/cli/bench" page.css)
+target_link_libraries(anygpu_cli PRIVATE anygpu anygpu_base m)
 set_target_properties(anygpu_cli PROPERTIES OUTPUT_NAME anygpu)
 
 # What the doctor runs in its child processes. It lies beside the plugins.

@@ -16,7 +16,7 @@ add_dependencies(test_support anygpu_cli first nbody raytrace ragged fountain ba
 
 # Runs on the device that the environment chooses. each-device runs it on every one.
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.c)
-add_executable(test-conformance ${sources})
+add_executable(test-conformance ${sources} ../src/cli/json.c)
 target_link_libraries(test-conformance PRIVATE test_support anygpu_cuda_loader)
 add_executable(frees-at-exit programs/frees_at_exit.c)
 target_link_libraries(frees-at-exit PRIVATE anygpu)
@@ -37,7 +37,8 @@ add_library(standin SHARED cuda/standin.c)
 target_link_libraries(standin PRIVATE anygpu_base)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
-add_executable(test-cuda cuda/compiler.c cuda/plugin.c cuda/selection.c conformance/buffers.c)
+add_executable(test-cuda cuda/compiler.c cuda/plugin.c cuda/selection.c conformance/boxes.c
+               conformance/buffers.c conformance/large_copies.c)
 target_compile_definitions(test-cuda PRIVATE ON_STANDIN)
 target_link_libraries(test-cuda PRIVATE test_support standin)
 # RPATH, unlike RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
@@ -71,6 +72,20 @@ if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
     set_target_properties(test-faults PROPERTIES C_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
     add_dependencies(test-faults amdocl64)
     add_test(NAME faults COMMAND test-faults)
+endif()
+
+# The conformance suite without Criterion, for TSan. Other builds only compile the runner.
+add_library(plain_runner OBJECT plain/runner.c)
+target_include_directories(plain_runner BEFORE PUBLIC plain)
+target_link_libraries(plain_runner PUBLIC anygpu_base)
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
+    file(GLOB sources CONFIGURE_DEPENDS conformance/*.c support/*.c)
+    list(FILTER sources EXCLUDE REGEX support/summary.c)
+    add_executable(test-plain ${sources} ../src/cli/json.c)
+    anygpu_embed(test-plain test_kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels" ${kernels})
+    target_include_directories(test-plain PRIVATE .)
+    target_link_libraries(test-plain PRIVATE plain_runner anygpu anygpu_cuda_loader m)
+    target_compile_options(test-plain PRIVATE -Wno-pedantic -Wno-format-zero-length) # for macros with no message
 endif()
 
 add_test(NAME readme COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/readme-shows-first-example")

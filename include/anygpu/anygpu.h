@@ -30,7 +30,14 @@ typedef struct ag_event   { uint64_t id; } ag_event;
 typedef struct ag_buffer  { uint64_t id; } ag_buffer;
 typedef struct ag_program { uint64_t id; } ag_program;
 typedef struct ag_kernel  { uint64_t id; } ag_kernel;
+typedef struct ag_graph   { uint64_t id; } ag_graph;
 /* clang-format on */
+
+/* Up to three lengths. Those past `dims` are ignored, and dims = 0 means "not given". */
+typedef struct ag_size {
+    size_t dims;
+    uint64_t length[3];
+} ag_size;
 
 /* ---- Devices -------------------------------------------------------------------------------- */
 
@@ -57,6 +64,7 @@ typedef struct ag_device_info {
     bool has_fp64;
     bool has_generic_pointers; /* one pointer of CUDA C may point to global or to shared memory */
     bool has_addressable_buffers;
+    bool shares_host_memory; /* as a CPU or an integrated GPU does */
 } ag_device_info;
 
 /* The name of an installed backend, best first, or null past the last. Starts no driver. */
@@ -93,9 +101,10 @@ AG_API void ag_report_free(const ag_report *report);
 
 typedef struct ag_context_desc {
     size_t struct_size;
-    const char *backend; /* as ANYGPU_BACKEND, which it overrides */
-    const char *device;  /* as ANYGPU_DEVICE, which it overrides */
-    const char *target;  /* such as "sm_90": a context that needs no device and only builds */
+    const char *backend;   /* as ANYGPU_BACKEND, which it overrides */
+    const char *device;    /* as ANYGPU_DEVICE, which it overrides */
+    const char *target;    /* such as "sm_90": a context that needs no device and only builds */
+    uint32_t copy_threads; /* as ANYGPU_COPY_THREADS, which it overrides; 1 starts no thread */
 } ag_context_desc;
 
 /* Opens a device. With a null descriptor the environment chooses, else the best device is taken.
@@ -147,6 +156,35 @@ AG_API ag_status ag_buffer_copy(ag_buffer to, uint64_t to_first, ag_buffer from,
 AG_API ag_status ag_buffer_fill(ag_buffer buffer, uint64_t first, uint64_t count,
                                 const void *element);
 
+/* Copies between buffers of one type in any two contexts, of one backend or not. It comes after the
+ * work of both default queues, and blocks. The type can have no pointers. */
+AG_API ag_status ag_buffer_transfer(ag_buffer to, uint64_t to_first, ag_buffer from,
+                                    uint64_t from_first, uint64_t count);
+
+/* ---- The memory pool ------------------------------------------------------------------------ */
+/* A context keeps the memory of destroyed buffers for new ones, and gives it back to the driver
+ * when any context on the device runs short. Addressable buffers aren't pooled. */
+
+/* The caller sets struct_size. */
+typedef struct ag_pool_info {
+    size_t struct_size;
+    uint64_t used_bytes;     /* under buffers */
+    uint64_t idle_bytes;     /* kept for new ones */
+    uint64_t peak_bytes;     /* of the two together */
+    uint64_t max_idle_bytes; /* the limit */
+    uint64_t reuses;         /* buffers whose memory came from the pool */
+    uint64_t allocations;    /* and from the driver */
+} ag_pool_info;
+
+AG_API ag_status ag_pool_inspect(ag_context context, ag_pool_info *info);
+
+/* Gives idle memory back, oldest first, until at most `keep_bytes` remain. If there is any to give,
+ * it waits for the context's work. */
+AG_API ag_status ag_pool_trim(ag_context context, uint64_t keep_bytes);
+
+/* Sets the limit, and trims to it. 0 turns the pool off. */
+AG_API ag_status ag_pool_limit(ag_context context, uint64_t max_idle_bytes);
+
 /* ---- Pointers to device memory -------------------------------------------------------------- */
 /* A pointer field holds a buffer's address, with any arithmetic on it. The host can't read through
  * it. In a struct argument or a typed write it must be null, or lie in or just past a live buffer
@@ -187,15 +225,31 @@ AG_API ag_status ag_queue_destroy(ag_queue queue);
 /* Blocks until the queue is empty. */
 AG_API ag_status ag_queue_wait(ag_queue queue);
 
-/* These two don't wait, and borrow `host` until a later event or wait on the queue completes. */
+/* These two borrow `host` until a later event or wait on the queue completes. They don't wait if it
+ * is pinned, and otherwise may. */
 AG_API ag_status ag_queue_read(ag_queue queue, ag_buffer buffer, uint64_t first, uint64_t count,
                                void *host);
 AG_API ag_status ag_queue_write(ag_queue queue, ag_buffer buffer, uint64_t first, uint64_t count,
                                 const void *host);
 
-/* Copies between buffers of one type. It doesn't wait, unless the ranges overlap, as they may. */
+/* Copies between buffers of one type. The ranges may overlap. Doesn't wait. */
 AG_API ag_status ag_queue_copy(ag_queue queue, ag_buffer to, uint64_t to_first, ag_buffer from,
                                uint64_t from_first, uint64_t count);
+
+/* Where a box of elements lies in a buffer or in host memory, in elements. */
+typedef struct ag_strides {
+    uint64_t first;
+    uint64_t row;   /* from one row's start to the next; 0 for no gap */
+    uint64_t plane; /* likewise */
+} ag_strides;
+
+/* The same three for a box of `size`: elements in a row, rows in a plane, and planes. */
+AG_API ag_status ag_queue_read_box(ag_queue queue, ag_buffer buffer, ag_strides in_buffer,
+                                   ag_size size, void *host, ag_strides in_host);
+AG_API ag_status ag_queue_write_box(ag_queue queue, ag_buffer buffer, ag_strides in_buffer,
+                                    ag_size size, const void *host, ag_strides in_host);
+AG_API ag_status ag_queue_copy_box(ag_queue queue, ag_buffer to, ag_strides in_to, ag_buffer from,
+                                   ag_strides in_from, ag_size size);
 
 /* Repeats one element, which is copied at the call. Doesn't wait. */
 AG_API ag_status ag_queue_fill(ag_queue queue, ag_buffer buffer, uint64_t first, uint64_t count,
@@ -338,12 +392,6 @@ AG_API ag_status ag_cache_clear(void);
 
 /* ---- Launches ------------------------------------------------------------------------------- */
 
-/* Up to three lengths. Those past `dims` are ignored, and dims = 0 means "not given". */
-typedef struct ag_size {
-    size_t dims;
-    uint64_t length[3];
-} ag_size;
-
 /* What runs where. Give either `items` or `groups`. */
 typedef struct ag_grid {
     size_t struct_size;
@@ -383,6 +431,29 @@ typedef struct ag_arg {
  * wait. Numbers convert as in a C call, but one that doesn't fit, or a floating one for an integer
  * parameter, is AG_ERROR_ARGUMENT. */
 AG_API ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, size_t count);
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+/* A graph is a list of steps that is checked once and replayed in order. It keeps the kernels,
+ * buffers and pinned memory of its steps alive. */
+
+/* Each launch, copy, fill, read or write that is given `recorder` as its queue becomes a step, and
+ * doesn't run. Steps count from 0. A read or write uses its host memory at each replay. The
+ * recorder takes no other call, and ends with the graph. */
+AG_API ag_status ag_graph_create(ag_context context, ag_graph *graph, ag_queue *recorder);
+
+AG_API ag_status ag_graph_destroy(ag_graph graph);
+AG_API ag_status ag_graph_count(ag_graph graph, size_t *steps);
+
+/* Queues all the steps, on the default queue if `queue` is zero. Doesn't wait. */
+AG_API ag_status ag_graph_replay(ag_graph graph, ag_queue queue);
+
+/* Gives a launch new arguments, which are checked and copied as by ag_launch. Replays that are
+ * already queued keep the old ones, and so does a step whose new ones are refused. */
+AG_API ag_status ag_graph_set_args(ag_graph graph, size_t step, const ag_arg *args, size_t count);
+
+/* What is recorded next replaces the steps from this one on, one by one, and then goes at the end.
+ */
+AG_API ag_status ag_graph_seek(ag_graph graph, size_t step);
 
 #include "sugar.h"
 

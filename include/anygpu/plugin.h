@@ -21,6 +21,7 @@ typedef struct ag_plugin_event ag_plugin_event;
 typedef struct ag_plugin_memory ag_plugin_memory;
 typedef struct ag_plugin_program ag_plugin_program;
 typedef struct ag_plugin_kernel ag_plugin_kernel;
+typedef struct ag_plugin_graph ag_plugin_graph;
 
 /* What the core offers a plugin. It lasts as long as the process. */
 typedef struct ag_plugin_host {
@@ -66,6 +67,32 @@ typedef struct ag_plugin_launch {
     size_t changed_count;
 } ag_plugin_launch;
 
+/* One end of a copy. `row_pitch` is at least a row and below 2^31, and `plane_pitch` is a multiple
+ * of it. Both are 0 in a copy of one row. */
+typedef struct ag_plugin_side {
+    ag_plugin_place place;
+    void *host; /* instead of the place */
+    uint64_t row_pitch, plane_pitch;
+} ag_plugin_side;
+
+typedef enum ag_plugin_verb {
+    AG_PLUGIN_LAUNCH = 1, /* kernel and launch */
+    AG_PLUGIN_COPY = 2,   /* to, from and size */
+    AG_PLUGIN_FILL = 3    /* to.place, size[0], pattern and pattern_bytes */
+} ag_plugin_verb;
+
+/* One piece of queued work, as data. */
+typedef struct ag_plugin_command {
+    size_t struct_size;
+    ag_plugin_verb verb;
+    unsigned char pattern[4];
+    size_t pattern_bytes;
+    ag_plugin_side to, from;
+    uint64_t size[3]; /* bytes in a row, rows and planes */
+    ag_plugin_kernel *kernel;
+    const ag_plugin_launch *launch;
+} ag_plugin_command;
+
 typedef struct ag_plugin {
     size_t struct_size;
     uint32_t version; /* AG_PLUGIN_VERSION */
@@ -98,11 +125,13 @@ typedef struct ag_plugin {
                                ag_plugin_memory **memory, uint64_t *argument);
     void (*memory_destroy)(ag_plugin_memory *memory);
 
-    /* These four queue their work. A copy's ranges don't overlap. A fill repeats the first 1 or 4
+    /* These four queue their work, and with `waits` the first two wait for it.
+     * A copy's ranges don't overlap. A fill repeats the first 1 or 4
      * bytes of `pattern`, and its place and size are multiples of that. */
-    ag_status (*read)(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *host);
-    ag_status (*write)(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
-                       const void *host);
+    ag_status (*read)(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *host,
+                      bool waits);
+    ag_status (*write)(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes, const void *host,
+                       bool waits);
     ag_status (*copy)(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
                       uint64_t bytes);
     ag_status (*fill)(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
@@ -155,6 +184,20 @@ typedef struct ag_plugin {
     void (*survey)(void (*add)(void *user, const ag_finding *finding), void *user);
     /* Optional: the variable that lists, with colons, the only such libraries to use. */
     const char *drivers_variable;
+
+    /* Optional: queues a copy of several rows. Its ends are never in the same memory. */
+    ag_status (*copy_box)(ag_plugin_queue *queue, const ag_plugin_command *copy);
+
+    /* Optional, all four or none: the driver's own way to replay commands in order. Their host
+     * memory is pinned. After AG_ERROR_UNSUPPORTED the core replays them itself. graph_update gives
+     * a launch another of the same kernel, for later replays. Each comes in turn with the
+     * context's launches. */
+    ag_status (*graph_create)(ag_plugin_context *context, const ag_plugin_command *const *commands,
+                              size_t count, ag_plugin_graph **graph);
+    void (*graph_destroy)(ag_plugin_graph *graph);
+    ag_status (*graph_update)(ag_plugin_graph *graph, size_t index,
+                              const ag_plugin_command *launch);
+    ag_status (*graph_replay)(ag_plugin_queue *queue, ag_plugin_graph *graph);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -125,6 +125,9 @@ static inline ag_arg ag_arg_local(uint64_t bytes) {
 /* AG_LAUNCH(kernel, grid, arguments...) takes up to 63 buffers, numbers and ag_args. */
 #define AG_LAUNCH(...) AG_LAUNCH_(__VA_ARGS__, ag_arg_null())
 
+/* AG_SET_ARGS(graph, step, arguments...) takes the same. */
+#define AG_SET_ARGS(...) AG_SET_ARGS_(__VA_ARGS__, ag_arg_null())
+
 /* A described struct by value: AG_VALUE(Step, &step). */
 #define AG_VALUE(T, ...) ag_arg_value(AG_TYPE(T), AG_MUST_POINT_TO_(T, (__VA_ARGS__)))
 
@@ -132,6 +135,10 @@ static inline ag_arg ag_arg_local(uint64_t bytes) {
 #define AG_LAUNCH_(kernel, grid, ...)                                                     \
     ag_launch(kernel, (const ag_grid[]){grid},                                            \
               (const ag_arg[]){AG_EACH_(AG_ARG_, ~, __VA_ARGS__)}, AG_COUNT_(__VA_ARGS__) - 1)
+
+#define AG_SET_ARGS_(graph, step, ...)                                                    \
+    ag_graph_set_args(graph, step, (const ag_arg[]){AG_EACH_(AG_ARG_, ~, __VA_ARGS__)},   \
+                      AG_COUNT_(__VA_ARGS__) - 1)
 
 #define AG_ARG_(unused, x) _Generic((x),                                                  \
     ag_buffer: ag_arg_buffer, ag_arg: ag_arg_itself_,                                     \

@@ -1,23 +1,10 @@
 #include "base/os.h"
 
 #include <dlfcn.h>
-#include <linux/futex.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
-
-void mutex_wait(Mutex *mutex) {
-    while (atomic_exchange_explicit(&mutex->state, MUTEX_AWAITED, memory_order_acquire) !=
-           MUTEX_FREE)
-        syscall(SYS_futex, &mutex->state, FUTEX_WAIT_PRIVATE, MUTEX_AWAITED, NULL, NULL, 0);
-}
-
-void mutex_wake(Mutex *mutex) {
-    syscall(SYS_futex, &mutex->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
-}
 
 void os_on_fork_in_child(void (*handler)(void)) {
     pthread_atfork(NULL, NULL, handler);
@@ -34,6 +21,18 @@ const char *os_env(const char *name) {
 
 const char *os_env_even_empty(const char *name) {
     return secure_getenv(name);
+}
+
+bool os_env_size(const char *name, uint64_t *bytes) {
+    const char *text = os_env(name);
+    char *end = NULL;
+    uint64_t count = text && is_digit(*text) ? strtoull(text, &end, 10) : 0;
+    const char *unit = end && *end && !end[1] ? strchr("kmg", *end | 32) : NULL;
+    int shift = unit ? (*unit == 'k' ? 10 : *unit == 'm' ? 20 : 30) : 0;
+    bool is_size = end && (!*end || unit) && count <= UINT64_MAX >> shift;
+    if (is_size)
+        *bytes = count << shift;
+    return is_size || !text;
 }
 
 void *os_library_open(const char *path, Text *why) {

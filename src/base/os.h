@@ -37,12 +37,38 @@ static inline void mutex_unlock(Mutex *mutex) {
         mutex_wake(mutex);
 }
 
+/* os_thread.c */
+
+typedef struct Thread {
+    unsigned long id;
+} Thread;
+
+/* The thread has its starter's CPU affinity, and takes no signals. */
+bool os_thread_start(Thread *thread, const char *name, void *(*run)(void *user), void *user);
+void os_thread_join(Thread thread);
+unsigned os_thread_number(void);
+unsigned os_process_number(void);
+
+/* How many CPUs the calling thread may run on. */
+unsigned os_cpu_count(void);
+
+/* Sleeps while the word has this value. It may return early. */
+void os_sleep_on(atomic_uint *word, unsigned value);
+void os_wake(atomic_uint *word, int threads);
+
+/* One turn of a busy wait, after `turns` earlier ones. */
+void os_relax(unsigned turns);
+
 void os_on_fork_in_child(void (*handler)(void));
 void os_on_exit(void (*handler)(void));
 
 /* Null if the variable is unset or empty. */
 const char *os_env(const char *name);
 const char *os_env_even_empty(const char *name);
+
+/* Reads bytes, as in 4096, 500M or 2g. False if the variable is set to anything else. Only a size
+ * changes `bytes`. */
+bool os_env_size(const char *name, uint64_t *bytes);
 
 /* Loads a library for good. On failure it adds the linker's message to `why`, which may be null. */
 void *os_library_open(const char *path, Text *why);
@@ -60,6 +86,10 @@ const char *os_library_file(const void *address);
  * the absolute folders of LD_LIBRARY_PATH, then in its cache. Loads nothing. Stops as os_find does.
  */
 bool os_find_library(const char *prefix, bool (*visit)(const char *path, void *user), void *user);
+
+/* os_elf.c: adds the name of a library that the file needs, and that starts with `prefix`, if the
+ * process has another such library loaded and not that one. Loads nothing. */
+bool os_library_would_clash(const char *path, const char *prefix, Text *needed);
 
 /* Visits the absolute entries of a variable that lists paths with colons. Stops as os_find does. */
 bool os_each_path(const char *variable, bool (*visit)(const char *path, void *user), void *user);
@@ -83,11 +113,15 @@ int64_t os_calendar_seconds(void);
 /* Adds a file's bytes to `contents`. Returns 0, or an errno: EFBIG past `limit` bytes. */
 int os_read_file(const char *path, size_t limit, Text *contents);
 
-/* Writes head and body so that the file appears whole or not at all. Returns 0 or an errno. */
+/* Writes head and body so that a plain file appears whole or not at all. Returns 0 or an errno. */
 int os_write_file(const char *path, const Text *head, const void *body, size_t body_bytes);
 
 /* The same, for this user alone. */
 int os_write_private_file(const char *path, const Text *head, const void *body, size_t body_bytes);
+
+/* For a file that grows as the process runs, and stays open. Each returns 0 or an errno. */
+int os_file_create(const char *path, int *file);
+int os_file_write_at(int file, uint64_t offset, const Text *text);
 
 /* Makes a folder and its parents, and checks that it can be written. Returns 0 or an errno. */
 int os_make_folder(const char *path);
@@ -123,6 +157,8 @@ bool os_link_target(const char *path, Text *target);
 
 /* Reads the number that `text` starts with, as a float or a double, whatever the locale. */
 bool os_read_float(const char *text, bool is_single, double *value);
+
+bool os_errors_go_to_terminal(void);
 
 /* A monotonic clock. */
 double os_seconds(void);

@@ -44,6 +44,13 @@ static int write_all(int file, const char *bytes, size_t count) {
     return 0;
 }
 
+static int write_and_close(int file, const Text *head, const void *body, size_t body_bytes) {
+    int error = write_all(file, text_string(head), head->length);
+    if (!error)
+        error = write_all(file, body, body_bytes);
+    return close(file) != 0 && !error ? errno : error;
+}
+
 static int write_by_rename(const char *path, const Text *head, const void *body, size_t body_bytes,
                            mode_t mode) {
     Text partial = {0};
@@ -53,11 +60,7 @@ static int write_by_rename(const char *path, const Text *head, const void *body,
         partial.failed ? -1 : open(partial.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     int error = partial.failed ? ENOMEM : file < 0 ? errno : 0;
     if (file >= 0) {
-        error = write_all(file, text_string(head), head->length);
-        if (!error)
-            error = write_all(file, body, body_bytes);
-        if (close(file) != 0 && !error)
-            error = errno;
+        error = write_and_close(file, head, body, body_bytes);
         if (!error && rename(partial.data, path) != 0)
             error = errno;
         if (error)
@@ -68,7 +71,12 @@ static int write_by_rename(const char *path, const Text *head, const void *body,
 }
 
 int os_write_file(const char *path, const Text *head, const void *body, size_t body_bytes) {
-    return write_by_rename(path, head, body, body_bytes, 0666);
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return write_by_rename(path, head, body, body_bytes, 0666);
+    /* A rename would replace the link, pipe or device itself. */
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return file < 0 ? errno : write_and_close(file, head, body, body_bytes);
 }
 
 int os_write_private_file(const char *path, const Text *head, const void *body, size_t body_bytes) {
@@ -172,4 +180,27 @@ bool os_link_target(const char *path, Text *target) {
     if (length > 0)
         text_append(target, found, (size_t)length);
     return length > 0;
+}
+
+int os_file_create(const char *path, int *file) {
+    *file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
+    int error = *file < 0 || lseek(*file, 0, SEEK_SET) < 0 ? errno : 0;
+    if (error && *file >= 0)
+        close(*file);
+    return error;
+}
+
+int os_file_write_at(int file, uint64_t offset, const Text *text) {
+    for (size_t done = 0; done < text->length;) {
+        ssize_t count =
+            pwrite(file, text->data + done, text->length - done, (off_t)(offset + done));
+        if (count < 0 && errno != EINTR)
+            return errno;
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return 0;
+}
+
+bool os_errors_go_to_terminal(void) {
+    return isatty(STDERR_FILENO);
 }

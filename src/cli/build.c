@@ -4,17 +4,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-ag_program build_file(ag_context context, const Options *options) {
-    ag_program program;
+ag_status build_file(ag_context context, const Options *options, ag_program *program) {
     const ag_program_info *info;
-    check(ag_program_build(context,
-                           AG_PROGRAM(.path = options->file, .defines = options->defines.items,
-                                      .includes = options->includes.items),
-                           &program));
-    check(ag_program_inspect(program, &info));
-    if (*info->log)
+    ag_status status =
+        ag_program_build(context,
+                         AG_PROGRAM(.path = options->file, .defines = options->defines.items,
+                                    .includes = options->includes.items),
+                         program);
+    if (!status && !ag_program_inspect(*program, &info) && *info->log)
         fprintf(stderr, "%s\n", info->log);
-    return program;
+    return status;
 }
 
 static void describe_kernel(ag_program program, const char *name) {
@@ -57,7 +56,8 @@ void command_build(const Options *options) {
     const ag_program_info *info;
     check(ag_context_create(AG_CONTEXT(.target = options->target), &context));
     check(ag_context_device(context, &device));
-    ag_program program = build_file(context, options);
+    ag_program program;
+    check(build_file(context, options, &program));
     check(ag_program_inspect(program, &info));
     if (options->show_source)
         fputs(info->source, stdout);

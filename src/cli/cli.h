@@ -16,12 +16,14 @@ typedef struct Options {
     const char *kernel;
     const char *target;
     const char *out;
+    const char *html;
     uint64_t seconds;
-    bool json;
-    bool show_source;
+    double tolerance; /* negative if it isn't given */
+    bool json, show_source, quick, compare, all_devices;
     ag_grid grid;
     Strings defines, includes; /* each ends with a null */
     Strings assignments;       /* PARAMETER=VALUE */
+    Strings files;             /* FILES */
 } Options;
 
 /* Lasts until the process ends. */
@@ -33,20 +35,34 @@ noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 /* Fails with the library's message unless the status is AG_OK. */
 void check(ag_status status);
 
-/* `allowed` lists the command's options; FILE, ACTION and PARAMETER=VALUE stand for its operands.
- */
+/* `allowed` lists the command's options; FILE, FILES, ACTION and PARAMETER=VALUE stand for its
+ * operands. */
 Options parse_options(char **arguments, const char *allowed);
 
 /* A whole number with nothing around it. */
 bool parse_count(const char *text, uint64_t *count);
 
 /* Builds the options' file, and shows the compiler's warnings. */
-ag_program build_file(ag_context context, const Options *options);
+ag_status build_file(ag_context context, const Options *options, ag_program *program);
+
+/* Outside text, with nothing in it that a terminal would obey. */
+const char *printable(const char *text);
+
+typedef LIST(const ag_device_info *) Devices;
+
+/* Those of every backend, or of ANYGPU_BACKEND; and the one that the environment chooses. Both fail
+ * if there is none. */
+Devices all_devices(void);
+Devices chosen_device(void);
+
+ag_status open_listed_device(const ag_device_info *device, ag_context *context);
+const char *device_type_name(const ag_device_info *device);
 
 void command_devices(const Options *options);
 void command_doctor(const Options *options);
 void command_cache(const Options *options);
 void command_build(const Options *options);
 void command_run(const Options *options);
+void command_bench(const Options *options);
 
 #endif

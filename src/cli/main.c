@@ -9,12 +9,15 @@ static const char help[] =
     "       anygpu doctor [--json] [--timeout SECONDS]\n"
     "       anygpu build FILE [--target sm_90|gfx906|...] [-D N=V] [-I DIR] [--show-source]\n"
     "       anygpu run FILE --kernel NAME (--items X[,Y,Z] | --groups X[,Y,Z]) [--group X[,Y,Z]]\n"
-    "                  [--shared BYTES] [-D N=V] [-I DIR] [--out DIR] PARAMETER=VALUE...\n"
+    "                  [--shared BYTES] [-D N=V] [-I DIR] [--out DIR] [--all-devices [--tolerance T]]\n"
+    "                  PARAMETER=VALUE...\n"
+    "       anygpu bench [--json] [--html FILE] [--quick | --compare FILE.json...]\n"
     "       anygpu cache info|clear\n"
     "       anygpu --version\n"
     "\n"
     "A VALUE is a number, a comma list for a vector, a .npy file, zeros:COUNT, or local:BYTES for\n"
     "a `local` pointer. --out writes each non-const buffer to DIR/PARAMETER.npy.\n"
+    "--all-devices times the kernel on each device, and fails if the results differ by more than T.\n"
     "\n"
     "ANYGPU_BACKEND (cuda, opencl) and ANYGPU_DEVICE (1, opencl:1, gpu, cpu, part of a name)\n"
     "choose the device.\n";
@@ -29,7 +32,8 @@ static const struct {
     {"cache", command_cache, "ACTION"},
     {"build", command_build, "FILE --target -D -I --show-source"},
     {"run", command_run,
-     "FILE --kernel --items --groups --group --shared -D -I --out PARAMETER=VALUE"},
+     "FILE --kernel --items --groups --group --shared -D -I --out --all-devices --tolerance PARAMETER=VALUE"},
+    {"bench", command_bench, "--json --html --quick --compare FILES"},
 };
 
 static void out_of_memory(Arena *arena) {
@@ -68,6 +72,16 @@ void check(ag_status status) {
         fail("%s", ag_error_message());
 }
 
+const char *printable(const char *text) {
+    Text out = {.arena = &memory};
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        bool is_wide_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+        text_append(&out, *c < 0x20 || *c == 0x7f || is_wide_control ? " " : (const char *)c, 1);
+        c += is_wide_control;
+    }
+    return text_string(&out);
+}
+
 static void dispatch(char **arguments) {
     for (char **argument = arguments; *argument && !equal(*argument, "--"); argument++) {
         if (is_one_of(*argument, "-h --help") || equal(*arguments, "help")) {
@@ -86,8 +100,9 @@ static void dispatch(char **arguments) {
             return;
         }
     }
-    fail_usage("unknown command '%s'; the commands are devices, doctor, build, run and cache",
-               *arguments);
+    fail_usage(
+        "unknown command '%s'; the commands are devices, doctor, build, run, bench and cache",
+        *arguments);
 }
 
 int main(int argc, char **argv) {

@@ -83,22 +83,29 @@ const void *parse_numbers(const char *subject, const char *text, ag_type type, s
     return bytes;
 }
 
-static void print_number(ag_type type, const char *data) {
+long double number_at(ag_type scalar, const char *data) {
     union {
         uint64_t bits;
         float single;
         double wide;
     } value = {0};
-    int spare = 64 - 8 * (int)ag_type_size(type);
-    memcpy(&value, data, ag_type_size(type));
-    if (type == AG_F64)
-        printf("%.15g", value.wide);
-    else if (type == AG_F32 || type == AG_F16)
-        printf("%.7g", type == AG_F32 ? value.single : half_to_double((uint16_t)value.bits));
-    else if (ag_type_name(type)[0] == 'i')
-        printf("%" PRId64, (int64_t)(value.bits << spare) >> spare);
-    else
-        printf("%" PRIu64, value.bits);
+    int spare = 64 - 8 * (int)ag_type_size(scalar);
+    memcpy(&value, data, ag_type_size(scalar));
+    if (ag_type_name(scalar)[0] == 'f')
+        return scalar == AG_F64   ? value.wide
+               : scalar == AG_F32 ? value.single
+                                  : half_to_double((uint16_t)value.bits);
+    if (ag_type_name(scalar)[0] == 'i')
+        return (long double)((int64_t)(value.bits << spare) >> spare);
+    return (long double)value.bits;
+}
+
+static void print_number(ag_type type, const char *data) {
+    printf("%.*Lg",
+           type == AG_F64                 ? 15
+           : ag_type_name(type)[0] == 'f' ? 7
+                                          : 20,
+           number_at(type, data));
 }
 
 static void print_items(const NpyType *type, const char *data, uint64_t count);

@@ -12,6 +12,9 @@ size_t list_length(const char *text);
  * doesn't fit. */
 const void *parse_numbers(const char *subject, const char *text, ag_type type, size_t count);
 
+/* A long double holds every scalar exactly. */
+long double number_at(ag_type scalar, const char *data);
+
 /* Prints an array's first and last few items. */
 void print_preview(const NpyArray *array);
 

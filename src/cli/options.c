@@ -29,6 +29,24 @@ static ag_size parse_size(const char *option, const char *text) {
                text);
 }
 
+static double parse_tolerance(const char *text) {
+    char *end;
+    double tolerance = strtod(text, &end);
+    if (*end || !(tolerance >= 0))
+        fail_usage("--tolerance takes a number such as 0 or 1e-4, not '%s'", text);
+    return tolerance;
+}
+
+/* Null for an option that takes a value. */
+static bool *flag_named(Options *options, const char *name) {
+    return equal(name, "--json")          ? &options->json
+           : equal(name, "--show-source") ? &options->show_source
+           : equal(name, "--quick")       ? &options->quick
+           : equal(name, "--compare")     ? &options->compare
+           : equal(name, "--all-devices") ? &options->all_devices
+                                          : NULL;
+}
+
 static void set_value(Options *options, const char *name, const char *value) {
     if (equal(name, "-D"))
         LIST_PUSH(&memory, options->defines, value);
@@ -43,6 +61,10 @@ static void set_value(Options *options, const char *name, const char *value) {
             fail_usage("--timeout takes a whole number of seconds, not '%s'", value);
     } else if (equal(name, "--out"))
         options->out = value;
+    else if (equal(name, "--html"))
+        options->html = value;
+    else if (equal(name, "--tolerance"))
+        options->tolerance = parse_tolerance(value);
     else if (equal(name, "--items"))
         options->grid.items = parse_size(name, value);
     else if (equal(name, "--groups"))
@@ -61,10 +83,11 @@ static char **parse_option(Options *options, char **word, const char *allowed) {
     const char *value = (*word)[length] ? *word + length + is_long : NULL;
     if (!is_one_of(name, allowed))
         fail_usage("this command has no option '%s'", is_long ? name : *word);
-    if (is_one_of(name, "--json --show-source")) {
+    bool *flag = flag_named(options, name);
+    if (flag) {
         if (value)
             fail_usage("%s takes no value", name);
-        *(equal(name, "--json") ? &options->json : &options->show_source) = true;
+        *flag = true;
         return word;
     }
     value = value ? value : *++word;
@@ -77,6 +100,8 @@ static char **parse_option(Options *options, char **word, const char *allowed) {
 static void parse_operand(Options *options, const char *word, const char *allowed) {
     if (!options->file && (is_one_of("FILE", allowed) || is_one_of("ACTION", allowed)))
         options->file = word;
+    else if (is_one_of("FILES", allowed))
+        LIST_PUSH(&memory, options->files, word);
     else if (!is_one_of("PARAMETER=VALUE", allowed))
         fail_usage("unexpected argument '%s'", word);
     else if (word[0] == '=' || !strchr(word, '='))
@@ -86,7 +111,7 @@ static void parse_operand(Options *options, const char *word, const char *allowe
 }
 
 Options parse_options(char **arguments, const char *allowed) {
-    Options options = {.grid.struct_size = sizeof(ag_grid)};
+    Options options = {.tolerance = -1, .grid.struct_size = sizeof(ag_grid)};
     bool only_operands = false;
     for (char **word = arguments; *word; word++) {
         if (only_operands || (*word)[0] != '-' || !(*word)[1])

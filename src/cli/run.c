@@ -1,185 +1,158 @@
 /* anygpu run */
 #include "base/os.h"
-#include "cli/bindings.h"
+#include "cli/difference.h"
 #include "cli/numbers.h"
+#include "cli/trial.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
-static uint64_t count_after(const Binding *binding, const char *prefix) {
-    uint64_t count;
-    if (!parse_count(binding->text + strlen(prefix), &count))
-        fail("%s needs a whole number after '%s', not '%s'", binding->subject, prefix,
-             binding->text + strlen(prefix));
-    return count;
-}
+static const double default_tolerance = 1e-5;
 
-static bool names_array(const char *text) {
-    size_t length = strlen(text);
-    return starts_with(text, "zeros:") || strchr(text, '/') ||
-           (length > 4 && equal_ignoring_case(text + length - 4, ".npy"));
-}
+typedef LIST(Trial) Trials;
 
-static void load_array(Binding *binding) {
-    if (starts_with(binding->text, "zeros:")) {
-        binding->array =
-            zeros_for(binding->subject, binding->param, count_after(binding, "zeros:"));
-    } else {
-        Text bytes = {.arena = &memory};
-        int error = os_read_file(binding->text, SIZE_MAX / 4, &bytes);
-        const char *problem =
-            error ? strerror(error) : npy_parse(&memory, bytes.data, bytes.length, &binding->array);
-        if (problem)
-            fail("%s: can't read %s: %s", binding->subject, binding->text, problem);
-    }
-    binding->plan = plan_repacking(binding->subject, &binding->array, binding->param);
-    binding->packed = repack_for_kernel(&binding->plan, &binding->array);
-}
-
-static ag_arg value_argument(Binding *binding) {
-    const ag_param_info *param = binding->param;
-    if (names_array(binding->text)) {
-        load_array(binding);
-        if (binding->count > 1 && binding->plan.count != binding->count)
-            fail("%s expects %" PRIu64 " of %s, and '%s' has %" PRIu64, binding->subject,
-                 binding->count, ag_type_name(param->type), binding->text, binding->plan.count);
-        if (binding->count == 1 &&
-            (binding->plan.count != 1 || starts_with(binding->text, "zeros:")))
-            fail("%s expects one value of %s, got the buffer '%s'", binding->subject,
-                 ag_type_name(param->type), binding->text);
-        return ag_arg_bytes(binding->packed, param->size);
-    }
-    if (!ag_type_scalar(param->type))
-        fail(
-            "%s expects a struct %s, as a structured .npy file with one element or as %s.FIELD=VALUE for each field, got '%s'",
-            binding->subject, ag_type_name(param->type), param->name, binding->text);
-    return ag_arg_value(
-        param->type, parse_numbers(binding->subject, binding->text, param->type, binding->count));
-}
-
-static ag_arg make_argument(ag_context context, Binding *binding) {
-    const ag_param_info *param = binding->param;
-    if (!binding->text)
-        return ag_arg_bytes(binding->packed, param->size);
-    if (param->kind == AG_PARAM_BUFFER && equal(binding->text, "null"))
-        return ag_arg_null();
-    if (starts_with(binding->text, "local:") && !binding->place)
-        return ag_arg_local(count_after(binding, "local:"));
-    if (param->kind == AG_PARAM_LOCAL)
-        fail("%s expects local memory, as local:BYTES, got '%s'", binding->subject, binding->text);
-    if (param->kind == AG_PARAM_VALUE)
-        return value_argument(binding);
-    if (!names_array(binding->text))
-        fail("%s expects a buffer of %s, as a .npy file or zeros:COUNT, got '%s'", binding->subject,
-             ag_type_name(param->type), binding->text);
-    load_array(binding);
-    /* With its type, a buffer has its pointers checked. */
-    ag_buffer whole;
-    uint64_t bytes = binding->plan.count * param->size;
-    ag_type type = ag_type_scalar(param->type) ? AG_BYTES : param->type;
-    check(ag_buffer_create(context, type, bytes / ag_type_size(type), binding->packed, &whole));
-    check(ag_buffer_slice(whole, 0, bytes, AG_BYTES, &binding->buffer));
-    return ag_arg_buffer(binding->buffer);
-}
-
-static void set_field(ag_context context, Binding *binding) {
-    ag_arg arg = make_argument(context, binding);
-    void *address = arg.kind == AG_ARG_BUFFER ? ag_address(arg.as.buffer) : NULL;
-    if (binding->param->kind == AG_PARAM_BUFFER)
-        memcpy(binding->place, &address, sizeof address);
-    else if (arg.data)
-        memcpy(binding->place, arg.data, binding->count * binding->param->size);
-}
-
-/* The value may be shorter than the variable, as with cudaMemcpyToSymbol. */
-static void set_variable(ag_program program, Binding *binding) {
-    const ag_param_info *param = binding->param;
-    ag_buffer whole;
-    ag_type type;
-    uint64_t room;
-    check(ag_program_variable(program, param->name, &whole));
-    check(ag_buffer_type(whole, &type));
-    check(ag_buffer_count(whole, &room));
-    room = room * ag_type_size(type) / param->size;
-    if (names_array(binding->text)) {
-        load_array(binding);
-    } else {
-        uint64_t numbers = list_length(binding->text);
-        binding->count = (numbers + ag_type_lanes(param->type) - 1) / ag_type_lanes(param->type);
-        if (param->size != ag_type_size(param->type) && binding->count > 1)
-            fail("%s takes several 3-vectors as a .npy file only", binding->subject);
-        binding->array = zeros_for(binding->subject, param, binding->count);
-        binding->plan = plan_repacking(binding->subject, &binding->array, param);
-        binding->packed = (char *)value_argument(binding).data;
-    }
-    if (binding->plan.count > room)
-        fail("%s has %" PRIu64 " elements, and '%s' has %" PRIu64, binding->subject, room,
-             binding->text, binding->plan.count);
-    check(ag_buffer_slice(whole, 0, binding->plan.count * param->size, AG_BYTES, &binding->buffer));
-    check(ag_buffer_write(binding->buffer, 0, binding->plan.count * param->size, binding->packed));
-}
-
-static void deliver(Binding *binding, const char *folder) {
-    NpyArray *array = &binding->array;
-    check(ag_buffer_read(binding->buffer, 0, binding->plan.count * binding->param->size,
-                         binding->packed));
-    repack_from_kernel(&binding->plan, binding->packed, array);
-    if (!folder) {
-        printf("%s = ", binding->param->name);
-        print_preview(array);
-        return;
-    }
-    Text path = {.arena = &memory};
-    Text header = {.arena = &memory};
-    text_printf(&path, "%s/%s.npy", folder, binding->param->name);
-    npy_add_header(array, &header);
-    int error =
-        os_write_file(path.data, &header, array->data, array->shape.count * array->type.size);
+static void make_folder(const char *folder) {
+    int error = folder ? os_make_folder(folder) : 0;
     if (error)
-        fail("can't write %s: %s", path.data, strerror(error));
+        fail("can't write to the folder %s: %s", folder, strerror(error));
 }
 
-static void check_usage(const Options *options) {
+/* With no folder, it shows the first and last few values. */
+static void deliver(const Trial *trial, const char *folder) {
+    make_folder(folder);
+    for (const Output *output = trial->outputs.items; output < LIST_END(trial->outputs); output++) {
+        const NpyArray *array = output->array;
+        if (!folder) {
+            printf("%s = ", output->name);
+            print_preview(array);
+            continue;
+        }
+        const char *path = arena_printf(&memory, "%s/%s.npy", folder, output->name);
+        Text header = {.arena = &memory};
+        npy_add_header(array, &header);
+        int error =
+            os_write_file(path, &header, array->data, array->shape.count * array->type.size);
+        if (error)
+            fail("can't write %s: %s", path, strerror(error));
+    }
+}
+
+static void run_on_one(const Options *options) {
+    Trial trial = {0};
+    check(ag_context_create(NULL, &trial.context));
+    check(ag_context_device(trial.context, &trial.device));
+    check(trial_prepare(&trial, options));
+    make_folder(options->out);
+    check(trial_run(&trial));
+    fprintf(stderr, "Ran %s on %s (%s).\n", options->kernel, trial.device->name,
+            trial.device->backend);
+    deliver(&trial, options->out);
+    check(ag_context_destroy(trial.context));
+}
+
+/* ---- --all-devices -------------------------------------------------------------------------- */
+
+static const char *label_of(const Trial *trial, char separator) {
+    return arena_printf(&memory, "%s%c%" PRIu32, trial->device->backend, separator,
+                        trial->device->index);
+}
+
+static bool try_device(const Options *options, Trial *trial) {
+    bool failed = open_listed_device(trial->device, &trial->context) ||
+                  trial_prepare(trial, options) || trial_run_and_time(trial);
+    const char *name = printable(trial->device->name);
+    if (failed) {
+        printf("%-9s %13s  %s\n", label_of(trial, ':'), "failed", name);
+        fflush(stdout);
+        fprintf(stderr, "anygpu: %s: %s\n", label_of(trial, ':'), ag_error_message());
+    } else {
+        printf("%-9s %10.4f ms  %s (median of %zu)\n", label_of(trial, ':'), trial->seconds * 1e3,
+               name, trial->timed_runs);
+    }
+    check(ag_context_destroy(trial->context));
+    return !failed;
+}
+
+/* The source may declare other parameters for another backend. */
+static bool are_alike(const Trial *a, const Trial *b) {
+    bool alike = a->outputs.count == b->outputs.count;
+    for (size_t i = 0; alike && i < a->outputs.count; i++) {
+        Text headers[2] = {{.arena = &memory}, {.arena = &memory}};
+        npy_add_header(a->outputs.items[i].array, &headers[0]);
+        npy_add_header(b->outputs.items[i].array, &headers[1]);
+        alike = equal(a->outputs.items[i].name, b->outputs.items[i].name) &&
+                headers[0].length == headers[1].length &&
+                memcmp(headers[0].data, headers[1].data, headers[0].length) == 0;
+    }
+    return alike;
+}
+
+/* Prints the largest difference in one output between any two devices, and returns it. */
+static double compare_output(Trials trials, size_t index) {
+    const char *name = trials.items[0].outputs.items[index].name;
+    const char *where = "";
+    double largest = 0;
+    for (const Trial *a = trials.items; a < LIST_END(trials); a++) {
+        for (const Trial *b = a + 1; b < LIST_END(trials); b++) {
+            Difference d =
+                largest_difference(a->outputs.items[index].array, b->outputs.items[index].array);
+            if (d.measure <= largest)
+                continue;
+            largest = d.measure;
+            where =
+                arena_printf(&memory, " at %s[%" PRIu64 "]%s, which is %.*Lg on %s and %.*Lg on %s",
+                             name, d.element, d.field, d.digits, d.values[0], label_of(a, ':'),
+                             d.digits, d.values[1], label_of(b, ':'));
+        }
+    }
+    printf("%s: the largest difference is %.3g%s\n", name, largest, where);
+    return largest;
+}
+
+static void compare_all(Trials trials, double tolerance) {
+    double largest = 0;
+    if (trials.count == 1)
+        fprintf(stderr, "Only one device ran it, so there is nothing to compare.\n");
+    for (size_t i = 1; i < trials.count; i++)
+        if (!are_alike(&trials.items[0], &trials.items[i]))
+            fail("the kernel's outputs have other names or types on %s than on %s",
+                 label_of(&trials.items[i], ':'), label_of(&trials.items[0], ':'));
+    for (size_t i = 0; trials.count > 1 && i < trials.items[0].outputs.count; i++)
+        largest = fmax(largest, compare_output(trials, i));
+    if (largest > tolerance)
+        fail("the results differ by %.3g, and the tolerance is %g; --tolerance sets it", largest,
+             tolerance);
+}
+
+static void run_on_all(const Options *options) {
+    Devices devices = all_devices();
+    Trials trials = {0};
+    make_folder(options->out);
+    for (size_t i = 0; i < devices.count; i++) {
+        Trial trial = {devices.items[i]};
+        if (try_device(options, &trial))
+            LIST_PUSH(&memory, trials, trial);
+    }
+    /* Only now, since an output may replace an input. */
+    if (trials.count)
+        deliver(&trials.items[0], options->out);
+    for (size_t i = 0; options->out && i < trials.count; i++)
+        deliver(&trials.items[i],
+                arena_printf(&memory, "%s/%s", options->out, label_of(&trials.items[i], '-')));
+    compare_all(trials, options->tolerance < 0 ? default_tolerance : options->tolerance);
+    if (trials.count < devices.count)
+        fail("%s failed on %zu of %zu devices", options->kernel, devices.count - trials.count,
+             devices.count);
+}
+
+void command_run(const Options *options) {
     const ag_grid *grid = &options->grid;
     if (!options->kernel)
         fail_usage("run needs --kernel NAME; 'anygpu build FILE' lists the kernels");
     if (!grid->items.dims == !grid->groups.dims)
         fail_usage("run needs either --items or --groups");
-}
-
-void command_run(const Options *options) {
-    ag_context context;
-    ag_kernel kernel;
-    const ag_device_info *device;
-    const ag_kernel_info *info;
-    check_usage(options);
-    check(ag_context_create(NULL, &context));
-    check(ag_context_device(context, &device));
-    ag_program program = build_file(context, options);
-    const ag_program_info *program_info;
-    check(ag_program_inspect(program, &program_info));
-    check(ag_kernel_get(program, options->kernel, &kernel));
-    check(ag_kernel_inspect(kernel, &info));
-
-    Bindings bindings = match_names(program_info, info, options->assignments);
-    ag_arg *args = ARENA_ARRAY(&memory, ag_arg, info->param_count);
-    for (size_t i = 0; i < bindings.count; i++) {
-        if (i < info->param_count)
-            args[i] = make_argument(context, &bindings.items[i]);
-        else if (bindings.items[i].place)
-            set_field(context, &bindings.items[i]);
-        else if (bindings.items[i].text)
-            set_variable(program, &bindings.items[i]);
-    }
-    int error = options->out ? os_make_folder(options->out) : 0;
-    if (error)
-        fail("can't write to the folder %s: %s", options->out, strerror(error));
-
-    check(ag_launch(kernel, &options->grid, args, info->param_count));
-    check(ag_context_wait(context));
-    fprintf(stderr, "Ran %s on %s (%s).\n", info->name, device->name, device->backend);
-    for (size_t i = 0; i < bindings.count; i++)
-        if (bindings.items[i].buffer.id && !bindings.items[i].param->is_const)
-            deliver(&bindings.items[i], options->out);
-    check(ag_context_destroy(context));
+    if (options->tolerance >= 0 && !options->all_devices)
+        fail_usage("--tolerance is for --all-devices");
+    (options->all_devices ? run_on_all : run_on_one)(options);
 }

@@ -20,6 +20,7 @@ static bool is_complete(const ag_plugin *p) {
            p->memory_destroy && p->read && p->write && p->copy && p->fill && p->program_build &&
            p->program_destroy && p->program_log && p->kernel_create && p->kernel_destroy &&
            p->launch &&
+           (!p->graph_create || (p->graph_destroy && p->graph_update && p->graph_replay)) &&
            (p->language == AG_LANGUAGE_OPENCL_C ||
             (p->language == AG_LANGUAGE_CUDA_C && p->program_symbol && p->program_variable));
 }

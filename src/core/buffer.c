@@ -14,18 +14,27 @@ static void finalize_buffer(Object *object) {
         object_release(buffer->root);
     else if (buffer->slab)
         slab_remove(buffer);
+    else if (buffer->block)
+        pool_give(object->context, buffer->block);
     else if (buffer->place.memory)
         object->context->plugin->memory_destroy(buffer->place.memory);
     object_release(buffer->keeper);
     free(buffer);
 }
 
-/* Where addresses are real, a spare byte keeps one buffer's end apart from the next one's start. */
+static ag_status take_block(Buffer *buffer, bool may_reuse) {
+    TRY(pool_take(buffer->object.context, buffer_bytes(buffer), may_reuse, &buffer->block));
+    buffer->place.memory = buffer->block->memory;
+    buffer->argument = buffer->block->argument;
+    return AG_OK;
+}
+
 static ag_status allocate(Buffer *buffer) {
-    const Context *context = buffer->object.context;
-    return context->plugin->memory_create(context->native,
-                                          buffer_bytes(buffer) + has_real_addresses(context), false,
-                                          &buffer->place.memory, &buffer->argument);
+    return take_block(buffer, true);
+}
+
+static ag_status allocate_unused(Buffer *buffer) {
+    return take_block(buffer, false);
 }
 
 static ag_status make_root(Context *context, ag_type type, uint64_t count,
@@ -44,6 +53,8 @@ static ag_status make_root(Context *context, ag_type type, uint64_t count,
     fresh->count = count;
     fresh->element_bytes = ag_type_size(type);
     ag_status status = bytes ? context_note(context, provide(fresh)) : AG_OK;
+    if (pool_relieves(context, status))
+        status = context_note(context, provide(fresh));
     if (status == AG_ERROR_MEMORY)
         error_set(status,
                   "can't allocate %" PRIu64 " bytes on %s, which has %" PRIu64
@@ -59,6 +70,10 @@ static ag_status make_root(Context *context, ag_type type, uint64_t count,
 
 ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **buffer) {
     return make_root(context, type, count, allocate, buffer);
+}
+
+ag_status buffer_new_unused(Context *context, ag_type type, uint64_t count, Buffer **buffer) {
+    return make_root(context, type, count, allocate_unused, buffer);
 }
 
 ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count, Buffer **buffer) {
@@ -122,6 +137,14 @@ ag_status buffer_check_range(const Buffer *buffer, const char *verb, uint64_t fi
     return FAIL(AG_ERROR_RANGE,
                 "can't %s %" PRIu64 " elements at %" PRIu64 ": the buffer holds %" PRIu64 " of %s",
                 verb, count, first, buffer->count, ag_type_name(buffer->type));
+}
+
+ag_status buffers_check_alike(const Buffer *to, const Buffer *from) {
+    if (to->type == from->type)
+        return AG_OK;
+    return FAIL(AG_ERROR_INVALID,
+                "can't copy from a buffer of %s to a buffer of %s; a slice can change the type",
+                ag_type_name(from->type), ag_type_name(to->type));
 }
 
 ag_status buffer_view(Buffer *parent, uint64_t offset, uint64_t count, ag_type type, Object *keeper,

@@ -23,6 +23,7 @@ typedef struct Buffer {
     struct Buffer *root;   /* for a slice: the buffer that owns the memory, with a reference */
     Object *keeper;        /* what else the memory needs alive, with a reference; or null */
     struct Mirror *mirror; /* or null */
+    PoolBlock *block;      /* a root's, if its memory came through the pool */
 } Buffer;
 
 static inline uint64_t buffer_bytes(const Buffer *buffer) {
@@ -32,6 +33,9 @@ static inline uint64_t buffer_bytes(const Buffer *buffer) {
 /* Makes a buffer with one reference and no handle. */
 ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count, Buffer **buffer);
+
+/* The same for a queue that the pool doesn't know of, and so with memory that nothing has used. */
+ag_status buffer_new_unused(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 
 /* The same over bytes that a plugin gave. The memory is the buffer's, or destroyed on failure. */
 ag_status buffer_adopt(Context *context, ag_plugin_memory *memory, uint64_t argument,
@@ -44,6 +48,9 @@ ag_status buffer_view(Buffer *parent, uint64_t offset, uint64_t count, ag_type t
 /* Checks that the elements lie in the buffer. `verb` names the operation in the message. */
 ag_status buffer_check_range(const Buffer *buffer, const char *verb, uint64_t first,
                              uint64_t count);
+
+/* Checks that one may be copied to the other. */
+ag_status buffers_check_alike(const Buffer *to, const Buffer *from);
 
 /* slab.c: gives a buffer addressable memory, and takes it back once no queue can reach it. */
 ag_status slab_place(Buffer *buffer);

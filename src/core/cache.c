@@ -31,14 +31,8 @@ static bool add_folder(Text *path) {
 
 /* False, with the default, if the variable is no size. */
 static bool read_limit(uint64_t *limit) {
-    const char *text = os_env("ANYGPU_CACHE_SIZE");
-    char *end = NULL;
-    uint64_t count = text && is_digit(*text) ? strtoull(text, &end, 10) : 0;
-    const char *unit = end && *end && !end[1] ? strchr("kmg", *end | 32) : NULL;
-    int shift = unit ? (*unit == 'k' ? 10 : *unit == 'm' ? 20 : 30) : 0;
-    bool is_size = end && (!*end || unit) && count <= UINT64_MAX >> shift;
-    *limit = is_size ? count << shift : DEFAULT_BYTES;
-    return is_size || !text;
+    *limit = DEFAULT_BYTES;
+    return os_env_size("ANYGPU_CACHE_SIZE", limit);
 }
 
 static uint64_t size_limit(void) {

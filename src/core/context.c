@@ -3,6 +3,8 @@
 #include "core/backend.h"
 #include "core/log.h"
 #include "core/program.h"
+#include "core/staging.h"
+#include "core/trace.h"
 
 #include <stdlib.h>
 
@@ -10,6 +12,8 @@ static char fault_without_memory[] = "the device was lost; destroy the context";
 
 static void finalize_context(Object *object) {
     Context *context = (Context *)object;
+    staging_destroy(context);
+    pool_destroy(context);
     slabs_destroy(context);
     context->plugin->context_destroy(context->native);
     if (context->fault != fault_without_memory)
@@ -23,7 +27,13 @@ static ag_status open_device(const ag_context_desc *desc, Context *context) {
     context->plugin = backend->plugin;
     log_line(LOG_INFO, "opening %s:%u, %s", context->device->backend, context->device->index,
              context->device->name);
-    return context->plugin->context_create(context->device->index, &context->native);
+    TRY(pool_configure(context));
+    TRY(staging_configure(context, desc->copy_threads));
+    TRY(trace_open_context(context));
+    ag_status status = context->plugin->context_create(context->device->index, &context->native);
+    return pool_relieves(context, status)
+               ? context->plugin->context_create(context->device->index, &context->native)
+               : status;
 }
 
 static ag_status open_target(const char *target, Context *context) {
@@ -64,7 +74,7 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
     TRY(object_publish(&fresh->object, KIND_CONTEXT, &handle.id));
     status = wanted.target ? AG_OK : queue_create(fresh, &fresh->default_queue);
     process_watch_exit();
-    fresh->default_object = (const Queue *)fresh->live[KIND_QUEUE];
+    fresh->default_object = (Queue *)fresh->live[KIND_QUEUE];
     if (status)
         object_destroy(handle.id, KIND_CONTEXT);
     else

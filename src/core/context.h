@@ -3,12 +3,15 @@
 #define CORE_CONTEXT_H
 
 #include "core/object.h"
+#include "core/pool.h"
 
 #include <anygpu/plugin.h>
 
 typedef struct Queue {
     Object object;
     ag_plugin_queue *native;
+    ag_plugin_event *fence; /* the pool's, or null; the context's lock guards it */
+    struct Track *track;    /* null unless it is traced */
 } Queue;
 
 struct Context {
@@ -16,14 +19,19 @@ struct Context {
     const ag_plugin *plugin;
     ag_plugin_context *native;
     const ag_device_info *device;
-    ag_queue default_queue;      /* zero in a context that only builds */
-    const Queue *default_object; /* alive for as long as any of the context's handles is */
-    Object *live[KIND_COUNT];    /* guarded by the context's lock */
-    atomic_ullong waits;         /* completed so far; dates each kernel's last launch */
-    struct Buffer *addresses;    /* the lock guards these three too */
-    struct Slab *slabs;          /* newest first */
+    ag_queue default_queue;   /* zero in a context that only builds */
+    Queue *default_object;    /* alive for as long as any of the context's handles is */
+    Object *live[KIND_COUNT]; /* guarded by the context's lock */
+    atomic_ullong waits;      /* completed so far; dates each kernel's last launch */
+    struct Buffer *addresses; /* the lock guards these three too */
+    struct Slab *slabs;       /* newest first */
     uint64_t slab_changes;
-    char *_Atomic fault; /* the message with which the device was lost, or null */
+    char *_Atomic fault;   /* the message with which the device was lost, or null */
+    unsigned trace_number; /* 0 unless it is traced */
+    unsigned copy_threads;
+    Mutex staging_mutex;
+    struct Staging *staging; /* null until the first large copy */
+    Pool pool;
 };
 
 static inline ag_status context_check(const Context *context) {
@@ -42,5 +50,11 @@ ag_status context_note(Context *context, ag_status status);
 ag_status context_wait(Context *context);
 ag_status queue_create(Context *context, ag_queue *handle);
 ag_status queue_wait(Queue *queue);
+
+/* The queue has finished the work that it had when the pool's clock showed this. */
+void queue_note_wait(Queue *queue, uint64_t pool_clock);
+
+/* pinned.c: the pinned memory that holds all these bytes, or null. The caller holds the lock. */
+Object *pinned_find(const Context *context, const void *host, uint64_t bytes);
 
 #endif

@@ -3,6 +3,9 @@
  * A driver's launch runs through so much code that ours is out of the processor's first caches
  * every time. So the everyday path is short and straight, and the rest is in cold functions. */
 #include "core/arguments.h"
+#include "core/command.h"
+#include "core/graph.h"
+#include "core/trace.h"
 
 #include <inttypes.h>
 
@@ -10,6 +13,9 @@
 
 /* No failure: the launch starts over once the kernel has its variant. */
 #define NEEDS_VARIANT ((ag_status)0x100)
+
+/* Nor this: the launch is checked, and is for a graph. */
+#define NEEDS_RECORDING ((ag_status)0x101)
 
 static ag_status check_local_memory(const Kernel *kernel, const ag_grid *grid, uint64_t from_args) {
     const ag_device_info *device = kernel->object.context->device;
@@ -49,22 +55,21 @@ static void aim(Kernel *kernel) {
 
 /* A translated kernel reads its position from a hidden argument, so a grid past the device's limits
  * can go in parts. */
-static ag_status launch_in_parts(Kernel *kernel, const Queue *queue) {
+static ag_status launch_in_parts(Kernel *kernel, Sink sink) {
     uint64_t *first = kernel->hidden_grid.first_group;
+    ag_plugin_command command = {sizeof command, AG_PLUGIN_LAUNCH, .kernel = kernel->native,
+                                 &kernel->launch};
     memset(first, 0, sizeof kernel->hidden_grid.first_group);
-    for (;;) {
+    for (int axis = 0; axis < 3;) {
         aim(kernel);
-        ag_status status =
-            kernel->object.context->plugin->launch(queue->native, kernel->native, &kernel->launch);
+        ag_status status = sink_add(sink, &command);
         if (status)
             return name_kernel(kernel, status);
-        int axis = 0;
-        while ((first[axis] += kernel->launch.groups[axis]) == kernel->shape.groups[axis]) {
-            if (axis == 2)
-                return AG_OK;
+        for (axis = 0; axis < 3 &&
+                       (first[axis] += kernel->launch.groups[axis]) == kernel->shape.groups[axis];)
             first[axis++] = 0;
-        }
     }
+    return AG_OK;
 }
 
 /* kernels/cuda/ungrouped.cu and its twin say how a launch tells them of the extra work-items. */
@@ -94,7 +99,7 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     TRY(descriptor_read(given, &grid, sizeof grid, "ag_grid"));
     TRY(kernel_shape(kernel, &grid, &kernel->shape));
     TRY(check_local_memory(kernel, &grid, 0));
-    kernel->is_plain = !kernel->has_local_params;
+    kernel->is_plain = !kernel->has_local_params && !context->trace_number;
     kernel->launch.shared_bytes = kernel->convention == CONVENTION_OPENCL ? 0 : grid.shared_bytes;
     if (kernel->takes_shared)
         kernel->sizes[kernel->arg_count - 1] = grid.shared_bytes ? grid.shared_bytes : 1;
@@ -134,14 +139,20 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     return AG_OK;
 }
 
-/* For a grid that is empty or in parts, or a kernel with `local` parameters. */
-COLD static ag_status launch_specially(Kernel *kernel, const Queue *queue) {
+/* For a grid that is empty or in parts, a kernel with `local` parameters, a trace or a graph. */
+COLD static ag_status launch_specially(Kernel *kernel, Sink sink) {
     const uint64_t *groups = kernel->shape.groups;
     TRY(check_local_memory(kernel, &kernel->last_grid, kernel->local_arg_bytes));
-    if (kernel->convention != CONVENTION_OPENCL)
+    if (kernel->has_local_params && kernel->convention != CONVENTION_OPENCL)
         kernel->launch.shared_bytes = kernel->last_grid.shared_bytes + kernel->local_arg_bytes;
     kernel->launch.changed_count = kernel->arg_count;
-    return groups[0] && groups[1] && groups[2] ? launch_in_parts(kernel, queue) : AG_OK;
+    if (!groups[0] || !groups[1] || !groups[2])
+        return AG_OK;
+    Span *span = sink.queue ? trace_begin(sink.queue, kernel->info.name, 0) : NULL;
+    ag_status status = launch_in_parts(kernel, sink);
+    if (span)
+        trace_end(sink.queue, span);
+    return status;
 }
 
 static inline bool is_prepared(const Kernel *kernel, const ag_grid *grid) {
@@ -159,10 +170,9 @@ static inline bool is_prepared(const Kernel *kernel, const ag_grid *grid) {
     return !difference;
 }
 
-static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const ag_arg *args,
-                                      size_t count) {
-    Context *context = kernel->object.context;
-    const Queue *queue = context->default_object;
+__attribute__((always_inline)) static inline ag_status
+check_launch(Kernel *kernel, const ag_grid *grid, const ag_arg *args, size_t count) {
+    const Context *context = kernel->object.context;
     TRY(context_check(context));
     if (UNLIKELY(count != kernel->param_count))
         return kernel_refuse_count(kernel, count);
@@ -170,10 +180,17 @@ static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const
     for (size_t i = 0; i < count; i++)
         if (UNLIKELY(!bind_quickly(kernel, context->object.id, i, &args[i])))
             TRY(kernel_bind(kernel, i, &args[i]));
-    if (UNLIKELY(!is_prepared(kernel, grid)))
-        TRY(prepare(kernel, grid));
+    return UNLIKELY(!is_prepared(kernel, grid)) ? prepare(kernel, grid) : AG_OK;
+}
+
+static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const ag_arg *args,
+                                      size_t count) {
+    Context *context = kernel->object.context;
+    Queue *queue = context->default_object;
+    TRY(check_launch(kernel, grid, args, count));
     if (UNLIKELY(grid->queue.id))
-        TRY(object_peek(context, grid->queue.id, KIND_QUEUE, &queue));
+        TRY(is_recorder(grid->queue) ? NEEDS_RECORDING
+                                     : object_peek(context, grid->queue.id, KIND_QUEUE, &queue));
 
     if (UNLIKELY(kernel->follows_pointers) && kernel->slab_changes != context->slab_changes) {
         TRY(slabs_announce(context, kernel->native));
@@ -181,7 +198,7 @@ static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const
     }
     kernel->launched_after = atomic_load_explicit(&context->waits, memory_order_relaxed) + 1;
     if (UNLIKELY(!kernel->is_plain))
-        return launch_specially(kernel, queue);
+        return launch_specially(kernel, (Sink){queue});
     kernel->launch.changed_count =
         kernel->hidden_args_changed ? kernel->arg_count : kernel->changing_count;
     ag_status status = context->plugin->launch(queue->native, kernel->native, &kernel->launch);
@@ -189,20 +206,53 @@ static inline ag_status launch_locked(Kernel *kernel, const ag_grid *grid, const
     return UNLIKELY(status) ? name_kernel(kernel, status) : AG_OK;
 }
 
+static ag_status make_step(Kernel *kernel, const ag_arg *args, Step **step) {
+    *step = step_new(kernel->object.context, kernel->info.name, 0);
+    if (!*step)
+        return FAIL_MEMORY();
+    (*step)->grid = kernel->last_grid;
+    TRY(step_keep_launch(*step, kernel, args));
+    return launch_specially(kernel, (Sink){.step = *step});
+}
+
+ag_status launch_record_again(const Step *old, const ag_arg *args, size_t count, Step **step) {
+    TRY(check_launch(old->kernel, &old->grid, args, count));
+    return make_step(old->kernel, args, step);
+}
+
+static ag_status record(Kernel *kernel, ag_queue recorder, const ag_arg *args, Step **step) {
+    Graph *graph = NULL;
+    TRY(object_peek(kernel->object.context, recorder.id, KIND_GRAPH, &graph));
+    TRY(make_step(kernel, args, step));
+    return graph_record(graph, step);
+}
+
 /* Lets go of the lock. */
 COLD static ag_status recover(Kernel *kernel, ag_status status, const ag_grid *grid,
                               const ag_arg *args, size_t count) {
     ag_kernel handle = {kernel->object.id};
-    bool retries = status == NEEDS_VARIANT;
+    Context *context = kernel->object.context;
+    bool retries = false;
     Shape shape = kernel->shape;
+    Step *spare = NULL;
+    const uint64_t *groups = shape.groups;
+    const uint64_t *limit = context->device->max_groups;
+    bool is_in_parts = groups[0] > limit[0] || groups[1] > limit[1] || groups[2] > limit[2];
+    if (status == NEEDS_RECORDING)
+        status = record(kernel, grid->queue, args, &spare);
     object_retain(kernel);
     handle_unlock(handle.id);
-    if (retries)
+    step_free(spare);
+    if (status == NEEDS_VARIANT) {
         status = kernel_build_variant(kernel, &shape);
-    else
-        context_note(kernel->object.context, status);
+        retries = !status;
+    } else {
+        /* A driver may need memory for a kernel's scratch. No part of a launch may run twice. */
+        retries = !is_in_parts && pool_relieves(context, status);
+        context_note(context, status);
+    }
     object_release(kernel);
-    return status ? status : ag_launch(handle, grid, args, count);
+    return retries ? ag_launch(handle, grid, args, count) : status;
 }
 
 ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, size_t count) {

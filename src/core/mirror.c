@@ -90,9 +90,7 @@ ag_status sync_count(const Sync *sync, const PointerSite *site, const char *elem
 
 ag_status sync_read(Sync *sync, const Buffer *buffer, uint64_t bytes, char **image) {
     *image = arena_alloc(&sync->arena, bytes);
-    if (bytes)
-        TRY(buffer->object.context->plugin->read(sync->queue->native, buffer->place, bytes,
-                                                 *image));
+    TRY(queue_read(sync->queue, buffer->place, bytes, *image));
     return queue_wait(sync->queue);
 }
 

@@ -3,6 +3,7 @@
 #define CORE_MIRROR_H
 
 #include "core/address.h"
+#include "core/command.h"
 #include "types/type.h"
 
 #include <setjmp.h>

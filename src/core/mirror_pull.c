@@ -139,9 +139,8 @@ static ag_status deliver(const Sync *sync, const Copy *copy) {
     if (copy->is_const)
         return AG_OK;
     if (!copy->staged)
-        return storage->object.context->plugin->read(
-            sync->queue->native, buffer_place(storage, copy->address - storage->address),
-            span_bytes(&copy->to), copy->to.host);
+        return queue_read(sync->queue, buffer_place(storage, copy->address - storage->address),
+                          span_bytes(&copy->to), copy->to.host);
     copy_elements(copy->to.type, span_bytes(&copy->to), copy->to.host, copy->staged);
     return AG_OK;
 }

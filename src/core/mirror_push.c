@@ -323,9 +323,7 @@ static ag_status stage(Push *push) {
 
 static ag_status send(const Sync *sync, const Buffer *buffer, uint64_t offset, uint64_t bytes,
                       const void *data) {
-    ag_plugin_place place = {buffer->place.memory, buffer->place.offset + offset};
-    return bytes ? buffer->object.context->plugin->write(sync->queue->native, place, bytes, data)
-                 : AG_OK;
+    return queue_write(sync->queue, place_after(buffer->place, offset), bytes, data);
 }
 
 /* The mirror takes the fresh parts and those that are kept, and the rest are left to be freed. */

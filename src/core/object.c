@@ -16,7 +16,7 @@ static bool forked;
 static const char *const kind_names[] = {
     [KIND_CONTEXT] = "context", [KIND_QUEUE] = "queue",          [KIND_EVENT] = "event",
     [KIND_BUFFER] = "buffer",   [KIND_PINNED] = "pinned memory", [KIND_PROGRAM] = "program",
-    [KIND_KERNEL] = "kernel",
+    [KIND_KERNEL] = "kernel",   [KIND_GRAPH] = "graph",
 };
 
 /* With every lock held for good, handle_lock needs to look for a fork only when it has to wait. */
@@ -139,6 +139,10 @@ ag_status handle_refuse(uint64_t id, Kind kind) {
     if (!id)
         return FAIL(AG_ERROR_HANDLE, "the %s handle is zero: it was never created",
                     kind_names[kind]);
+    if (kind == KIND_QUEUE && kind_of(id) == KIND_GRAPH)
+        return FAIL(
+            AG_ERROR_HANDLE,
+            "the queue is a graph's recorder, which takes only launches, copies, fills, reads and writes");
     if (!slot || kind_of(id) != kind)
         return FAIL(AG_ERROR_HANDLE, "the handle is no %s", kind_names[kind]);
     if (slot->id != id)
@@ -185,6 +189,28 @@ ag_status object_acquire_next(Context *context, Kind kind, uint64_t after, void 
 
 void object_retain(void *object) {
     atomic_fetch_add_explicit(&((Object *)object)->references, 1, memory_order_relaxed);
+}
+
+bool object_try_retain(void *any) {
+    Object *object = any;
+    unsigned count = object->references;
+    while (count && !atomic_compare_exchange_weak(&object->references, &count, count + 1))
+        continue;
+    return count != 0;
+}
+
+Context *context_acquire_next(uint32_t *cursor) {
+    Context *context = NULL;
+    for (const Slot *slot; !context && *cursor + 1 < SLOT_COUNT && (slot = slot_of(++*cursor));) {
+        uint64_t id = slot->id;
+        if (kind_of(id) != KIND_CONTEXT || handle_lock(id))
+            continue;
+        context = object_find(id, id, KIND_CONTEXT);
+        if (context)
+            object_retain(context);
+        handle_unlock(id);
+    }
+    return context;
 }
 
 void object_release(void *any) {

@@ -19,6 +19,7 @@ typedef enum Kind {
     KIND_PINNED,
     KIND_PROGRAM,
     KIND_KERNEL,
+    KIND_GRAPH,
     KIND_COUNT,
 } Kind;
 
@@ -49,6 +50,12 @@ ag_status object_acquire_from(const Context *context, uint64_t id, Kind kind, vo
 ag_status object_acquire_next(Context *context, Kind kind, uint64_t after, void *out);
 
 void object_retain(void *object);
+
+/* For an object that has no handle to keep it alive. False if its last reference has gone. */
+bool object_try_retain(void *any);
+
+/* Acquires each of the process's contexts in turn, and then gives null. `cursor` starts at 0. */
+Context *context_acquire_next(uint32_t *cursor);
 
 /* Null does nothing. Must not be called with a lock held. */
 void object_release(void *any);

@@ -7,6 +7,7 @@ typedef struct Pinned {
     Object object;
     ag_plugin_memory *memory;
     void *address;
+    size_t bytes;
 } Pinned;
 
 static void finalize_pinned(Object *object) {
@@ -27,11 +28,22 @@ static ag_status make_pinned(Context *context, size_t bytes, void **memory) {
         return context_note(context, status);
     }
     uint64_t id;
+    pinned->bytes = bytes;
     void *address = pinned->address = (void *)(uintptr_t)argument;
     object_init(&pinned->object, context, finalize_pinned);
     TRY(object_publish(&pinned->object, KIND_PINNED, &id));
     *memory = address;
     return AG_OK;
+}
+
+Object *pinned_find(const Context *context, const void *host, uint64_t bytes) {
+    for (Object *at = context->live[KIND_PINNED]; at; at = at->next) {
+        const Pinned *pinned = (const Pinned *)at;
+        if (bytes <= pinned->bytes &&
+            (uintptr_t)host - (uintptr_t)pinned->address <= pinned->bytes - bytes)
+            return at;
+    }
+    return NULL;
 }
 
 ag_status ag_pinned_alloc(ag_context context, size_t bytes, void **memory) {

@@ -3,6 +3,7 @@
 
 #include "core/cache.h"
 #include "core/log.h"
+#include "core/trace.h"
 
 #include <stdlib.h>
 
@@ -234,17 +235,27 @@ static ag_status build_program(Build *build, const ag_program_desc *desc, ag_pro
     return status;
 }
 
+static ag_status try_build(Context *context, const ag_program_desc *desc, ag_program *program) {
+    Build build = {.context = context};
+    double start = os_seconds();
+    ag_status status = build_program(&build, desc, program);
+    trace_build(context, build.desc.path ? build.desc.path : "source", start);
+    process_watch_exit();
+    discard_attempt(&build);
+    arena_free(&build.arena);
+    return status;
+}
+
 ag_status ag_program_build(ag_context context, const ag_program_desc *desc, ag_program *program) {
     REQUIRE(program);
     *program = (ag_program){0};
     REQUIRE(desc);
-    Build build = {0};
-    TRY(object_acquire(context.id, KIND_CONTEXT, &build.context));
-    ag_status status = build_program(&build, desc, program);
-    process_watch_exit();
-    discard_attempt(&build);
-    arena_free(&build.arena);
-    object_release(build.context);
+    Context *owner = NULL;
+    TRY(object_acquire(context.id, KIND_CONTEXT, &owner));
+    ag_status status = try_build(owner, desc, program);
+    if (pool_relieves(owner, status))
+        status = try_build(owner, desc, program);
+    object_release(owner);
     return status;
 }
 

@@ -67,7 +67,8 @@ typedef struct Kernel {
     uint64_t local_arg_bytes;          /* of the present launch */
     uint64_t offset_mask;              /* all ones if a buffer's offset is added to its argument */
     unsigned long long launched_after; /* 1 + the context's waits at the last launch */
-    bool is_plain; /* the last grid is one launch, with no local memory to check */
+    bool
+        is_plain; /* the last grid is one launch, with no local memory to check or trace to write */
     bool hidden_args_changed;
     bool follows_pointers; /* that lie in device memory */
     uint64_t slab_changes; /* of the context, when `native` was last told of them */
@@ -89,6 +90,7 @@ typedef struct Kernel {
     bool can_pad, can_ungroup, takes_shared;
     size_t *sizes;
     Shape shape;
+    const ag_plugin_command *last_recorded; /* only while a graph gets ready */
 } Kernel;
 
 typedef struct ProgramVariable {

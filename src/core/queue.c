@@ -1,5 +1,6 @@
 /* Queues and the events that order them. */
 #include "core/context.h"
+#include "core/trace.h"
 
 #include <stdlib.h>
 
@@ -9,8 +10,27 @@ typedef struct Event {
 } Event;
 
 static void finalize_queue(Object *object) {
-    object->context->plugin->queue_destroy(((Queue *)object)->native);
-    free(object);
+    Queue *queue = (Queue *)object;
+    trace_close_queue(queue);
+    if (queue->fence)
+        object->context->plugin->event_destroy(queue->fence);
+    object->context->plugin->queue_destroy(queue->native);
+    free(queue);
+}
+
+static ag_status follow_default(Queue *queue) {
+    Context *context = queue->object.context;
+    const ag_plugin *plugin = context->plugin;
+    Queue *first = NULL;
+    ag_plugin_event *event = NULL;
+    TRY(object_acquire_from(context, context->default_queue.id, KIND_QUEUE, &first));
+    ag_status status = plugin->event_record(first->native, &event);
+    if (!status) {
+        status = plugin->queue_await(queue->native, event);
+        plugin->event_destroy(event);
+    }
+    object_release(first);
+    return context_note(context, status);
 }
 
 ag_status queue_create(Context *context, ag_queue *handle) {
@@ -23,18 +43,40 @@ ag_status queue_create(Context *context, ag_queue *handle) {
         return context_note(context, status);
     }
     object_init(&queue->object, context, finalize_queue);
-    return object_publish(&queue->object, KIND_QUEUE, &handle->id);
+    trace_open_queue(queue);
+    object_retain(queue);
+    uint64_t id = 0;
+    status = object_publish(&queue->object, KIND_QUEUE, &id);
+    if (!status && pool_relies_on_order(&context->pool))
+        status = follow_default(queue);
+    if (status)
+        object_destroy(id, KIND_QUEUE);
+    else
+        handle->id = id;
+    object_release(queue);
+    return status;
+}
+
+void queue_note_wait(Queue *queue, uint64_t pool_clock) {
+    Context *context = queue->object.context;
+    context->waits++;
+    if (queue == context->default_object)
+        atomic_store_explicit(&context->pool.default_passed, pool_clock, memory_order_release);
+    if (UNLIKELY(queue->track))
+        trace_flush(queue);
 }
 
 ag_status queue_wait(Queue *queue) {
     Context *context = queue->object.context;
+    uint64_t now = context->pool.clock;
     TRY(context_note(context, context->plugin->queue_wait(queue->native)));
-    context->waits++;
+    queue_note_wait(queue, now);
     return AG_OK;
 }
 
 ag_status context_wait(Context *context) {
     ag_status status = AG_OK;
+    uint64_t now = context->pool.clock;
     for (uint64_t after = 0; !status;) {
         Queue *queue = NULL;
         TRY(object_acquire_next(context, KIND_QUEUE, after, &queue));
@@ -44,6 +86,8 @@ ag_status context_wait(Context *context) {
         status = queue_wait(queue);
         object_release(queue);
     }
+    if (!status)
+        context->pool.all_passed = now;
     return status;
 }
 
@@ -131,6 +175,8 @@ static ag_status wait_or_poll(ag_event event, bool *complete) {
     TRY(object_acquire(event.id, KIND_EVENT, &self));
     Context *context = self->object.context;
     ag_status status = context_note(context, context->plugin->event_wait(self->native, complete));
+    if (UNLIKELY(context->trace_number) && !status)
+        trace_flush_context(context);
     object_release(self);
     return status;
 }

@@ -30,7 +30,7 @@ static ag_status initialise(Program *program, const Translation *translation,
     Context *context = program->object.context;
     for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
         uint64_t bytes = translation->storage_bytes[storage];
-        TRY(buffer_new(context, AG_BYTES, bytes, &program->storage[storage]));
+        TRY(buffer_new_unused(context, AG_BYTES, bytes, &program->storage[storage]));
         if (bytes)
             TRY(context->plugin->fill(queue, program->storage[storage]->place, bytes, "", 1));
     }

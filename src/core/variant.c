@@ -4,6 +4,7 @@
 #include "core/cache.h"
 #include "core/log.h"
 #include "core/program.h"
+#include "core/trace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -111,11 +112,13 @@ ag_plugin_kernel *kernel_for_shape(const Kernel *kernel, const Shape *shape) {
 
 ag_status kernel_build_variant(Kernel *kernel, const Shape *shape) {
     ag_status status = AG_OK;
+    double start = os_seconds();
     mutex_lock(&kernel->program->variant_mutex);
     if (!kernel_for_shape(kernel, shape))
         status = !shape->is_ungrouped  ? build_sized(kernel, shape)
                  : kernel->can_ungroup ? build_kernel(kernel)
                                        : AG_OK;
     mutex_unlock(&kernel->program->variant_mutex);
+    trace_build(kernel->object.context, kernel->info.name, start);
     return context_note(kernel->object.context, status);
 }

@@ -17,6 +17,12 @@
     X(CUevent, struct CUevent_st *)            \
     X(CUmodule, struct CUmod_st *)             \
     X(CUfunction, struct CUfunc_st *)          \
+    X(CUkernel, struct CUkern_st *)            \
+    X(CUarray, struct CUarray_st *)            \
+    X(CUmemorytype, unsigned)                  \
+    X(CUgraph, struct CUgraph_st *)            \
+    X(CUgraphNode, struct CUgraphNode_st *)    \
+    X(CUgraphExec, struct CUgraphExec_st *)    \
     X(nvrtcResult, unsigned)                   \
     X(nvrtcProgram, struct _nvrtcProgram *)
 
@@ -41,6 +47,7 @@
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                     \
     X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                         \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+    X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18)                        \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
@@ -50,6 +57,8 @@
     X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                             \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
     X(CU_STREAM_NON_BLOCKING, 1)                                 \
+    X(CU_MEMORYTYPE_HOST, 1)                                     \
+    X(CU_MEMORYTYPE_DEVICE, 2)                                   \
     X(NVRTC_SUCCESS, 0)                                          \
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)                              \
     X(NVRTC_ERROR_INVALID_OPTION, 5)
@@ -87,6 +96,7 @@
     X(CUresult, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))               \
     X(CUresult, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                     \
     X(CUresult, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                \
+    X(CUresult, cuMemcpy3DAsync_v2, (const CUDA_MEMCPY3D *, CUstream))                             \
     X(CUresult, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                   \
     X(CUresult, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                       \
     X(CUresult, cuModuleLoadData, (CUmodule *, const void *))                                      \
@@ -98,14 +108,52 @@
     X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,     \
                                  unsigned, unsigned, CUstream, void **, void **))
 
-/* Drivers older than CUDA 11.8 lack these. */
+/* Drivers older than CUDA 12 lack some of these. */
 #define OPTIONAL_DRIVER_FUNCTIONS(X)                                                               \
-    X(CUresult, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))
+    X(CUresult, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))          \
+    X(CUresult, cuGraphCreate, (CUgraph *, unsigned))                                              \
+    X(CUresult, cuGraphDestroy, (CUgraph))                                                         \
+    X(CUresult, cuGraphAddKernelNode_v2, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,     \
+                                          const CUDA_KERNEL_NODE_PARAMS *))                        \
+    X(CUresult, cuGraphAddMemcpyNode, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,        \
+                                       const CUDA_MEMCPY3D *, CUcontext))                          \
+    X(CUresult, cuGraphAddMemsetNode, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,        \
+                                       const CUDA_MEMSET_NODE_PARAMS *, CUcontext))                \
+    X(CUresult, cuGraphInstantiateWithFlags, (CUgraphExec *, CUgraph, unsigned long long))         \
+    X(CUresult, cuGraphExecKernelNodeSetParams_v2, (CUgraphExec, CUgraphNode,                      \
+                                                    const CUDA_KERNEL_NODE_PARAMS *))              \
+    X(CUresult, cuGraphExecDestroy, (CUgraphExec))                                                 \
+    X(CUresult, cuGraphLaunch, (CUgraphExec, CUstream))
 
-#define LAUNCH_CONFIG_MEMBERS(X)                                                                   \
-    X(unsigned, gridDimX) X(unsigned, gridDimY) X(unsigned, gridDimZ)                              \
-    X(unsigned, blockDimX) X(unsigned, blockDimY) X(unsigned, blockDimZ)                           \
-    X(unsigned, sharedMemBytes) X(CUstream, hStream) X(void *, attrs) X(unsigned, numAttrs)
+#define LAUNCH_SIZE_MEMBERS(X, S)                                                                  \
+    X(S, unsigned, gridDimX) X(S, unsigned, gridDimY) X(S, unsigned, gridDimZ)                     \
+    X(S, unsigned, blockDimX) X(S, unsigned, blockDimY) X(S, unsigned, blockDimZ)                  \
+    X(S, unsigned, sharedMemBytes)
+
+#define CUlaunchConfig_MEMBERS(X, S)                                                               \
+    LAUNCH_SIZE_MEMBERS(X, S) X(S, CUstream, hStream) X(S, void *, attrs) X(S, unsigned, numAttrs)
+
+#define CUDA_KERNEL_NODE_PARAMS_MEMBERS(X, S)                                                      \
+    X(S, CUfunction, func) LAUNCH_SIZE_MEMBERS(X, S) X(S, void **, kernelParams)                   \
+    X(S, void **, extra) X(S, CUkernel, kern) X(S, CUcontext, ctx)
+
+#define CUDA_MEMSET_NODE_PARAMS_MEMBERS(X, S)                                                      \
+    X(S, CUdeviceptr, dst) X(S, size_t, pitch) X(S, unsigned, value) X(S, unsigned, elementSize)   \
+    X(S, size_t, width) X(S, size_t, height)
+
+#define COPY_END_MEMBERS(X, S, end, HostPointer, reserved)                                         \
+    X(S, size_t, end##XInBytes) X(S, size_t, end##Y) X(S, size_t, end##Z) X(S, size_t, end##LOD)   \
+    X(S, CUmemorytype, end##MemoryType) X(S, HostPointer, end##Host)                               \
+    X(S, CUdeviceptr, end##Device) X(S, CUarray, end##Array) X(S, void *, reserved)                \
+    X(S, size_t, end##Pitch) X(S, size_t, end##Height)
+
+#define CUDA_MEMCPY3D_MEMBERS(X, S)                                                                \
+    COPY_END_MEMBERS(X, S, src, const void *, reserved0)                                           \
+    COPY_END_MEMBERS(X, S, dst, void *, reserved1)                                                 \
+    X(S, size_t, WidthInBytes) X(S, size_t, Height) X(S, size_t, Depth)
+
+#define CUDA_STRUCTS(X)                                                                            \
+    X(CUlaunchConfig) X(CUDA_KERNEL_NODE_PARAMS) X(CUDA_MEMSET_NODE_PARAMS) X(CUDA_MEMCPY3D)
 
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcResult, nvrtcVersion, (int *, int *))                                                   \
@@ -129,15 +177,17 @@
 #define CUDA_TYPEDEF(name, type) typedef type name;
 #define CUDA_ENUMERATOR(name, value) name = (value),
 #define CUDA_POINTER(result, name, parameters) result(*name) parameters;
-#define CUDA_MEMBER(type, name) type name;
+#define CUDA_MEMBER(S, type, name) type name;
+#define CUDA_STRUCT(S)              \
+    typedef struct {                \
+        S##_MEMBERS(CUDA_MEMBER, S) \
+    } S;
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 CUDA_TYPES(CUDA_TYPEDEF)
 enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) };
 
-typedef struct CUlaunchConfig {
-    LAUNCH_CONFIG_MEMBERS(CUDA_MEMBER)
-} CUlaunchConfig;
+CUDA_STRUCTS(CUDA_STRUCT)
 
 typedef struct DriverApi {
     DRIVER_FUNCTIONS(CUDA_POINTER)

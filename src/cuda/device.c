@@ -63,6 +63,7 @@ static CUresult describe(struct Device *device, int index) {
     info->memory_bytes = info->max_buffer_bytes = memory;
     info->compute_units = attribute(handle, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->sub_group_width = attribute(handle, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+    info->shares_host_memory = attribute(handle, CU_DEVICE_ATTRIBUTE_INTEGRATED);
     info->max_local_bytes =
         attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     info->max_group_items = attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);

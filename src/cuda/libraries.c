@@ -54,7 +54,8 @@ static bool start_driver(Text *why) {
         driver_describe(result, why);
         if (mask)
             text_printf(why, "; CUDA_VISIBLE_DEVICES is '%s'", mask);
-        if (os_file_status(wsl, &(FileStatus){0}) && !starts_with(driver_file(), wsl))
+        if ((os_env("WSL_DISTRO_NAME") || os_file_status(wsl, &(FileStatus){0})) &&
+            !starts_with(driver_file(), wsl))
             text_printf(why, "; %s is not WSL's own, so put %s first on LD_LIBRARY_PATH",
                         driver_file(), wsl);
     }

@@ -139,22 +139,58 @@ static void memory_destroy(ag_plugin_memory *memory) {
     free(memory);
 }
 
-static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes,
-                             void *to) {
-    return CHECKED(queue->context, cuMemcpyDtoHAsync_v2, to, address_of(from), bytes,
-                   queue->stream);
+/* The context is current. */
+static CUresult then_wait(CUresult result, const ag_plugin_queue *queue, bool waits) {
+    return result || !waits ? result : driver.cuStreamSynchronize(queue->stream);
+}
+
+static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *to,
+                             bool waits) {
+    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->primary);
+    if (!result)
+        result = cuda_leave(then_wait(
+            driver.cuMemcpyDtoHAsync_v2(to, address_of(from), bytes, queue->stream), queue, waits));
+    return cuda_check(result, "cuMemcpyDtoHAsync");
 }
 
 static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
-                              const void *from) {
-    return CHECKED(queue->context, cuMemcpyHtoDAsync_v2, address_of(to), from, bytes,
-                   queue->stream);
+                              const void *from, bool waits) {
+    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->primary);
+    if (!result)
+        result = cuda_leave(then_wait(
+            driver.cuMemcpyHtoDAsync_v2(address_of(to), from, bytes, queue->stream), queue, waits));
+    return cuda_check(result, "cuMemcpyHtoDAsync");
 }
 
 static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
                              uint64_t bytes) {
     return CHECKED(queue->context, cuMemcpyDtoDAsync_v2, address_of(to), address_of(from), bytes,
                    queue->stream);
+}
+
+CUDA_MEMCPY3D cuda_describe_copy(const ag_plugin_command *copy) {
+    const ag_plugin_side *from = &copy->from;
+    const ag_plugin_side *to = &copy->to;
+    return (CUDA_MEMCPY3D){
+        .srcMemoryType = from->host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
+        .srcHost = from->host,
+        .srcDevice = from->host ? 0 : address_of(from->place),
+        .srcPitch = from->row_pitch,
+        .srcHeight = from->row_pitch ? from->plane_pitch / from->row_pitch : 0,
+        .dstMemoryType = to->host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
+        .dstHost = to->host,
+        .dstDevice = to->host ? 0 : address_of(to->place),
+        .dstPitch = to->row_pitch,
+        .dstHeight = to->row_pitch ? to->plane_pitch / to->row_pitch : 0,
+        .WidthInBytes = copy->size[0],
+        .Height = copy->size[1],
+        .Depth = copy->size[2],
+    };
+}
+
+static ag_status copy_box(ag_plugin_queue *queue, const ag_plugin_command *copy) {
+    CUDA_MEMCPY3D described = cuda_describe_copy(copy);
+    return CHECKED(queue->context, cuMemcpy3DAsync_v2, &described, queue->stream);
 }
 
 static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
@@ -210,6 +246,11 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .program_save = cuda_program_save,
         .program_load = cuda_program_load,
         .survey = cuda_survey,
+        .copy_box = copy_box,
+        .graph_create = cuda_graph_create,
+        .graph_destroy = cuda_graph_destroy,
+        .graph_update = cuda_graph_update,
+        .graph_replay = cuda_graph_replay,
     };
     host = core;
     return &table;

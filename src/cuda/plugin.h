@@ -27,6 +27,12 @@ struct ag_plugin_memory {
     bool is_borrowed; /* a module's variable */
 };
 
+struct ag_plugin_kernel {
+    CUfunction function;
+    uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
+    bool needs_current_context;
+};
+
 extern const ag_plugin_host *host;
 
 ag_status cuda_fail(CUresult result, const char *call);
@@ -50,6 +56,15 @@ static inline ag_status cuda_check(CUresult result, const char *call) {
 static inline CUdeviceptr address_of(ag_plugin_place place) {
     return place.memory->address + place.offset;
 }
+
+CUDA_MEMCPY3D cuda_describe_copy(const ag_plugin_command *copy);
+
+/* graph.c */
+ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command *const *commands,
+                            size_t count, ag_plugin_graph **graph);
+void cuda_graph_destroy(ag_plugin_graph *graph);
+ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch);
+ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph);
 
 /* device.c */
 ag_status cuda_devices(const ag_device_info *const **devices, size_t *count);
@@ -83,6 +98,8 @@ ag_status cuda_program_variable(ag_plugin_program *program, const char *symbol,
 ag_status cuda_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                              ag_kernel_info *info, ag_plugin_kernel **kernel);
 void cuda_kernel_destroy(ag_plugin_kernel *kernel);
+ag_status cuda_allow_shared(const ag_plugin_context *context, ag_plugin_kernel *kernel,
+                            uint64_t bytes);
 ag_status cuda_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
                       const ag_plugin_launch *launch);
 

@@ -12,12 +12,6 @@ struct ag_plugin_program {
     Text log;
 };
 
-struct ag_plugin_kernel {
-    CUfunction function;
-    uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
-    bool needs_current_context;
-};
-
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
 static const char *next_string(const char *string) {
@@ -176,6 +170,17 @@ void cuda_kernel_destroy(ag_plugin_kernel *kernel) {
     free(kernel);
 }
 
+ag_status cuda_allow_shared(const ag_plugin_context *context, ag_plugin_kernel *kernel,
+                            uint64_t bytes) {
+    if (bytes <= kernel->shared_allowed)
+        return AG_OK;
+    ag_status status = CHECKED(context, cuFuncSetAttribute, kernel->function,
+                               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
+    if (!status)
+        kernel->shared_allowed = bytes;
+    return status;
+}
+
 static inline CUlaunchConfig configure(const ag_plugin_queue *queue, const ag_plugin_launch *l) {
     return (CUlaunchConfig){(unsigned)l->groups[0],
                             (unsigned)l->groups[1],
@@ -192,14 +197,9 @@ static inline CUlaunchConfig configure(const ag_plugin_queue *queue, const ag_pl
 __attribute__((cold, noinline)) static ag_status launch_in_context(const ag_plugin_queue *queue,
                                                                    ag_plugin_kernel *kernel,
                                                                    const ag_plugin_launch *launch) {
-    if (launch->shared_bytes > kernel->shared_allowed) {
-        ag_status status =
-            CHECKED(queue->context, cuFuncSetAttribute, kernel->function,
-                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
-        if (status)
-            return status;
-        kernel->shared_allowed = launch->shared_bytes;
-    }
+    ag_status status = cuda_allow_shared(queue->context, kernel, launch->shared_bytes);
+    if (status)
+        return status;
     CUlaunchConfig c = configure(queue, launch);
     return CHECKED(queue->context, cuLaunchKernel, kernel->function, c.gridDimX, c.gridDimY,
                    c.gridDimZ, c.blockDimX, c.blockDimY, c.blockDimZ, c.sharedMemBytes, c.hStream,

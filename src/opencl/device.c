@@ -135,6 +135,7 @@ static void describe(Device *device, uint32_t index) {
         .has_addressable_buffers = id->cl->clSVMAlloc &&
                                    !starts_with(string(id, CL_DEVICE_VERSION), "OpenCL 1.") &&
                                    number(id, SVM_CAPABILITIES),
+        .shares_host_memory = opencl_is_cpu(id) || number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
     };
 }
 

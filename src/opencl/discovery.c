@@ -129,6 +129,29 @@ static bool is_covered(const char *library) {
     return false;
 }
 
+static bool needs_other_clang(const char *path, void *needed) {
+    return os_library_would_clash(path, "libclang-cpp.so", needed);
+}
+
+/* Two versions of clang's library share some variables, and each frees them at exit. Mesa from the
+ * system beside PoCL from conda ends that way. */
+static bool would_crash(const Registration *driver) {
+    Text needed = {.arena = &strings};
+    Text word = {.arena = &strings};
+    if (driver->problem || os_env(DRIVERS_VARIABLE) ||
+        !(driver->library[0] == '/' ? needs_other_clang(driver->library, &needed)
+                                    : os_find_library(driver->library, needs_other_clang, &needed)))
+        return false;
+    text_add_shell_word(&word, driver->library);
+    note("driver", driver->library,
+         arena_printf(&strings,
+                      "from %s, is left out: its %s would crash beside the version that is loaded",
+                      driver->origin, text_string(&needed)),
+         arena_printf(&strings, "to use it alone: export " DRIVERS_VARIABLE "=%s",
+                      text_string(&word)));
+    return true;
+}
+
 static void add_driver(const Registration *driver, bool has_loader) {
     Platforms own = {0};
     Text why = {.arena = &strings};
@@ -176,7 +199,7 @@ const FoundDevice *opencl_discover(size_t *count) {
         const Registration *drivers = registry_read(&strings);
         bool has_loader = !os_env(DRIVERS_VARIABLE) && ask_loader();
         for (const Registration *driver = drivers; driver; driver = driver->next)
-            if (!is_covered(driver->library))
+            if (!is_covered(driver->library) && !would_crash(driver))
                 add_driver(driver, has_loader);
         const char *variable = os_env(DRIVERS_VARIABLE) ? DRIVERS_VARIABLE : "OCL_ICD_VENDORS";
         if (os_env(variable))

@@ -19,7 +19,8 @@
     X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo)                   \
     X(clReleaseProgram) X(clCreateKernel) X(clReleaseKernel) X(clGetKernelInfo)               \
     X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clEnqueueNDRangeKernel)                   \
-    X(clGetProgramInfo) X(clCreateProgramWithBinary)
+    X(clGetProgramInfo) X(clCreateProgramWithBinary) X(clEnqueueCopyBufferRect)               \
+    X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect)
 /* clang-format on */
 
 #define OPENCL_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */

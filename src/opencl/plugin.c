@@ -212,19 +212,23 @@ static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
     return AG_OK;
 }
 
-static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes,
-                             void *to) {
+/* On NVIDIA's driver, a small blocking copy takes less than half the time of a queued one. */
+static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *to,
+                             bool waits) {
     const OpenClApi *cl = queue->cl;
-    return check_completion(cl->clEnqueueReadBuffer(queue->queue, from.memory->buffer, CL_FALSE,
+    return check_completion(cl->clEnqueueReadBuffer(queue->queue, from.memory->buffer, waits,
                                                     from.offset, bytes, to, 0, NULL, NULL),
                             "clEnqueueReadBuffer");
 }
 
+/* A blocking write need only have taken the data, while another queue may be about to read it. */
 static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
-                              const void *from) {
+                              const void *from, bool waits) {
     const OpenClApi *cl = queue->cl;
-    return CHECKED(clEnqueueWriteBuffer, queue->queue, to.memory->buffer, CL_FALSE, to.offset,
-                   bytes, from, 0, NULL, NULL);
+    cl_int error = cl->clEnqueueWriteBuffer(queue->queue, to.memory->buffer, waits, to.offset,
+                                            bytes, from, 0, NULL, NULL);
+    ag_status status = (waits ? check_completion : opencl_check)(error, "clEnqueueWriteBuffer");
+    return status || !waits ? status : queue_wait(queue);
 }
 
 static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
@@ -232,6 +236,27 @@ static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plug
     const OpenClApi *cl = queue->cl;
     return CHECKED(clEnqueueCopyBuffer, queue->queue, from.memory->buffer, to.memory->buffer,
                    from.offset, to.offset, bytes, 0, NULL, NULL);
+}
+
+static ag_status copy_box(ag_plugin_queue *queue, const ag_plugin_command *copy) {
+    const OpenClApi *cl = queue->cl;
+    const ag_plugin_side *to = &copy->to;
+    const ag_plugin_side *from = &copy->from;
+    const size_t to_origin[3] = {to->place.offset};
+    const size_t from_origin[3] = {from->place.offset};
+    if (to->host)
+        return check_completion(cl->clEnqueueReadBufferRect(
+                                    queue->queue, from->place.memory->buffer, CL_FALSE, from_origin,
+                                    to_origin, copy->size, from->row_pitch, from->plane_pitch,
+                                    to->row_pitch, to->plane_pitch, to->host, 0, NULL, NULL),
+                                "clEnqueueReadBufferRect");
+    if (from->host)
+        return CHECKED(clEnqueueWriteBufferRect, queue->queue, to->place.memory->buffer, CL_FALSE,
+                       to_origin, from_origin, copy->size, to->row_pitch, to->plane_pitch,
+                       from->row_pitch, from->plane_pitch, from->host, 0, NULL, NULL);
+    return CHECKED(clEnqueueCopyBufferRect, queue->queue, from->place.memory->buffer,
+                   to->place.memory->buffer, from_origin, to_origin, copy->size, from->row_pitch,
+                   from->plane_pitch, to->row_pitch, to->plane_pitch, 0, NULL, NULL);
 }
 
 static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
@@ -283,6 +308,7 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .program_load = opencl_program_load,
         .survey = opencl_survey,
         .drivers_variable = DRIVERS_VARIABLE,
+        .copy_box = copy_box,
     };
     host = core;
     return &table;

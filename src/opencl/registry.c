@@ -144,9 +144,9 @@ const Registration *registry_read(Arena *arena) {
         add_chosen(&r, os_env("OCL_ICD_VENDORS"));
         return r.first;
     }
-    add_folder(&r, "/etc/OpenCL/vendors");
     if (conda && conda[0] == '/')
         add_folder(&r, arena_printf(arena, "%s/etc/OpenCL/vendors", conda));
+    add_folder(&r, "/etc/OpenCL/vendors");
     r.origin = "a search of the vendor's folders";
     for (size_t i = 0; i < COUNT_OF(unregistered); i++) {
         const char *found = locate(&r, unregistered[i]);

@@ -1,12 +1,6 @@
-/* These launch no kernel, so they run on the stand-in for the CUDA driver too. */
 #include "support/support.h"
 
-#ifdef ON_STANDIN
-#include "cuda/standin.h"
-TestSuite(buffers, .init = open_standin, .fini = close_device);
-#else
-DEVICE_SUITE(buffers);
-#endif
+KERNEL_FREE_SUITE(buffers);
 
 static const int32_t counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
 

@@ -2,35 +2,12 @@
 
 DEVICE_SUITE(queues);
 
-enum { STEPS = 3000000 };
-
-static const char slow[] =
-    "kernel void k(global uint *x, int steps) { uint v = *x; for (int i = 0; i < steps; i++) v = v * v + 12345 + i; *x = v; }";
-
-static uint32_t slow_result(uint32_t v) {
-    for (uint32_t i = 0; i < STEPS; i++)
-        v = v * v + 12345 + i;
-    return v;
-}
-
-static ag_queue new_queue(void) {
-    ag_queue queue;
-    OK(ag_queue_create(gpu, &queue));
-    return queue;
-}
-
-static ag_event event_on(ag_queue queue) {
-    ag_event event;
-    OK(ag_event_record(queue, &event));
-    return event;
-}
-
 Test(queues, an_event_orders_one_against_another) {
     ag_queue producer = new_queue();
     ag_queue consumer = new_queue();
     ag_buffer x = zeros(AG_U32, 1);
     ag_buffer y = zeros(AG_U32, 1);
-    OK(AG_LAUNCH(kernel_from(slow), AG_GRID(.items = ag_1d(1), .queue = producer), x, STEPS));
+    OK(AG_LAUNCH(slow_kernel(), AG_GRID(.items = ag_1d(1), .queue = producer), x, SLOW_STEPS));
     ag_event produced = event_on(producer);
     OK(ag_queue_await(consumer, produced));
     OK(ag_event_destroy(produced));
@@ -41,11 +18,11 @@ Test(queues, an_event_orders_one_against_another) {
 
 Test(queues, waiting_on_the_context_covers_them_all) {
     uint32_t results[3] = {0};
-    ag_kernel kernel = kernel_from(slow);
+    ag_kernel kernel = slow_kernel();
     for (uint32_t i = 0; i < COUNT_OF(results); i++) {
         ag_queue queue = new_queue();
         ag_buffer x = buffer_of(AG_U32, 1, &i);
-        OK(AG_LAUNCH(kernel, AG_GRID(.items = ag_1d(1), .queue = queue), x, STEPS));
+        OK(AG_LAUNCH(kernel, AG_GRID(.items = ag_1d(1), .queue = queue), x, SLOW_STEPS));
         OK(ag_queue_read(queue, x, 0, 1, &results[i]));
     }
     OK(ag_context_wait(gpu));
@@ -56,7 +33,7 @@ Test(queues, waiting_on_the_context_covers_them_all) {
 Test(queues, polling_alone_sees_an_event_complete) {
     ag_queue queue = new_queue();
     ag_buffer x = zeros(AG_U32, 1);
-    OK(AG_LAUNCH(kernel_from(slow), AG_GRID(.items = ag_1d(1), .queue = queue), x, STEPS));
+    OK(AG_LAUNCH(slow_kernel(), AG_GRID(.items = ag_1d(1), .queue = queue), x, SLOW_STEPS));
     ag_event event = event_on(queue);
     bool complete = false;
     ag_status status = AG_OK;
@@ -71,11 +48,11 @@ Test(queues, events_give_the_time_of_the_work_between_them) {
     ag_queue queue;
     double forwards;
     double backwards;
-    ag_kernel kernel = kernel_from(slow);
+    ag_kernel kernel = slow_kernel();
     ag_buffer x = zeros(AG_U32, 1);
     OK(ag_context_queue(gpu, &queue));
     ag_event start = event_on(queue);
-    OK(AG_LAUNCH(kernel, ag_items(1), x, STEPS));
+    OK(AG_LAUNCH(kernel, ag_items(1), x, SLOW_STEPS));
     ag_event end = event_on(queue);
     OK(ag_event_elapsed(start, end, &forwards));
     OK(ag_event_elapsed(end, start, &backwards));
@@ -88,4 +65,30 @@ Test(queues, the_default_one_cannot_be_destroyed) {
     OK(ag_context_queue(gpu, &queue));
     FAILS(ag_queue_destroy(queue), AG_ERROR_INVALID, "default queue");
     OK(ag_queue_wait(queue));
+}
+
+/* Where copies have an engine of their own. The kernel runs for as many steps as it takes to show
+ * it. */
+Test(queues, a_pinned_copy_overtakes_another_queues_kernel) {
+    enum { BYTES = 16 << 20 };
+    if (device->type != AG_DEVICE_GPU)
+        cr_skip_test("this needs a GPU");
+    ag_queue copier = new_queue();
+    ag_kernel kernel = slow_kernel();
+    ag_buffer x = zeros(AG_U32, 1);
+    ag_buffer data = zeros(AG_BYTES, BYTES);
+    char *pinned;
+    bool complete = true;
+    OK(ag_pinned_alloc(gpu, (size_t)2 * BYTES, (void **)&pinned));
+    memcpy(pinned, random_bytes(BYTES), BYTES);
+    for (int steps = SLOW_STEPS; complete && steps < INT32_MAX / 4; steps *= 4) {
+        OK(AG_LAUNCH(kernel, ag_items(1), x, steps));
+        ag_event computed = event_on(default_queue());
+        OK(ag_queue_write(copier, data, 0, BYTES, pinned));
+        OK(ag_queue_read(copier, data, 0, BYTES, pinned + BYTES));
+        OK(ag_queue_wait(copier));
+        OK(ag_event_poll(computed, &complete));
+    }
+    cr_assert_not(complete);
+    cr_assert_arr_eq(pinned, pinned + BYTES, BYTES);
 }

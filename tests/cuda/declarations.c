@@ -13,24 +13,26 @@
 #define CONSTANT(name, value) {#name, name == value},
 #define FUNCTION(result, name, parameters) \
     {#name, __builtin_types_compatible_p(__typeof__(name), result parameters)},
-#define DECLARE(type, name) type name;
-#define MEMBER(type, name)                                                 \
-    {#name, offsetof(CUlaunchConfig, name) == offsetof(OurConfig, name) && \
-                sizeof(type) == sizeof((CUlaunchConfig *)0)->name},
+#define DECLARE_MEMBER(S, type, name) type name;
+#define DECLARE(S)                     \
+    typedef struct {                   \
+        S##_MEMBERS(DECLARE_MEMBER, S) \
+    } Our##S;
+#define MEMBER(S, type, name) \
+    {#name, offsetof(S, name) == offsetof(Our##S, name) && sizeof(type) == sizeof((S *)0)->name},
+#define STRUCT(S) {#S, sizeof(S) == sizeof(Our##S)}, S##_MEMBERS(MEMBER, S)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-typedef struct {
-    LAUNCH_CONFIG_MEMBERS(DECLARE)
-} OurConfig;
+#if CUDA_VERSION >= 12000
+CUDA_STRUCTS(DECLARE)
+#endif
 
 static const struct {
     const char *name;
     bool agrees;
-} declarations[] = {
-    CUDA_TYPES(TYPE) CUDA_CONSTANTS(CONSTANT) DRIVER_FUNCTIONS(FUNCTION) NVRTC_FUNCTIONS(FUNCTION)
-#if CUDA_VERSION >= 11080
-        OPTIONAL_DRIVER_FUNCTIONS(FUNCTION) LAUNCH_CONFIG_MEMBERS(MEMBER){
-            "CUlaunchConfig", sizeof(CUlaunchConfig) == sizeof(OurConfig)},
+} declarations[] = {CUDA_CONSTANTS(CONSTANT) DRIVER_FUNCTIONS(FUNCTION) NVRTC_FUNCTIONS(FUNCTION)
+#if CUDA_VERSION >= 12000
+                        CUDA_TYPES(TYPE) OPTIONAL_DRIVER_FUNCTIONS(FUNCTION) CUDA_STRUCTS(STRUCT)
 #endif
 };
 

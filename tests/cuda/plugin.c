@@ -36,6 +36,72 @@ typedef struct {
 } Item;
 AG_DESCRIBE(Item, AG_FIELD(tag), AG_FIELD(weight));
 
+Test(plugin, a_graph_is_the_drivers_and_new_arguments_do_not_rebuild_it) {
+    ag_kernel k = kernel_from("extern \"C\" __global__ void k(int *x, int n) {}");
+    ag_buffer x = zeros(AG_I32, 2);
+    ag_graph graph;
+    ag_grid grid = ag_groups(1, 32);
+    OK(ag_graph_create(gpu, &graph, &grid.queue));
+    for (int32_t round = 0; round < 3; round++) {
+        OK(ag_graph_seek(graph, 0));
+        OK(ag_queue_fill(grid.queue, x, 0, 2, &(int32_t){round / 2 + 1}));
+        grid.shared_bytes = (uint64_t)round * 60000;
+        OK(AG_LAUNCH(k, grid, x, round));
+        OK(ag_graph_replay(graph, default_queue()));
+        cr_assert_eq(PARAMETER(&standin()->launches[round], 1, int32_t), round);
+        cr_assert_eq(standin()->graphs_made, round / 2 + 1);
+    }
+    OK(AG_SET_ARGS(graph, 1, x, 9));
+    OK(ag_graph_replay(graph, default_queue()));
+    cr_assert(PARAMETER(&standin()->launches[3], 1, int32_t) == 9 && standin()->graphs_made == 2);
+    HOLDS(x, int32_t, 2, 2);
+}
+
+/* An ungrouped variant is told of its extra work-items through the shared bytes. */
+Test(plugin, a_recorded_or_traced_launch_reaches_the_driver_as_a_plain_one_does) {
+    static const char *const sources[] = {
+        "__global__ void k(int *x) { x[blockIdx.x] = 1; }",
+        "kernel void k(global int *x) { x[get_global_id(0)] = 1; }"};
+    enter_folder();
+    for (size_t round = 0; round < 2; round++) {
+        for (size_t i = 0; i < COUNT_OF(sources); i++) {
+            ag_kernel k = kernel_from(sources[i]);
+            ag_graph graph;
+            ag_grid grid = ag_items(1031);
+            OK(AG_LAUNCH(k, grid, ag_arg_null()));
+            OK(ag_graph_create(gpu, &graph, &grid.queue));
+            OK(AG_LAUNCH(k, grid, ag_arg_null()));
+            OK(ag_graph_replay(graph, default_queue()));
+        }
+        close_device();
+        setenv("ANYGPU_TRACE", "trace.json", 1);
+        open_device();
+    }
+    cr_assert(standin()->launch_count == 8 && standin()->launches[0].shared_bytes > 0);
+    for (size_t i = 0; i < 8; i++) {
+        const StandinLaunch *got = &standin()->launches[i];
+        const StandinLaunch *plain = &standin()->launches[i & 2];
+        cr_assert(got->shared_bytes == plain->shared_bytes && got->grid[0] == plain->grid[0] &&
+                      got->block[0] == plain->block[0] &&
+                      memcmp(got->values, plain->values, sizeof got->values) == 0,
+                  "launch %zu", i);
+    }
+    leave_folder();
+}
+
+Test(plugin, a_call_that_finds_no_memory_succeeds_once_the_pool_is_empty) {
+    static const char *const calls[] = {"cuMemAlloc_v2", "cuModuleLoadData", "cuLaunchKernel"};
+    OK(ag_pool_limit(gpu, 1 << 20));
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        OK(ag_buffer_destroy(buffer_of(AG_BYTES, 1 << 20, NULL)));
+        fail_next(calls[i], CUDA_ERROR_OUT_OF_MEMORY);
+        OK(AG_LAUNCH(kernel_from("__global__ void k(int *x) {}"), ag_items(1),
+                     buffer_of(AG_I32, 1024, NULL)));
+        cr_assert(!standin()->failing && !pool_info().idle_bytes &&
+                  standin()->launch_count == i + 1);
+    }
+}
+
 Test(plugin, describes_the_device) {
     cr_assert(device->type == AG_DEVICE_GPU && device->compute_units == 132 &&
               device->sub_group_width == 32);

@@ -81,6 +81,8 @@ CUresult cuInit(unsigned flags) {
     const char *asked = getenv("STANDIN_VERSION");
     if (asked && equal(asked, "stub"))
         return CUDA_ERROR_STUB_LIBRARY;
+    if (asked && equal(asked, "none"))
+        return CUDA_ERROR_NO_DEVICE;
     return flags ? CUDA_ERROR_INVALID_VALUE : admit(__func__, false);
 }
 
@@ -259,6 +261,19 @@ CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CU
     return copy(__func__, at(to), at(from), bytes, stream);
 }
 
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *c, CUstream stream) {
+    char *to = c->dstMemoryType == CU_MEMORYTYPE_HOST ? c->dstHost : at(c->dstDevice);
+    const char *from = c->srcMemoryType == CU_MEMORYTYPE_HOST ? c->srcHost : at(c->srcDevice);
+    if (c->Height > 1 && (c->srcPitch < c->WidthInBytes || c->dstPitch < c->WidthInBytes ||
+                          c->srcHeight < c->Height || c->dstHeight < c->Height))
+        return CUDA_ERROR_INVALID_VALUE;
+    for (size_t z = 0; z < c->Depth; z++)
+        for (size_t y = 0; y < c->Height; y++)
+            memcpy(to + (z * c->dstHeight + y) * c->dstPitch,
+                   from + (z * c->srcHeight + y) * c->srcPitch, c->WidthInBytes);
+    return stream ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) {
     memset(at(to), value, count);
     return stream ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
@@ -343,6 +358,13 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
     return CUDA_SUCCESS;
 }
 
+static void take_parameters(StandinLaunch *launch, CUfunction function, void **parameters) {
+    *launch = function->layout;
+    for (size_t i = 0; i < launch->parameter_count && launch->sizes[i] <= sizeof launch->values[i];
+         i++)
+        memcpy(launch->values[i], parameters[i], launch->sizes[i]);
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
                         unsigned by, unsigned bz, unsigned shared_bytes, CUstream stream,
                         void **parameters, void **extra) {
@@ -352,15 +374,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
     if (state.launch_count++ >= STANDIN_MAX_LAUNCHES)
         return CUDA_SUCCESS;
     StandinLaunch *launch = &state.launches[state.launch_count - 1];
-    *launch = function->layout;
+    take_parameters(launch, function, parameters);
     memcpy(launch->grid, (unsigned[]){gx, gy, gz}, sizeof launch->grid);
     memcpy(launch->block, (unsigned[]){bx, by, bz}, sizeof launch->block);
     launch->shared_bytes = shared_bytes;
     launch->stream = stream;
     launch->had_context = state.pushed;
-    for (size_t i = 0; i < launch->parameter_count && launch->sizes[i] <= sizeof launch->values[i];
-         i++)
-        memcpy(launch->values[i], parameters[i], launch->sizes[i]);
     return CUDA_SUCCESS;
 }
 
@@ -371,4 +390,121 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction function, void **p
     return cuLaunchKernel(function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX,
                           c->blockDimY, c->blockDimZ, c->sharedMemBytes, c->hStream, parameters,
                           extra);
+}
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+
+enum { MAX_NODES = 32 };
+
+/* One of the three is set. */
+struct CUgraphNode_st {
+    size_t index;
+    CUDA_KERNEL_NODE_PARAMS launch;
+    CUDA_MEMCPY3D copy;
+    CUDA_MEMSET_NODE_PARAMS fill;
+    StandinLaunch arguments;
+};
+
+struct CUgraph_st {
+    size_t count;
+    struct CUgraphNode_st nodes[MAX_NODES];
+};
+
+struct CUgraphExec_st {
+    struct CUgraph_st graph;
+};
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
+    return flags ? CUDA_ERROR_INVALID_VALUE : create(__func__, sizeof **graph, graph);
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+    return destroy(__func__, graph);
+}
+
+/* It takes only chains. */
+static CUresult add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *before,
+                         size_t count) {
+    ADMIT(true);
+    if (graph->count == MAX_NODES || count != (graph->count != 0) ||
+        (count && *before != &graph->nodes[graph->count - 1]))
+        return CUDA_ERROR_INVALID_VALUE;
+    *node = &graph->nodes[graph->count];
+    (*node)->index = graph->count++;
+    return CUDA_SUCCESS;
+}
+
+static void set_launch(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch) {
+    node->launch = *launch;
+    take_parameters(&node->arguments, launch->func, launch->kernelParams);
+}
+
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *before,
+                                 size_t count, const CUDA_KERNEL_NODE_PARAMS *launch) {
+    CUresult result = add_node(node, graph, before, count);
+    if (!result)
+        set_launch(*node, launch);
+    return result;
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *before,
+                              size_t count, const CUDA_MEMCPY3D *described, CUcontext context) {
+    CUresult result = context ? add_node(node, graph, before, count) : CUDA_ERROR_INVALID_CONTEXT;
+    if (!result)
+        (*node)->copy = *described;
+    return result;
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *before,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS *fill,
+                              CUcontext context) {
+    CUresult result = context ? add_node(node, graph, before, count) : CUDA_ERROR_INVALID_CONTEXT;
+    if (!result)
+        (*node)->fill = *fill;
+    return result;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                     unsigned long long flags) {
+    CUresult result =
+        flags ? CUDA_ERROR_INVALID_VALUE : create(__func__, sizeof **executable, executable);
+    if (!result)
+        (*executable)->graph = *graph;
+    state.graphs_made += !result;
+    return result;
+}
+
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node,
+                                           const CUDA_KERNEL_NODE_PARAMS *launch) {
+    ADMIT(true);
+    set_launch(&executable->graph.nodes[node->index], launch);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+    return destroy(__func__, executable);
+}
+
+static CUresult run_node(CUgraphNode node, CUstream stream) {
+    const CUDA_KERNEL_NODE_PARAMS *l = &node->launch;
+    void *parameters[STANDIN_MAX_PARAMETERS];
+    for (size_t i = 0; i < STANDIN_MAX_PARAMETERS; i++)
+        parameters[i] = node->arguments.values[i];
+    if (l->func)
+        return cuLaunchKernel(l->func, l->gridDimX, l->gridDimY, l->gridDimZ, l->blockDimX,
+                              l->blockDimY, l->blockDimZ, l->sharedMemBytes, stream, parameters,
+                              NULL);
+    if (node->fill.elementSize == 1)
+        return cuMemsetD8Async(node->fill.dst, (unsigned char)node->fill.value, node->fill.width,
+                               stream);
+    return node->fill.elementSize
+               ? cuMemsetD32Async(node->fill.dst, node->fill.value, node->fill.width, stream)
+               : cuMemcpy3DAsync_v2(&node->copy, stream);
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+    CUresult result = admit(__func__, true);
+    for (size_t i = 0; i < executable->graph.count && !result; i++)
+        result = run_node(&executable->graph.nodes[i], stream);
+    return result;
 }

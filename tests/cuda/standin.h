@@ -30,6 +30,7 @@ typedef struct Standin {
     int pushed;
     int opened_device;
     int shared_opt_in;
+    int graphs_made;
     const void *last_allocation;
     size_t launch_count;
     StandinLaunch launches[STANDIN_MAX_LAUNCHES]; /* the first few */

@@ -20,6 +20,27 @@ static long *opencl_calls_to_failure;
 static const char source[] =
     "__device__ int step = 2; __global__ void k(Row *row, Row more) { if (!threadIdx.x && !blockIdx.x) row->values[1] += step * *more.values; }";
 
+static ag_status replay_and_copy(ag_context context, ag_kernel kernel, ag_buffer mirror,
+                                 ag_buffer buffer) {
+    static char large[8 << 20];
+    ag_graph graph;
+    ag_grid grid = ag_items(1);
+    ag_buffer staged;
+    ag_status status;
+    Row row = {1, ag_address(buffer)};
+    (void)((status = ag_graph_create(context, &graph, &grid.queue)) ||
+           (status = ag_queue_fill(grid.queue, buffer, 0, 1, &(int32_t){0})) ||
+           (status = ag_queue_copy_box(grid.queue, buffer, (ag_strides){1, 2}, buffer,
+                                       (ag_strides){0}, ag_2d(1, 2))) ||
+           (status = AG_LAUNCH(kernel, grid, mirror, AG_VALUE(Row, &row))) ||
+           (status = ag_graph_replay(graph, (ag_queue){0})) ||
+           (status = AG_SET_ARGS(graph, 2, mirror, AG_VALUE(Row, &row))) ||
+           (status = ag_graph_replay(graph, (ag_queue){0})) ||
+           (status = ag_buffer_create(context, AG_BYTES, sizeof large, large, &staged)) ||
+           (status = ag_buffer_read(staged, 0, sizeof large, large)));
+    return status;
+}
+
 static ag_status live_in(ag_context context, int32_t values[2]) {
     Row row = {2, values};
     ag_program program;
@@ -44,7 +65,9 @@ static ag_status live_in(ag_context context, int32_t values[2]) {
         (status = AG_LAUNCH(kernel, ag_items(1031), mirror,
                             AG_VALUE(Row, &(Row){1, ag_address(slice)}))) ||
         (status = ag_queue_create(context, &queue)) || (status = ag_event_record(queue, &event)) ||
-        (status = ag_queue_await(queue, event)) || (status = ag_mirror_pull(mirror, &row, NULL));
+        (status = ag_queue_await(queue, event)) ||
+        (status = replay_and_copy(context, kernel, mirror, buffer)) ||
+        (status = ag_mirror_pull(mirror, &row, NULL));
     cr_assert(!failed || *ag_error_message());
     return status;
 }
@@ -52,8 +75,8 @@ static ag_status live_in(ag_context context, int32_t values[2]) {
 static ag_status live(void) {
     int32_t values[] = {0, 100};
     ag_context context;
-    ag_status status =
-        ag_context_create(AG_CONTEXT(.backend = backend, .device = "stand-in"), &context);
+    ag_status status = ag_context_create(
+        AG_CONTEXT(.backend = backend, .device = "stand-in", .copy_threads = 2), &context);
     if (!status)
         status = live_in(context, values);
     OK(ag_context_destroy(context));
@@ -90,11 +113,8 @@ static void use_cuda(void) {
 }
 
 static void use_opencl(void) {
-    Text icd = {.arena = &scratch};
     const char *driver = formatted("%s/lib/amd/libamdocl64.so", build_folder());
-    if (os_read_file("/etc/OpenCL/vendors/pocl.icd", 4096, &icd) || !icd.length)
-        cr_skip_test("this needs PoCL");
-    setenv("STANDIN_REAL", formatted("%.*s", (int)strcspn(icd.data, "\n"), icd.data), 1);
+    setenv("STANDIN_REAL", pocl_library(), 1);
     setenv("ANYGPU_OPENCL_DRIVERS", driver, 1);
     cr_assert(os_library_bind(os_library_open(driver, NULL), "standin_calls_to_failure",
                               &opencl_calls_to_failure));

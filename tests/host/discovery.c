@@ -8,12 +8,9 @@ static const char *pocl;
 
 /* $AMD is the stand-in, in the usual place under $ROCM_PATH, and lib/ hides the loader. */
 static void set_up(void) {
-    Text icd = {.arena = &scratch};
     clear_choice();
     enter_folder();
-    if (os_read_file("/etc/OpenCL/vendors/pocl.icd", 4096, &icd) || !icd.length)
-        cr_skip_test("this needs PoCL");
-    pocl = formatted("%.*s", (int)strcspn(icd.data, "\n"), icd.data);
+    pocl = pocl_library();
     const char *here = SUCCEEDS("printf %%s \"$PWD\"").out;
     setenv("STANDIN_REAL", pocl, 1);
     setenv("STANDIN_MODE", "gpu", 1);
@@ -82,6 +79,24 @@ Test(discovery, the_users_choice_is_the_only_one_and_the_current_folder_is_none)
           "nothing is loaded from the current folder",
           "b.icd, doesn't load: libabsent.so: cannot open", "names no library");
     cr_assert_null(strstr(SUCCEEDS("cd rocm/lib && ROCM_PATH=.. anygpu devices").out, "gfx906"));
+}
+
+static void need_mesa(void) {
+    if (!os_file_identity("/etc/OpenCL/vendors/mesa.icd", (uint64_t[2]){0}))
+        cr_skip_test("this needs mesa-opencl-icd");
+}
+
+Test(discovery, mesas_empty_platforms_are_passed_over_and_are_no_fault) {
+    need_mesa();
+    SUCCEEDS(
+        "mkdir vendors && cp /etc/OpenCL/vendors/mesa.icd vendors/a.icd && cp /etc/OpenCL/vendors/pocl.icd vendors/z.icd");
+    setenv("OCL_ICD_VENDORS", SUCCEEDS("printf %%s \"$PWD/vendors/\"").out, 1);
+    setenv("ANYGPU_DEVICE", "0", 1);
+    cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
+    cr_assert_str_eq(SUCCEEDS(NO_LOADER "first").out, "15 25 35 45\n");
+    const char *report = shell("anygpu doctor --json").out;
+    CONTAINS(report, "shows 2 platforms",
+             "\"fault\": false, \"area\": \"driver\", \"subject\": \"libMesaOpenCL");
 }
 
 Test(discovery, a_platform_with_no_device_is_passed_over) {
@@ -202,6 +217,16 @@ Test(discovery, condas_pocl_works_through_its_loader_and_with_none) {
     cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
     CONTAINS(SUCCEEDS(NO_LOADER "OCL_ICD_VENDORS=\"$CONDA_PREFIX/etc/OpenCL/vendors\" ragged").out,
              "\n22 24 26\n");
+}
+
+Test(discovery, the_systems_mesa_is_left_out_where_it_would_crash_condas_pocl) {
+    need_mesa();
+    use_conda_prefix("pocl");
+    cr_assert_str_eq(SUCCEEDS("first").out, "15 25 35 45\n");
+    cr_assert_str_eq(SUCCEEDS("LD_LIBRARY_PATH=\"$PWD/lib:$LD_LIBRARY_PATH\" first").out,
+                     "15 25 35 45\n");
+    CONTAINS(shell("anygpu doctor").out, "mesa.icd, is left out: its libclang-cpp.so.",
+             "ANYGPU_OPENCL_DRIVERS=libMesaOpenCL");
 }
 
 Test(discovery, the_toolkits_own_stub_is_named_by_its_path) {

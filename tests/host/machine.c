@@ -30,6 +30,12 @@ Test(machine, wrong_usage_exits_with_2) {
         {"run k.cl --kernel k --items -1", "'-1'"},
         {"run k.cl --kernel k --items 4x4", "'4x4'"},
         {"run k.cl --kernel k --items 1 stray", "PARAMETER=VALUE"},
+        {"run k.cl --kernel k --items 1 --tolerance 1", "is for --all-devices"},
+        {"run k.cl --kernel k --items 1 --all-devices --tolerance nan", "'nan'"},
+        {"bench --compare", "takes files"},
+        {"bench --quick --compare a.json", "measures nothing"},
+        {"bench a.json", "need --compare"},
+        {"bench --html", "needs a value"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_assert_str_empty(EXITS(formatted("anygpu %s", cases[i][0]), 2, cases[i][1]).out);

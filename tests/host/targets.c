@@ -8,14 +8,15 @@
 static void build_all(const char *target) {
     glob_t files;
     open_named_target(target);
-    if (glob(SOURCE_FOLDER "/{tests/kernels,bench/kernels,examples,examples/*}/*.c[lu]", GLOB_BRACE,
-             NULL, &files))
+    if (glob(SOURCE_FOLDER
+             "/{tests/kernels,bench/kernels,kernels/bench,examples,examples/*}/*.c[lu]",
+             GLOB_BRACE, NULL, &files))
         cr_skip_test("the sources are not at " SOURCE_FOLDER);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         ag_program program;
         const ag_program_info *info;
         ag_program_desc desc =
-            *AG_PROGRAM(.path = files.gl_pathv[i], AG_DEFINES("UNIQUE=1", "TILE=128"),
+            *AG_PROGRAM(.path = files.gl_pathv[i], AG_DEFINES("UNIQUE=1", "TILE=128", "HAS_FP64=1"),
                         AG_TYPES(Body, Physics, Sphere, View));
         if (!strstr(desc.path, "/nbody/") && !strstr(desc.path, "/raytrace/"))
             desc.types = NULL;

@@ -1,8 +1,8 @@
-/* Threads that share a context and a kernel while they use all the rest. It stands apart from the
- * suite because Criterion doesn't run under TSan. */
+/* Threads that share a context and a kernel while they use all the rest. */
 #include <anygpu/anygpu.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { THREADS = 16, ROUNDS = 40 };
 
@@ -34,6 +34,28 @@ static bool add_once(ag_buffer mirror, Row *row, int round) {
              ag_buffer_destroy(one));
 }
 
+/* A staged copy each way, and a graph that adds the one which the first brought. */
+static bool add_by_graph(ag_buffer mirror, Row *row) {
+    enum { COUNT = 2 << 20 };
+    int32_t *host = calloc(COUNT, sizeof *host);
+    ag_buffer large = {0};
+    ag_graph graph = {0};
+    ag_grid grid = ag_items(1);
+    if (!host)
+        return false;
+    host[COUNT - 1] = 1;
+    bool failed = ag_buffer_create(context, AG_I32, COUNT, host, &large) ||
+                  ag_graph_create(context, &graph, &grid.queue) ||
+                  AG_LAUNCH(kernel, grid, mirror, AG_VALUE(Row, &(Row){1, NULL})) ||
+                  AG_SET_ARGS(graph, 0, mirror,
+                              AG_VALUE(Row, &(Row){1, (int32_t *)ag_address(large) + COUNT - 1})) ||
+                  ag_graph_replay(graph, (ag_queue){0}) || ag_buffer_read(large, 0, COUNT, host) ||
+                  ag_mirror_pull(mirror, row, NULL);
+    free(host);
+    return !(failed || ag_graph_destroy(graph) || ag_buffer_destroy(large) ||
+             ag_pool_trim(context, COUNT));
+}
+
 static void *work(void *result) {
     Row row = {1, result};
     ag_buffer mirror;
@@ -43,7 +65,7 @@ static void *work(void *result) {
                  !ag_mirror_create(context, AG_TYPE(Row), 1, &row, &mirror) &&
                  !ag_program_build(context, AG_PROGRAM(.source = source, AG_TYPES(Row)), &own);
     for (int round = 0; round < ROUNDS && works; round++)
-        works = add_once(mirror, &row, round);
+        works = round % 10 ? add_once(mirror, &row, round) : add_by_graph(mirror, &row);
     if (!works)
         fprintf(stderr, "%s\n", ag_error_message());
     return NULL;
@@ -54,7 +76,7 @@ int main(void) {
     int32_t sums[THREADS] = {0};
     ag_program program;
     int right = 0;
-    if (ag_context_create(NULL, &context) ||
+    if (ag_context_create(AG_CONTEXT(.copy_threads = 2), &context) ||
         ag_program_build(context, AG_PROGRAM(.source = source, AG_TYPES(Row)), &program) ||
         ag_kernel_get(program, "k", &kernel)) {
         fprintf(stderr, "%s\n", ag_error_message());

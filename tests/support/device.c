@@ -1,3 +1,4 @@
+#include "base/os.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -81,4 +82,11 @@ ag_buffer buffer_of(ag_type type, uint64_t count, const void *data) {
 
 ag_buffer zeros(ag_type type, uint64_t count) {
     return buffer_of(type, count, arena_alloc(&scratch, count * ag_type_size(type)));
+}
+
+const char *pocl_library(void) {
+    Text icd = {.arena = &scratch};
+    if (os_read_file("/etc/OpenCL/vendors/pocl.icd", 4096, &icd) || !icd.length)
+        cr_skip_test("this needs PoCL");
+    return formatted("%.*s", (int)strcspn(icd.data, "\n"), icd.data);
 }

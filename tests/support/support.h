@@ -53,10 +53,21 @@ void open_device(void);
 void close_device(void);
 #define DEVICE_SUITE(name) TestSuite(name, .init = open_device, .fini = close_device)
 
+/* For tests that launch no kernel, and so run on the stand-in for the CUDA driver too. */
+#ifdef ON_STANDIN
+#include "cuda/standin.h"
+#define KERNEL_FREE_SUITE(name) TestSuite(name, .init = open_standin, .fini = close_device)
+#else
+#define KERNEL_FREE_SUITE(name) DEVICE_SUITE(name)
+#endif
+
 /* A context that only builds, by default for sm_90. Skips the test where its compiler is missing.
  */
 void open_named_target(const char *target);
 void open_target(void);
+
+/* As its .icd names it. Skips the test without PoCL. */
+const char *pocl_library(void);
 
 /* Takes the device's choice out of the environment. */
 void clear_choice(void);
@@ -75,6 +86,21 @@ ag_program_desc *in_language(ag_language language, const ag_program_desc *desc);
 
 ag_buffer buffer_of(ag_type type, uint64_t count, const void *data);
 ag_buffer zeros(ag_type type, uint64_t count);
+
+/* ---- work.c: queues, and work to keep them busy -----------------------------------------------
+ */
+
+enum { SLOW_STEPS = 3000000 };
+
+/* Takes a u32 and a count of steps. After SLOW_STEPS, the u32 is its slow_result. */
+ag_kernel slow_kernel(void);
+uint32_t slow_result(uint32_t v);
+
+ag_queue new_queue(void);
+ag_queue default_queue(void);
+ag_event event_on(ag_queue queue);
+ag_pool_info pool_info(void);
+unsigned char *random_bytes(size_t count);
 
 /* ---- process.c: files and commands ----------------------------------------------------------- */
 

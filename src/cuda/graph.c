@@ -1,0 +1,86 @@
+/* CUDA graphs, as chains of nodes. They are built and not captured, since another thread's
+ * cuCtxSynchronize would break a capture. */
+#include "cuda/plugin.h"
+
+#include <stdlib.h>
+
+struct ag_plugin_graph {
+    ag_plugin_context *context;
+    CUgraph graph; /* its nodes name those of `executable` */
+    CUgraphExec executable;
+    CUgraphNode nodes[];
+};
+
+static ag_status describe_launch(const ag_plugin_graph *graph, const ag_plugin_command *command,
+                                 CUDA_KERNEL_NODE_PARAMS *node) {
+    const ag_plugin_launch *l = command->launch;
+    *node = (CUDA_KERNEL_NODE_PARAMS){
+        command->kernel->function, (unsigned)l->groups[0],    (unsigned)l->groups[1],
+        (unsigned)l->groups[2],    (unsigned)l->group[0],     (unsigned)l->group[1],
+        (unsigned)l->group[2],     (unsigned)l->shared_bytes, (void **)l->values};
+    return cuda_allow_shared(graph->context, command->kernel, l->shared_bytes);
+}
+
+static ag_status add_node(ag_plugin_graph *graph, size_t index, const ag_plugin_command *command) {
+    const ag_plugin_context *context = graph->context;
+    CUgraphNode *node = &graph->nodes[index];
+    const CUgraphNode *before = index ? node - 1 : NULL;
+    if (command->verb == AG_PLUGIN_COPY) {
+        CUDA_MEMCPY3D copy = cuda_describe_copy(command);
+        return CHECKED(context, cuGraphAddMemcpyNode, node, graph->graph, before, index != 0, &copy,
+                       context->primary);
+    }
+    if (command->verb == AG_PLUGIN_FILL) {
+        CUDA_MEMSET_NODE_PARAMS fill = {address_of(command->to.place),
+                                        .elementSize = (unsigned)command->pattern_bytes,
+                                        command->size[0] / command->pattern_bytes, 1};
+        memcpy(&fill.value, command->pattern, command->pattern_bytes);
+        return CHECKED(context, cuGraphAddMemsetNode, node, graph->graph, before, index != 0, &fill,
+                       context->primary);
+    }
+    CUDA_KERNEL_NODE_PARAMS launch;
+    ag_status status = describe_launch(graph, command, &launch);
+    return status ? status
+                  : CHECKED(context, cuGraphAddKernelNode_v2, node, graph->graph, before,
+                            index != 0, &launch);
+}
+
+ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command *const *commands,
+                            size_t count, ag_plugin_graph **graph) {
+    if (!driver.cuGraphAddKernelNode_v2)
+        return AG_ERROR_UNSUPPORTED;
+    ag_plugin_graph *fresh = calloc(1, sizeof *fresh + count * sizeof(CUgraphNode));
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->context = context;
+    ag_status status = CHECKED(context, cuGraphCreate, &fresh->graph, 0);
+    for (size_t i = 0; i < count && !status; i++)
+        status = add_node(fresh, i, commands[i]);
+    if (!status)
+        status = CHECKED(context, cuGraphInstantiateWithFlags, &fresh->executable, fresh->graph, 0);
+    if (status)
+        cuda_graph_destroy(fresh);
+    else
+        *graph = fresh;
+    return status;
+}
+
+void cuda_graph_destroy(ag_plugin_graph *graph) {
+    if (graph->executable)
+        (void)IN_CONTEXT(graph->context, cuGraphExecDestroy(graph->executable));
+    if (graph->graph)
+        (void)IN_CONTEXT(graph->context, cuGraphDestroy(graph->graph));
+    free(graph);
+}
+
+ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch) {
+    CUDA_KERNEL_NODE_PARAMS node;
+    ag_status status = describe_launch(graph, launch, &node);
+    return status ? status
+                  : CHECKED(graph->context, cuGraphExecKernelNodeSetParams_v2, graph->executable,
+                            graph->nodes[index], &node);
+}
+
+ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph) {
+    return CHECKED(queue->context, cuGraphLaunch, graph->executable, queue->stream);
+}
