@@ -62,6 +62,7 @@ void bench_triad(const Bench *bench);
 void bench_graph(const Bench *bench);
 void bench_alloc(const Bench *bench);
 void bench_copies(const Bench *bench);
+void bench_algorithms(const Bench *bench);
 void bench_translated(const Bench *bench);
 void bench_warm_build(const Bench *bench);
 int time_one_build(const char *backend, bool is_warm); /* its child process */

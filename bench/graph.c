@@ -2,7 +2,7 @@
 #include "base/os.h"
 #include "compare.h"
 
-enum { KERNELS = 100, REPLAYS = 10, SITTINGS = 3, ROUNDS = 24 };
+enum { KERNELS = 100, REPLAYS = 10, SITTINGS = 2, ROUNDS = 30 };
 
 typedef struct Contest {
     Series series[SIDES];

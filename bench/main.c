@@ -18,10 +18,11 @@ noreturn void fail(const char *format, ...) {
 static const struct {
     const char *name;
     void (*run)(const Bench *bench);
-} groups[] = {{"launch", bench_launch},   {"graph", bench_graph},
-              {"alloc", bench_alloc},     {"copies", bench_copies},
-              {"triad", bench_triad},     {"translated", bench_translated},
-              {"compile", bench_compile}, {"warm-build", bench_warm_build}};
+} groups[] = {{"launch", bench_launch},         {"graph", bench_graph},
+              {"alloc", bench_alloc},           {"copies", bench_copies},
+              {"algorithms", bench_algorithms}, {"triad", bench_triad},
+              {"translated", bench_translated}, {"compile", bench_compile},
+              {"warm-build", bench_warm_build}};
 
 static const char *only; /* the one group to run, or null */
 
@@ -57,7 +58,7 @@ int main(int argc, char **argv) {
     if (argc > 1 && !is_trial && !only) {
         fprintf(
             stderr,
-            "usage: %s [--trial | launch | graph | alloc | copies | triad | translated | compile | warm-build]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
+            "usage: %s [--trial | launch | graph | alloc | copies | algorithms | triad | translated | compile | warm-build]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
             argv[0]);
         return 2;
     }

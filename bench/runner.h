@@ -54,4 +54,9 @@ char *cuda_compile(const char *source);
 
 noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+static inline void require(ag_status status) {
+    if (status)
+        fail("%s", ag_error_message());
+}
+
 #endif

@@ -14,46 +14,41 @@ typedef struct {
 AG_DESCRIBE(Wide, AG_FIELD(a), AG_FIELD(b), AG_FIELD(c), AG_FIELD(d), AG_FIELD(s), AG_FIELD(t),
             AG_FIELD(u), AG_FIELD(v));
 
-static void check(ag_status status) {
-    if (status)
-        fail("%s", ag_error_message());
-}
-
 static void open_device(const ag_device_info *device) {
     char index[16];
     snprintf(index, sizeof index, "%u", device->index);
-    check(ag_context_create(AG_CONTEXT(.backend = device->backend, .device = index), &context));
-    check(ag_context_queue(context, &queue));
+    require(ag_context_create(AG_CONTEXT(.backend = device->backend, .device = index), &context));
+    require(ag_context_queue(context, &queue));
 }
 
 static void close_device(void) {
-    check(ag_context_destroy(context));
+    require(ag_context_destroy(context));
 }
 
 static Handle build(const char *source, const char *name) {
     ag_program program;
     ag_kernel kernel;
-    check(ag_program_build(context, AG_PROGRAM(.source = source), &program));
-    check(ag_kernel_get(program, name, &kernel));
+    require(ag_program_build(context, AG_PROGRAM(.source = source), &program));
+    require(ag_kernel_get(program, name, &kernel));
     return (Handle){.number = kernel.id};
 }
 
 static Handle create(const float *data, size_t count) {
     ag_buffer buffer;
-    check(ag_buffer_create(context, AG_F32, count, data, &buffer));
+    require(ag_buffer_create(context, AG_F32, count, data, &buffer));
     return (Handle){.number = buffer.id};
 }
 
 static void read_buffer(Handle buffer, float *data, size_t count) {
-    check(ag_buffer_read((ag_buffer){buffer.number}, 0, count, data));
+    require(ag_buffer_read((ag_buffer){buffer.number}, 0, count, data));
 }
 
 static void write_buffer(Handle buffer, const float *data, size_t count) {
-    check(ag_buffer_write((ag_buffer){buffer.number}, 0, count, data));
+    require(ag_buffer_write((ag_buffer){buffer.number}, 0, count, data));
 }
 
 static void destroy(Handle buffer) {
-    check(ag_buffer_destroy((ag_buffer){buffer.number}));
+    require(ag_buffer_destroy((ag_buffer){buffer.number}));
 }
 
 static void launch_wide(const Series *s) {
@@ -70,7 +65,8 @@ static void launch_wide(const Series *s) {
                      x + 1,
                      x + 2,
                      x + 3};
-        check(AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), AG_VALUE(Wide, &wide)));
+        require(
+            AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), AG_VALUE(Wide, &wide)));
     }
 }
 
@@ -83,11 +79,11 @@ static void run(const Series *s) {
         ag_buffer b = {s->ring[(at + 1) % RING].number};
         ag_buffer c = {s->ring[(at + 2) % RING].number};
         if (s->needs_group)
-            check(AG_LAUNCH(kernel, ag_groups(s->items / s->group, s->group), a, b, c, (float)i));
+            require(AG_LAUNCH(kernel, ag_groups(s->items / s->group, s->group), a, b, c, (float)i));
         else
-            check(AG_LAUNCH(kernel, ag_items(s->items), a, b, c, (float)i));
+            require(AG_LAUNCH(kernel, ag_items(s->items), a, b, c, (float)i));
     }
-    check(ag_queue_wait(queue));
+    require(ag_queue_wait(queue));
 }
 
 static ag_buffer ring_at(const Series *s, size_t at) {
@@ -97,23 +93,23 @@ static ag_buffer ring_at(const Series *s, size_t at) {
 static void churn(const Series *s, const size_t *counts) {
     ag_buffer live[RING] = {0};
     for (size_t i = 0; i < s->launches + RING; i++) {
-        check(ag_buffer_destroy(live[i % RING]));
+        require(ag_buffer_destroy(live[i % RING]));
         if (i >= s->launches)
             continue;
-        check(ag_buffer_create(context, AG_F32, counts[i], NULL, &live[i % RING]));
-        check(AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), live[i % RING],
-                        ring_at(s, 1), ring_at(s, 2), (float)i));
+        require(ag_buffer_create(context, AG_F32, counts[i], NULL, &live[i % RING]));
+        require(AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), live[i % RING],
+                          ring_at(s, 1), ring_at(s, 2), (float)i));
     }
-    check(ag_queue_wait(queue));
+    require(ag_queue_wait(queue));
 }
 
 static Handle record(const Series *s) {
     ag_graph graph;
     ag_grid grid = ag_items(s->items);
-    check(ag_graph_create(context, &graph, &grid.queue));
+    require(ag_graph_create(context, &graph, &grid.queue));
     for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn)
-        check(AG_LAUNCH((ag_kernel){s->kernel.number}, grid, ring_at(s, at), ring_at(s, at + 1),
-                        ring_at(s, at + 2), (float)i));
+        require(AG_LAUNCH((ag_kernel){s->kernel.number}, grid, ring_at(s, at), ring_at(s, at + 1),
+                          ring_at(s, at + 2), (float)i));
     return (Handle){.number = graph.id};
 }
 
@@ -121,10 +117,10 @@ static void replay(Handle handle, const Series *s, size_t times, bool changes) {
     ag_graph graph = {handle.number};
     for (size_t i = 0; i < times; i++) {
         if (changes)
-            check(AG_SET_ARGS(graph, 0, ring_at(s, 0), ring_at(s, 1), ring_at(s, 2), (float)i));
-        check(ag_graph_replay(graph, queue));
+            require(AG_SET_ARGS(graph, 0, ring_at(s, 0), ring_at(s, 1), ring_at(s, 2), (float)i));
+        require(ag_graph_replay(graph, queue));
     }
-    check(ag_queue_wait(queue));
+    require(ag_queue_wait(queue));
 }
 
 const Runner anygpu_runner = {"anygpu", "cl",        open_device,  close_device, build,

@@ -1,4 +1,5 @@
 add_executable(first first.c)
+add_executable(particles particles.c)
 add_executable(nbody nbody/nbody.c)
 add_executable(raytrace raytrace/raytrace.c raytrace/png.c)
 add_executable(ragged ragged/ragged.c)
@@ -10,7 +11,7 @@ anygpu_embed(raytrace kernel_files "${CMAKE_CURRENT_SOURCE_DIR}/raytrace" raytra
 anygpu_embed(ragged kernel_files "${CMAKE_CURRENT_SOURCE_DIR}/ragged" ragged.cl row.h)
 anygpu_embed(fountain kernel_files "${CMAKE_CURRENT_SOURCE_DIR}/fountain" fountain.cu state.h)
 
-foreach(example first nbody raytrace ragged fountain)
-    target_include_directories(${example} PRIVATE .)
+foreach(example first particles nbody raytrace ragged fountain)
+    target_include_directories(${example} PRIVATE . ../src)
     target_link_libraries(${example} PRIVATE anygpu m)
 endforeach()

@@ -6,13 +6,16 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/kernels" kernels/*)
+list(FILTER sources EXCLUDE REGEX support/summary.c)
 add_library(test_support STATIC ${sources})
+# Nothing refers to its hooks, so the linker would leave them in an archive.
+target_sources(test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/support/summary.c")
 anygpu_embed(test_support test_kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels" ${kernels})
 target_include_directories(test_support PUBLIC .)
 target_include_directories(test_support SYSTEM PUBLIC "${ANYGPU_CRITERION_HEADERS}")
 target_link_libraries(test_support PUBLIC anygpu anygpu_base "${ANYGPU_CRITERION}" m)
 target_compile_options(test_support PUBLIC -Wno-missing-prototypes) # for Criterion's macros
-add_dependencies(test_support anygpu_cli first nbody raytrace ragged fountain baselines)
+add_dependencies(test_support anygpu_cli first particles nbody raytrace ragged fountain baselines)
 
 # Runs on the device that the environment chooses. each-device runs it on every one.
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.c)
@@ -61,6 +64,8 @@ set_target_properties(amdocl64 PROPERTIES C_VISIBILITY_PRESET default
 add_dependencies(test-host amdocl64 standin)
 add_test(NAME amd-limits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/under-amd-limits" "${PROJECT_BINARY_DIR}")
 set_tests_properties(amd-limits PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME lanes COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/under-lanes" "${PROJECT_BINARY_DIR}")
+set_tests_properties(lanes PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME oclgrind COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind" "${PROJECT_BINARY_DIR}")
 set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
 
@@ -91,12 +96,13 @@ endif()
 add_test(NAME readme COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/readme-shows-first-example")
 
 # scripts/fuzz links these with libFuzzer. Otherwise they are only compiled.
-add_library(fuzz_targets OBJECT fuzz/lang.c fuzz/npy.c)
+add_library(fuzz_targets OBJECT fuzz/json.c fuzz/lang.c fuzz/npy.c)
 target_link_libraries(fuzz_targets PRIVATE anygpu_base)
 if(ANYGPU_FUZZ)
     add_executable(fuzz-lang fuzz/lang.c)
     add_executable(fuzz-npy fuzz/npy.c ../src/cli/npy.c)
-    foreach(target fuzz-lang fuzz-npy)
+    add_executable(fuzz-json fuzz/json.c ../src/cli/json.c)
+    foreach(target fuzz-json fuzz-lang fuzz-npy)
         target_link_libraries(${target} PRIVATE anygpu_lang -fsanitize=fuzzer)
     endforeach()
 endif()

@@ -108,6 +108,14 @@ static inline ag_arg ag_arg_local(uint64_t bytes) {
 #define AG_PROGRAM(...) (&(ag_program_desc){.struct_size = sizeof(ag_program_desc), __VA_ARGS__})
 #define AG_GRID(...) ((ag_grid){.struct_size = sizeof(ag_grid), __VA_ARGS__})
 
+#define AG_MAP(...) (&(ag_map_desc){.struct_size = sizeof(ag_map_desc), __VA_ARGS__})
+#define AG_FOLD(...) (&(ag_fold_desc){.struct_size = sizeof(ag_fold_desc), __VA_ARGS__})
+#define AG_SELECT(...) (&(ag_select_desc){.struct_size = sizeof(ag_select_desc), __VA_ARGS__})
+#define AG_SORT(...) (&(ag_sort_desc){.struct_size = sizeof(ag_sort_desc), __VA_ARGS__})
+
+/* Shows snippets these variables, under their own names and types: buffers, numbers or ag_args. */
+#define AG_WITH(...) .with = ((const ag_named[]){AG_EACH_(AG_NAMED_, ~, __VA_ARGS__){.name = NULL}})
+
 /* The lists of AG_PROGRAM. */
 #define AG_TYPES(...) .types = ((const ag_type[]){AG_EACH_(AG_LISTED_TYPE_, ~, __VA_ARGS__) NULL})
 #define AG_DEFINES(...) .defines = ((const char *const[]){__VA_ARGS__, NULL})
@@ -147,6 +155,12 @@ static inline ag_arg ag_arg_local(uint64_t bytes) {
     long: ag_arg_int, long long: ag_arg_int,                                              \
     bool: ag_arg_uint, unsigned char: ag_arg_uint, unsigned short: ag_arg_uint,           \
     unsigned: ag_arg_uint, unsigned long: ag_arg_uint, unsigned long long: ag_arg_uint)(x),
+
+#define AG_NAMED_(unused, x) {#x, AG_ARG_(~, x) _Generic((x),                             \
+    ag_buffer: (ag_type)0, ag_arg: (ag_type)0, float: AG_F32, double: AG_F64,             \
+    char: AG_I32, signed char: AG_I8, short: AG_I16, int: AG_I32, long: AG_I64,           \
+    long long: AG_I64, bool: AG_BOOL, unsigned char: AG_U8, unsigned short: AG_U16,       \
+    unsigned: AG_U32, unsigned long: AG_U64, unsigned long long: AG_U64)},
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type */
 #define AG_MUST_POINT_TO_(T, p) _Generic(p, T *: p, const T *: p)

@@ -1,11 +1,22 @@
 /* The limits of a device, one at a time. All of `anygpu bench`'s kernels take the same parameters
  * and run in groups of 256. src/cli/bench/workloads.c has their sizes and their right results. */
-#define PARAMETERS(T) global T *restrict out, global const T *restrict a, global const T *restrict b, int n
+#define PARAMETERS(T) \
+    global T *restrict out, global const T *restrict a, global const T *restrict b, int n
 
 /* The inputs: multiples of 1/256 below 1, so that sums of a few thousand are exact. */
 kernel void pattern(global float *x, uint seed) {
     uint hash = ((uint)get_global_id(0) + seed) * 2654435761u;
     x[get_global_id(0)] = (float)((hash ^ hash >> 15) * 2246822519u >> 24) * (1.0f / 256);
+}
+
+/* Or distinct integers over the whole range, whose count is a power of two, in a jumbled order. */
+kernel void jumble(global uint *x, uint count) {
+    uint rank = get_global_id(0), step = UINT_MAX / count + 1;
+    for (int round = 0; round < 3; round++) {
+        rank = rank * 2246822519u & (count - 1);
+        rank ^= rank >> 11;
+    }
+    x[get_global_id(0)] = rank * step + (rank * 2654435761u >> 12) % step;
 }
 
 kernel void mark(PARAMETERS(float)) {
@@ -26,20 +37,19 @@ kernel void triad(PARAMETERS(float4)) {
     out[i] = a[i] + 3 * b[i];
 }
 
-/* 32 independent chains, which fill a GPU's pipelines and a CPU's vectors. Each step adds 1, after a
- * factor of 1 that the compiler can't know. */
-#define MULTIPLY_ADD(name, T)                                           \
-    kernel void name(PARAMETERS(float)) {                               \
-        T factor = a[0] < 1;                                            \
-        T##8 w = (T##8)(0, 1, 2, 3, 4, 5, 6, 7) + (T)get_local_id(0);   \
-        T##8 x = w + 8, y = w + 16, z = w + 24;                         \
-        for (int i = 0; i < n; i += 8) {                                \
-            EIGHT(w = w * factor + 1; x = x * factor + 1;               \
-                  y = y * factor + 1; z = z * factor + 1;)              \
-        }                                                               \
-        w += x + y + z;                                                 \
-        T##4 sum = w.lo + w.hi;                                         \
-        out[get_global_id(0)] = (float)(sum.x + sum.y + sum.z + sum.w); \
+/* 32 independent chains, which fill a GPU's pipelines and a CPU's vectors. Each step adds 1, after
+ * a factor of 1 that the compiler can't know. */
+#define MULTIPLY_ADD(name, T)                                                                      \
+    kernel void name(PARAMETERS(float)) {                                                          \
+        T factor = a[0] < 1;                                                                       \
+        T##8 w = (T##8)(0, 1, 2, 3, 4, 5, 6, 7) + (T)get_local_id(0);                              \
+        T##8 x = w + 8, y = w + 16, z = w + 24;                                                    \
+        for (int i = 0; i < n; i += 8) {                                                           \
+            EIGHT(w = w * factor + 1; x = x * factor + 1; y = y * factor + 1; z = z * factor + 1;) \
+        }                                                                                          \
+        w += x + y + z;                                                                            \
+        T##4 sum = w.lo + w.hi;                                                                    \
+        out[get_global_id(0)] = (float)(sum.x + sum.y + sum.z + sum.w);                            \
     }
 #define EIGHT(steps) steps steps steps steps steps steps steps steps
 

@@ -84,6 +84,15 @@ __CL_FUNCTION NUMBER __cl_lanes_toward(char direction, NUMBER x, unsigned distan
 #define __cl_sub_group_scan_exclusive_min(x) __cl_lanes_exclusive('<', x)
 #define __cl_sub_group_scan_exclusive_max(x) __cl_lanes_exclusive('>', x)
 
+// One bit for each lane whose lowest byte is this one's.
+__CL_FUNCTION size_t __cl_sub_group_match_byte(unsigned x) {
+    size_t lanes = __cl_lane_votes(~0u, 1);
+#pragma unroll
+    for (unsigned bit = 0; bit < 8; bit++)
+        lanes &= __cl_lanes_agreeing(x & 1u << bit);
+    return lanes;
+}
+
 // CUDA's warp is 32 lanes, and so half of some wavefronts.
 __CL_FUNCTION unsigned __cl_warp_start(void) {
 #if __CL_WIDTH < 32

@@ -12,6 +12,10 @@ static char fault_without_memory[] = "the device was lost; destroy the context";
 
 static void finalize_context(Object *object) {
     Context *context = (Context *)object;
+    for (Memo *memo = context->algorithms, *next; memo; memo = next) {
+        next = memo->next;
+        free(memo);
+    }
     staging_destroy(context);
     pool_destroy(context);
     slabs_destroy(context);

@@ -14,6 +14,11 @@ typedef struct Queue {
     struct Track *track;    /* null unless it is traced */
 } Queue;
 
+/* The start of an allocation that is freed with its context. */
+typedef struct Memo {
+    struct Memo *next;
+} Memo;
+
 struct Context {
     Object object;
     const ag_plugin *plugin;
@@ -30,7 +35,8 @@ struct Context {
     unsigned trace_number; /* 0 unless it is traced */
     unsigned copy_threads;
     Mutex staging_mutex;
-    struct Staging *staging; /* null until the first large copy */
+    struct Staging *staging;  /* null until the first large copy */
+    Memo *_Atomic algorithms; /* the programs that src/algorithms/ has built */
     Pool pool;
 };
 

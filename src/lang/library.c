@@ -23,6 +23,7 @@ static const struct {
     {"nn", 0, "sub_group_all sub_group_any work_group_all work_group_any"},
     {"4n", 0, "sub_group_ballot"},
     {"zn", 0, "warp_every_vote"},
+    {"zf", 0, "sub_group_match_byte"},
     {"gg", 0, COLLECTIVES("sub_group") COLLECTIVES("work_group")},
     {"ggf", 0,
      "sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down"},

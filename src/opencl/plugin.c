@@ -212,23 +212,38 @@ static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
     return AG_OK;
 }
 
-/* On NVIDIA's driver, a small blocking copy takes less than half the time of a queued one. */
-static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *to,
-                             bool waits) {
-    const OpenClApi *cl = queue->cl;
-    return check_completion(cl->clEnqueueReadBuffer(queue->queue, from.memory->buffer, waits,
-                                                    from.offset, bytes, to, 0, NULL, NULL),
-                            "clEnqueueReadBuffer");
+/* Our queues take timestamps for events, which on NVIDIA's driver doubles the time of a small copy.
+ * So one that is waited for goes through a queue that takes none, after the work before it. */
+static cl_int choose_queue(const ag_plugin_queue *queue, ag_plugin_place place, uint64_t bytes,
+                           bool waits, cl_command_queue *chosen) {
+    const ag_plugin_context *context = place.memory->context;
+    bool goes_aside = waits && bytes <= 1 << 20 && context->device->is_nvidia;
+    *chosen = goes_aside ? context->housekeeping : queue->queue;
+    return goes_aside ? queue->cl->clFinish(queue->queue) : CL_SUCCESS;
 }
 
-/* A blocking write need only have taken the data, while another queue may be about to read it. */
+static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *to,
+                             bool waits) {
+    cl_command_queue chosen;
+    cl_int error = choose_queue(queue, from, bytes, waits, &chosen);
+    if (!error)
+        error = queue->cl->clEnqueueReadBuffer(chosen, from.memory->buffer, waits, from.offset,
+                                               bytes, to, 0, NULL, NULL);
+    return check_completion(error, "clEnqueueReadBuffer");
+}
+
 static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
                               const void *from, bool waits) {
-    const OpenClApi *cl = queue->cl;
-    cl_int error = cl->clEnqueueWriteBuffer(queue->queue, to.memory->buffer, waits, to.offset,
-                                            bytes, from, 0, NULL, NULL);
-    ag_status status = (waits ? check_completion : opencl_check)(error, "clEnqueueWriteBuffer");
-    return status || !waits ? status : queue_wait(queue);
+    cl_command_queue chosen;
+    cl_int error = choose_queue(queue, to, bytes, waits, &chosen);
+    if (!error)
+        error = queue->cl->clEnqueueWriteBuffer(chosen, to.memory->buffer, waits, to.offset, bytes,
+                                                from, 0, NULL, NULL);
+    /* A blocking write need only have taken the data, while another queue may be about to read it.
+     */
+    if (!error && waits)
+        error = queue->cl->clFinish(chosen);
+    return (waits ? check_completion : opencl_check)(error, "clEnqueueWriteBuffer");
 }
 
 static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,

@@ -22,7 +22,8 @@ struct ag_plugin_context {
     const Device *device;
     const OpenClApi *cl;
     cl_context context;
-    cl_command_queue housekeeping; /* for allocation and mapping, apart from the user's work */
+    cl_command_queue
+        housekeeping; /* for allocation, mapping and small copies, apart from the user's work */
 };
 
 struct ag_plugin_memory {

@@ -199,6 +199,13 @@ ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, s
     cl_int error = CL_SUCCESS;
     fresh->cl = cl;
     fresh->kernel = cl->clCreateKernel(program->program, symbol, &error);
+    if (error ==
+        CL_INVALID_KERNEL_NAME) { /* PoCL renames one that is named like a built-in function. */
+        Text renamed = {0};
+        text_printf(&renamed, "_cl_%s", symbol);
+        fresh->kernel = cl->clCreateKernel(program->program, text_string(&renamed), &error);
+        text_free(&renamed);
+    }
     ag_status status = error ? opencl_check(error, "clCreateKernel")
                              : describe(program, symbol, arg_count, fresh, info);
     if (status)

@@ -37,7 +37,7 @@ Test(bench, checks_and_times_every_workload_and_reads_its_own_file) {
     cr_assert(NUMBER(&report, "format") == 1 && runs->items.count == 1);
     cr_assert_str_eq(STRING(runs->items.items, "device"), device->name);
     const Json *results = member(runs->items.items, "results", JSON_ARRAY);
-    cr_assert_eq(results->items.count, 15);
+    cr_assert_eq(results->items.count, 18);
     for (const Json *r = results->items.items; r < LIST_END(results->items); r++)
         if (device->has_fp64 || !equal(STRING(r, "name"), "fp64"))
             cr_assert(equal(STRING(r, "status"), "ok") && NUMBER(r, "samples") >= 5 &&

@@ -209,3 +209,10 @@ Test(command, the_examples_with_pointers_give_their_results) {
     CONTAINS(SUCCEEDS("fountain 8").out, "After 128 steps: 8 balls, 4 bounces",
              "After 512 steps: 32 balls");
 }
+
+Test(command, the_particles_are_bounded_filtered_and_sorted) {
+    CONTAINS(SUCCEEDS("particles 1000").out,
+             "from (0.00, 0.00, 0.00) to (1.00, 1.99, 3.99)\n253 are alive\n",
+             "farthest is number 739, at a depth of 4.986",
+             "nearest is number 421, at a depth of 1.007");
+}

@@ -86,14 +86,33 @@ static ag_status live(void) {
     return status;
 }
 
-static void fail_each(long *countdown) {
+/* Its programs are built beforehand, and have no failures of their own to add. */
+static ag_status use_algorithms(void) {
+    static int32_t many[20000];
+    ag_buffer x = {0};
+    ag_buffer sum = {0};
+    ag_status status;
+    (void)((status = ag_buffer_create(gpu, AG_I32, COUNT_OF(many), many, &x)) ||
+           (status = ag_buffer_create(gpu, AG_U64, 1, NULL, &sum)) ||
+           (status = ag_map(AG_MAP(.code = "x[i] = -(int)i", AG_WITH(x)))) ||
+           (status = ag_sort(AG_SORT(.keys = x))) ||
+           (status = ag_scan_exclusive(AG_FOLD(.input = x, .output = x, .op = AG_MAX))) ||
+           (status = ag_reduce(AG_FOLD(.input = x, .output = sum, .op = AG_ARGMAX))) ||
+           (status = ag_buffer_read(x, 0, 2, many)));
+    cr_assert(status || (many[0] == INT32_MIN && many[1] == -19999));
+    OK(ag_buffer_destroy(x));
+    OK(ag_buffer_destroy(sum));
+    return status;
+}
+
+static void fail_each(long *countdown, ag_status (*life)(void)) {
     long failures = 0;
-    OK(live());
+    OK(life());
     heap_watch();
     size_t before = heap_live_blocks();
     for (long n = 1;; n++) {
         *countdown = n;
-        failures += live() != AG_OK;
+        failures += life() != AG_OK;
         cr_assert(heap_live_blocks() == before && !standin()->live && !standin()->pushed,
                   "failure %ld leaks", n);
         if (*countdown)
@@ -122,19 +141,27 @@ static void use_opencl(void) {
 }
 
 Test(faults, each_allocation_on_cuda, .init = use_cuda, .fini = leave_folder) {
-    fail_each(&allocations_to_failure);
+    fail_each(&allocations_to_failure, live);
 }
 
 Test(faults, each_driver_call_on_cuda, .init = use_cuda, .fini = leave_folder) {
-    fail_each(&standin()->calls_to_failure);
+    fail_each(&standin()->calls_to_failure, live);
 }
 
 Test(faults, each_allocation_on_opencl, .init = use_opencl) {
-    fail_each(&allocations_to_failure);
+    fail_each(&allocations_to_failure, live);
 }
 
 Test(faults, each_driver_call_on_opencl, .init = use_opencl) {
-    fail_each(opencl_calls_to_failure);
+    fail_each(opencl_calls_to_failure, live);
+}
+
+Test(faults, each_allocation_and_driver_call_of_the_algorithms, .init = use_opencl) {
+    OK(ag_context_create(AG_CONTEXT(.backend = backend, .device = "stand-in"), &gpu));
+    OK(ag_pool_limit(gpu, 0));
+    fail_each(&allocations_to_failure, use_algorithms);
+    fail_each(opencl_calls_to_failure, use_algorithms);
+    close_device();
 }
 
 Test(faults, a_million_cycles_hold_memory_flat, .init = use_cuda, .fini = leave_folder) {

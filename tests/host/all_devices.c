@@ -80,3 +80,9 @@ Test(all_devices, bench_times_no_wrong_result_and_skips_doubles_where_there_are_
     CONTAINS(SUCCEEDS("ANYGPU_DEVICE=opencl:stand-in anygpu bench --quick").out,
              "fp64: the device has no fp64");
 }
+
+Test(all_devices, pocl_runs_a_kernel_that_is_named_like_a_built_in_function) {
+    write_file("k.cl", "kernel void dot(global int *x) { *x = 7; }");
+    CONTAINS(SUCCEEDS("anygpu run k.cl --kernel dot --items 1 --all-devices x=zeros:1").out,
+             "x = [7]\n");
+}

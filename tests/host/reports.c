@@ -31,8 +31,8 @@ Test(reports, are_merged_side_by_side_with_every_row_of_each) {
     const char *table = SUCCEEDS("anygpu bench --compare a.json other/b.json").out;
     CONTAINS(table, "A opencl:0  Alpha (V, driver 1.0, 2026-01-02, from a.json)\n",
              "B opencl:0  Béta 😀 (",
-             "\nupload  GB/s            100  +-10%        2000   +-0%\n"
-             "novel   GB/s              -                100  +-10%\n"
+             "\nupload  GB/s            100   ±10%        2000    ±0%\n"
+             "novel   GB/s              -                100   ±10%\n"
              "fp64    GFLOP/s           -            skipped\n",
              "B opencl:0, fp64: none\n");
     cr_assert_str_eq(

@@ -47,6 +47,8 @@ TEST(sub_group_layout_and_votes) {
     uint4 thirds = sub_group_ballot(lane % 3 == 0);
     unsigned long wanted = 0x9249249249249249ul & ~0ul >> (64 - size);
     CHECK(thirds.x == (unsigned)wanted && thirds.y == wanted >> 32 && !thirds.z && !thirds.w);
+    size_t alike = sub_group_match_byte(lane << 8 | (lane % 3 ? 0x41 + lane % 3 * 0x3f : 0));
+    CHECK(alike == (0x9249249249249249ul << lane % 3 & ~0ul >> (64 - size)));
 }
 
 TEST(sub_group_exchanges) {

@@ -34,7 +34,7 @@ static bool add_once(ag_buffer mirror, Row *row, int round) {
              ag_buffer_destroy(one));
 }
 
-/* A staged copy each way, and a graph that adds the one which the first brought. */
+/* A staged copy each way, and a graph that adds the one which a scan has spread. */
 static bool add_by_graph(ag_buffer mirror, Row *row) {
     enum { COUNT = 2 << 20 };
     int32_t *host = calloc(COUNT, sizeof *host);
@@ -43,8 +43,9 @@ static bool add_by_graph(ag_buffer mirror, Row *row) {
     ag_grid grid = ag_items(1);
     if (!host)
         return false;
-    host[COUNT - 1] = 1;
+    host[0] = 1;
     bool failed = ag_buffer_create(context, AG_I32, COUNT, host, &large) ||
+                  ag_scan_inclusive(AG_FOLD(.input = large, .output = large, .op = AG_SUM)) ||
                   ag_graph_create(context, &graph, &grid.queue) ||
                   AG_LAUNCH(kernel, grid, mirror, AG_VALUE(Row, &(Row){1, NULL})) ||
                   AG_SET_ARGS(graph, 0, mirror,

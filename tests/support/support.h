@@ -102,6 +102,14 @@ ag_event event_on(ag_queue queue);
 ag_pool_info pool_info(void);
 unsigned char *random_bytes(size_t count);
 
+/* Counts of elements: 0, 1, around each edge that a tile may have, and primes. They are fewer and
+ * smaller on a CPU, and more so with ANYGPU_TEST_SMALL. */
+typedef struct Sizes {
+    size_t count;
+    uint64_t items[128], most;
+} Sizes;
+Sizes edge_sizes(void);
+
 /* ---- process.c: files and commands ----------------------------------------------------------- */
 
 typedef struct Outcome {

@@ -43,3 +43,19 @@ unsigned char *random_bytes(size_t count) {
         memcpy(bytes + i, &(uint64_t){random_word()}, sizeof(uint64_t));
     return bytes;
 }
+
+Sizes edge_sizes(void) {
+    bool is_small = getenv("ANYGPU_TEST_SMALL") != NULL;
+    Sizes sizes = {5,
+                   {0, 1, 2, 31, 97},
+                   is_small                        ? 17011
+                   : device->type == AG_DEVICE_GPU ? 20000003
+                                                   : 400009};
+    for (uint64_t edge = 64; edge < sizes.most && edge < 1 << 16; edge *= is_small ? 8 : 2)
+        for (uint64_t i = 0; i < (is_small ? 3 : 9); i++)
+            sizes.items[sizes.count++] = edge * (uint64_t[]){4, 5, 6}[i / 3] / 4 + i % 3 - 1;
+    sizes.items[sizes.count++] = sizes.most;
+    for (size_t i = 0; i < sizes.count; i++)
+        cr_assert_leq(sizes.items[i], sizes.most);
+    return sizes;
+}

@@ -62,15 +62,20 @@ static uint64_t fitting_size(const Trial *t) {
     }
 }
 
+static bool is_copy(const Workload *workload) {
+    return workload->style == UPLOAD || workload->style == DOWNLOAD;
+}
+
 static const char *set_up(Trial *t) {
     const Workload *w = t->workload;
     ag_kernel pattern;
-    TRY(ag_kernel_get(t->program, "pattern", &pattern));
+    TRY(ag_kernel_get(t->program, w->counts ? "jumble" : "pattern", &pattern));
     for (size_t i = 0; i < COUNT_OF(t->inputs); i++) {
         TRY(ag_buffer_create(t->context, w->counts ? AG_U32 : AG_F32, t->job.inputs[i], NULL,
                              &t->inputs[i]));
         if (t->job.inputs[i])
-            TRY(AG_LAUNCH(pattern, ag_items(t->job.inputs[i]), t->inputs[i], seed_of(i)));
+            TRY(AG_LAUNCH(pattern, ag_items(t->job.inputs[i]), t->inputs[i],
+                          w->counts ? t->job.inputs[i] : seed_of(i)));
     }
     TRY(ag_buffer_create(t->context, w->counts ? AG_U32 : AG_F32, t->job.outputs, NULL,
                          &t->output));
@@ -81,7 +86,7 @@ static const char *set_up(Trial *t) {
         TRY(ag_pinned_alloc(t->context, t->job.outputs * sizeof(float), (void **)&t->host));
     else
         t->host = ARENA_ARRAY(&t->arena, float, t->job.outputs);
-    for (uint64_t i = 0; i < t->job.outputs && !w->kernel; i++)
+    for (uint64_t i = 0; i < t->job.outputs && is_copy(w); i++)
         t->host[i] = w->style == UPLOAD ? input_at(0, i) : NAN;
     return NULL;
 }
@@ -96,16 +101,25 @@ static void tear_down(Trial *t) {
     arena_free(&t->arena);
 }
 
+static ag_status run_once(const Trial *t) {
+    const ag_buffer *in = t->inputs;
+    switch (t->workload->style) {
+    case UPLOAD: return ag_buffer_write(t->output, 0, t->job.outputs, t->host);
+    case DOWNLOAD: return ag_buffer_read(in[0], 0, t->job.outputs, t->host);
+    case SUM: return ag_reduce(AG_FOLD(.input = in[0], .output = t->output, .op = AG_SUM));
+    case SCAN: return ag_scan_inclusive(AG_FOLD(.input = in[0], .output = t->output, .op = AG_SUM));
+    case SORT: return ag_sort(AG_SORT(.keys = in[0], .sorted_keys = t->output));
+    default:
+        return AG_LAUNCH(t->kernel, ag_groups(t->job.items / GROUP_ITEMS, GROUP_ITEMS), t->output,
+                         in[0], in[1], t->job.n);
+    }
+}
+
 static const char *run(const Trial *t, uint64_t times, double *seconds) {
-    Style style = t->workload->style;
-    ag_grid grid = ag_groups(t->job.items / GROUP_ITEMS, GROUP_ITEMS);
     double start = os_seconds();
     for (uint64_t i = 0; i < times; i++) {
-        TRY(style == UPLOAD ? ag_buffer_write(t->output, 0, t->job.outputs, t->host)
-            : style == DOWNLOAD
-                ? ag_buffer_read(t->inputs[0], 0, t->job.outputs, t->host)
-                : AG_LAUNCH(t->kernel, grid, t->output, t->inputs[0], t->inputs[1], t->job.n));
-        if (style == KERNEL_AND_WAIT || i + 1 == times)
+        TRY(run_once(t));
+        if (t->workload->style == KERNEL_AND_WAIT || i + 1 == times)
             TRY(ag_context_wait(t->context));
     }
     *seconds = os_seconds() - start;
@@ -115,7 +129,7 @@ static const char *run(const Trial *t, uint64_t times, double *seconds) {
 static const char *check_results(const Trial *t) {
     const Workload *w = t->workload;
     uint64_t count = t->job.outputs;
-    uint64_t stride = w->kernel ? count / CHECKED_RESULTS | 1 : 1;
+    uint64_t stride = is_copy(w) ? 1 : count / CHECKED_RESULTS | 1;
     if (w->style != DOWNLOAD) {
         memset(t->host, 0xff, count * sizeof(float));
         TRY(ag_buffer_read(t->output, 0, count, t->host));

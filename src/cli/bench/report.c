@@ -57,12 +57,12 @@ const char *figure_text(double value) {
 
 const char *spread_text(const Result *result) {
     double spread = 50 * (result->high - result->low) / result->median;
-    return spread < 999 ? arena_printf(&memory, "+-%.0f%%", spread) : ">999%";
+    return arena_printf(&memory, "±%.0f%%", spread < 999 ? spread : 999);
 }
 
 static const char *cell_text(const Result *result) {
     return is_measured(result)
-               ? arena_printf(&memory, "%s %6s", figure_text(result->median), spread_text(result))
+               ? arena_printf(&memory, "%s %7s", figure_text(result->median), spread_text(result))
                : arena_printf(&memory, "%s %6s", result ? result->status : "-", "");
 }
 

@@ -126,6 +126,51 @@ static double nbody_result(const Job *job, uint64_t index) {
     return pull / job->n;
 }
 
+static Job sum_job(uint64_t count) {
+    return (Job){0, {count}, 1, 0, 4 * (double)count};
+}
+
+static double sum_result(const Job *job, uint64_t index) {
+    double sum = 0;
+    for (; index < job->inputs[0]; index++)
+        sum += input_at(0, index);
+    return sum;
+}
+
+static Job scan_job(uint64_t count) {
+    return (Job){0, {count}, count, 0, 8 * (double)count};
+}
+
+/* What the kernel `jumble` makes of a key's rank. */
+static double sorted_key(const Job *job, uint64_t rank) {
+    uint32_t step = (uint32_t)((UINT64_C(1) << 32) / job->inputs[0]);
+    return (uint32_t)rank * step + ((uint32_t)rank * 2654435761U >> 12) % step;
+}
+
+static uint32_t key_at(const Job *job, uint64_t index) {
+    uint32_t rank = (uint32_t)index;
+    for (int round = 0; round < 3; round++) {
+        rank = rank * 2246822519U & (uint32_t)(job->inputs[0] - 1);
+        rank ^= rank >> 11;
+    }
+    return (uint32_t)sorted_key(job, rank);
+}
+
+/* Indices come in order from 0, so it goes on from the last. */
+static double scan_result(const Job *job, uint64_t index) {
+    static uint64_t summed;
+    static uint32_t sum;
+    if (!index)
+        summed = sum = 0;
+    for (; summed <= index; summed++)
+        sum += key_at(job, summed);
+    return sum;
+}
+
+static Job sort_job(uint64_t count) {
+    return (Job){0, {count}, count, 0, (double)count};
+}
+
 /* clang-format off */
 const Workload workloads[] = {
     {"launch", "us", "One of many small kernels in a row", "mark", {256, 256}, launch_job, launch_result},
@@ -143,6 +188,9 @@ const Workload workloads[] = {
     {"gemm", "GFLOP/s", "A tiled product of square float matrices", "gemm", {512, 4096}, gemm_job, gemm_result, .tolerance = 2e-5},
     {"stencil", "Gcell/s", "Five-point diffusion on a square", "stencil", {2048, 8192}, stencil_job, stencil_result},
     {"nbody", "Gpair/s", "Gravity between all pairs of bodies", "nbody", {4UL * KI, 256UL * KI}, nbody_job, nbody_result, .tolerance = 2e-4},
+    {"sum", "GB/s", "ag_reduce: the sum of floats", NULL, {16UL * MI, 256UL * MI}, sum_job, sum_result, SUM, 1e-4},
+    {"scan", "GB/s", "ag_scan_inclusive of integers, read and written", NULL, {4UL * MI, 64UL * MI}, scan_job, scan_result, SCAN, .counts = true},
+    {"sort", "Gkeys/s", "ag_sort of random 32-bit keys", NULL, {MI, 64UL * MI}, sort_job, sorted_key, SORT, .counts = true},
 };
 /* clang-format on */
 

@@ -8,7 +8,7 @@
 
 enum { GROUP_ITEMS = 256 };
 
-typedef enum Style { KERNEL, KERNEL_AND_WAIT, UPLOAD, DOWNLOAD } Style;
+typedef enum Style { KERNEL, KERNEL_AND_WAIT, UPLOAD, DOWNLOAD, SUM, SCAN, SORT } Style;
 
 /* One run at one size. A copy moves `outputs` floats. */
 typedef struct Job {
@@ -27,7 +27,7 @@ typedef struct Workload {
     Style style;
     double tolerance; /* relative, for results past 1 */
     bool is_pinned, needs_fp64;
-    bool counts; /* its outputs are integers, which start at 0 */
+    bool counts; /* it works on integers, and its outputs start at 0 */
 } Workload;
 
 extern const Workload workloads[];

@@ -1,0 +1,103 @@
+/* Array algorithms. Include <anygpu/anygpu.h> instead of this file.
+ *
+ * Each call checks its descriptor, queues a few steps and doesn't wait. A zero queue is the default
+ * one, and a graph's recorder records them. They work on whole buffers; take a slice for a part.
+ *
+ * A snippet is OpenCL C: an expression, or statements with a `return`. It must only work out its
+ * result, since it may run more than once for an element. The first call with some types and
+ * snippets compiles them, and the context keeps the program. Errors name the snippet's member and
+ * its line.
+ */
+#ifndef ANYGPU_ALGORITHMS_H
+#define ANYGPU_ALGORITHMS_H
+
+#include "anygpu.h"
+
+/* A buffer, which snippets see as a global pointer, or a value. */
+typedef struct ag_named {
+    const char *name;
+    ag_arg arg;
+    ag_type type; /* a number's in the snippets; null for long, ulong or double */
+} ag_named;
+
+/* The descriptors with snippets share three members, each of which may be null. `with` lists what
+ * the snippets may name, and `types` any structs beyond those of the buffers and values; both end
+ * with a zeroed entry. `preamble` has functions and macros. */
+
+typedef struct ag_map_desc {
+    size_t struct_size;
+    const char *code; /* statements, such as "y[i] += a * x[i]" */
+    ag_queue queue;
+    const ag_named *with;
+    const char *preamble;
+    const ag_type *types;
+} ag_map_desc;
+
+/* Runs the code for each index `i` of the first buffer. AG_ERROR_RANGE if it has `name[i]` for a
+ * shorter one. */
+AG_API ag_status ag_map(const ag_map_desc *desc);
+
+/* On vectors and structs the first three work on each number apart. A NaN loses, as in fmin. */
+typedef enum ag_operator {
+    AG_SUM = 1,
+    AG_MIN = 2,
+    AG_MAX = 3,
+    AG_ARGMIN = 4, /* the first index of the least number, as a u64 */
+    AG_ARGMAX = 5
+} ag_operator;
+
+/* For ag_reduce and the scans. Terms have the output's type, to which numbers are converted. */
+typedef struct ag_fold_desc {
+    size_t struct_size;
+    ag_buffer input, output;
+    ag_operator op; /* or else `combine` */
+    const char
+        *combine;    /* joins the terms `a` and `b`, of which `a` is earlier; it is associative */
+    const char *map; /* null, or makes a term of the element `x` at index `i` */
+    const void *initial; /* null, or a term that comes first; it is copied at the call */
+    ag_type key_type;    /* what `map` gives AG_ARGMIN or AG_ARGMAX; null for the input's type */
+    bool commutes;       /* `combine` may take its terms in any order, which can be faster */
+    bool is_repeatable;  /* a scan gives the same bits on every run, and reads its input twice */
+    ag_queue queue;
+    const ag_named *with;
+    const char *preamble;
+    const ag_type *types;
+} ag_fold_desc;
+
+/* Writes the output's first element, with the same bits on every run on one device. With no input
+ * that is `initial`, else the built-in operator's identity, else the call is AG_ERROR_INVALID. */
+AG_API ag_status ag_reduce(const ag_fold_desc *desc);
+
+/* The output may be the input itself. An exclusive scan starts as a reduction of nothing does. */
+AG_API ag_status ag_scan_inclusive(const ag_fold_desc *desc);
+AG_API ag_status ag_scan_exclusive(const ag_fold_desc *desc);
+
+typedef struct ag_select_desc {
+    size_t struct_size;
+    ag_buffer input, output;
+    ag_buffer
+        count; /* of u64; its first element gets how many there are, even past the output's room */
+    const char *where; /* whether to keep the element `x` at index `i` */
+    ag_queue queue;
+    const ag_named *with;
+    const char *preamble;
+    const ag_type *types;
+} ag_select_desc;
+
+/* Copies the chosen elements, in order, for as long as the output has room. */
+AG_API ag_status ag_select(const ag_select_desc *desc);
+
+typedef struct ag_sort_desc {
+    size_t struct_size;
+    ag_buffer keys;    /* numbers, or what has one at `field` */
+    const char *field; /* such as "depth", "position.z" or "ranks[2]" */
+    ag_buffer values;  /* zero, or as many of any type, which move with the keys */
+    ag_buffer sorted_keys, sorted_values; /* each is zero to sort in place */
+    bool descending;
+    ag_queue queue;
+} ag_sort_desc;
+
+/* Equal keys keep their order. -0 equals +0, and NaNs come last in both directions. */
+AG_API ag_status ag_sort(const ag_sort_desc *desc);
+
+#endif

@@ -1,0 +1,155 @@
+#include "algorithms/call.h"
+
+#include "algorithms/source.h"
+#include "base/embedded.h"
+#include "core/buffer.h"
+#include "core/log.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+extern const EmbeddedFile algorithm_kernels[];
+
+/* A program that a context keeps. Its key is the user's part and then the types. */
+typedef struct Built {
+    Memo memo;
+    ag_kernel kernels[MAX_KERNELS];
+    size_t source_bytes, type_bytes;
+    char key[];
+} Built;
+
+ag_status call_finish(Call *call, ag_status status) {
+    for (size_t i = 0; i < call->scratch_count; i++)
+        ag_buffer_destroy(call->scratch[i]);
+    text_free(&call->source);
+    text_free(&call->types);
+    return status ? FAIL(status, "%s: %s", call->name, ag_error_message()) : AG_OK;
+}
+
+ag_status call_take(Call *call, const char *name, ag_buffer buffer, Operand *operand) {
+    Buffer *self = NULL;
+    ag_status status = object_acquire(buffer.id, KIND_BUFFER, &self);
+    if (status)
+        return FAIL(status, "'%s' is unusable: %s", name, ag_error_message());
+    const Context *context = self->object.context;
+    *operand = (Operand){name,
+                         buffer,
+                         self->type,
+                         self->count,
+                         self->element_bytes,
+                         self->place.memory,
+                         self->place.offset};
+    if (!call->device) {
+        call->context.id = context->object.id;
+        call->device = context->device;
+        call->queue = call->queue.id ? call->queue : context->default_queue;
+    }
+    bool is_foreign = call->context.id != context->object.id;
+    object_release(self);
+    if (is_foreign)
+        return FAIL(AG_ERROR_HANDLE, "'%s' belongs to another context", name);
+    if (operand->offset % type_alignment(operand->type))
+        return FAIL(AG_ERROR_ARGUMENT,
+                    "'%s' starts at byte %" PRIu64 ", and %s needs a multiple of %zu", name,
+                    operand->offset, ag_type_name(operand->type), type_alignment(operand->type));
+    return AG_OK;
+}
+
+ag_status check_room(const Operand *output, uint64_t count) {
+    if (output->count >= count)
+        return AG_OK;
+    return FAIL(AG_ERROR_RANGE, "'%s' holds %" PRIu64 " elements, and needs %" PRIu64, output->name,
+                output->count, count);
+}
+
+ag_status check_apart(const Operand *a, const Operand *b, bool may_be_one) {
+    if (!overlap(a, b) || (may_be_one && a->offset == b->offset && a->size == b->size))
+        return AG_OK;
+    return FAIL(AG_ERROR_INVALID, "'%s' and '%s' overlap%s", a->name, b->name,
+                may_be_one ? " without being the same" : "");
+}
+
+ag_status call_scratch(Call *call, ag_type type, uint64_t count, ag_buffer *buffer) {
+    TRY(ag_buffer_create(call->context, type, count, NULL, buffer));
+    call->scratch[call->scratch_count++] = *buffer;
+    return AG_OK;
+}
+
+static bool is_for(const Built *built, const Call *call) {
+    return built->source_bytes == call->source.length && built->type_bytes == call->types.length &&
+           memcmp(built->key, call->source.data, built->source_bytes) == 0 &&
+           memcmp(built->key + built->source_bytes, call->types.data, built->type_bytes) == 0;
+}
+
+static ag_status compile(Call *call, const char *const *files, const char *const *kernels,
+                         ag_kernel *handles) {
+    ag_program program;
+    for (size_t i = 0; files[i]; i++)
+        text_printf(&call->source, "#line 1 \"<anygpu %s>\"\n%s", files[i],
+                    embedded_find(algorithm_kernels, files[i]));
+    if (call->source.failed)
+        return FAIL_MEMORY();
+    log_line(LOG_DEBUG, "the algorithm's source:\n%s", call->source.data);
+    TRY(ag_program_build(call->context,
+                         AG_PROGRAM(.path = call->name, .source = call->source.data,
+                                    .language = AG_LANGUAGE_OPENCL_C,
+                                    .types = (const ag_type *)(void *)call->types.data),
+                         &program));
+    ag_status status = AG_OK;
+    for (size_t i = 0; kernels[i] && !status; i++)
+        status = ag_kernel_get(program, kernels[i], &handles[i]);
+    if (status)
+        ag_program_destroy(program);
+    return status;
+}
+
+/* Two threads may both build one, which does no harm. */
+static ag_status find_or_build(Call *call, Context *context, const char *const *files,
+                               const char *const *kernels) {
+    Built *built = (Built *)context->algorithms;
+    while (built && !is_for(built, call))
+        built = (Built *)built->memo.next;
+    if (!built) {
+        built = malloc(sizeof *built + call->source.length + call->types.length);
+        if (!built)
+            return FAIL_MEMORY();
+        *built = (Built){.source_bytes = call->source.length, call->types.length};
+        memcpy(built->key, call->source.data, built->source_bytes);
+        memcpy(built->key + built->source_bytes, call->types.data, built->type_bytes);
+        ag_status status = compile(call, files, kernels, built->kernels);
+        if (status) {
+            free(built);
+            return status;
+        }
+        while (!atomic_compare_exchange_weak(&context->algorithms, &built->memo.next, &built->memo))
+            continue;
+    }
+    memcpy(call->kernels, built->kernels, sizeof call->kernels);
+    return AG_OK;
+}
+
+ag_status call_build(Call *call, const char *const *files, const char *const *kernels) {
+    uint32_t width = call->device->sub_group_width;
+    define(call, "AG_GROUP", call->group);
+    define(call, "AG_WIDTH", width);
+    define(call, "AG_WIDTH_BITS", (uint64_t)__builtin_ctz(width));
+
+    text_append(&call->types, (const char *)&(ag_type){NULL}, sizeof(ag_type));
+    if (call->source.failed || call->types.failed)
+        return FAIL_MEMORY();
+    Context *context = NULL;
+    TRY(object_acquire(call->context.id, KIND_CONTEXT, &context));
+    ag_status status = find_or_build(call, context, files, kernels);
+    object_release(context);
+    return status;
+}
+
+ag_status call_launch(const Call *call, size_t kernel, uint64_t groups, const ag_arg *args,
+                      size_t count) {
+    ag_arg all[MAX_OWN_ARGS + COUNT_OF(call->shared)];
+    ag_grid grid = ag_groups(groups, call->group);
+    grid.queue = call->queue;
+    memcpy(all, args, count * sizeof *args);
+    memcpy(all + count, call->shared, call->shared_count * sizeof *args);
+    return ag_launch(call->kernels[kernel], &grid, all, count + call->shared_count);
+}

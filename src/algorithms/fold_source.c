@@ -1,0 +1,224 @@
+/* Writes the source of a reduction, a scan or a selection, with sizes that suit the device. */
+#include "algorithms/fold.h"
+#include "algorithms/operator.h"
+#include "algorithms/source.h"
+
+#include <stdlib.h>
+
+enum { MAX_VALUE_BYTES = 1024 };
+
+/* Halves are read as floats. */
+static ag_type element_type(ag_type stored) {
+    return type_scalar(stored) == SCALAR_F16 ? type_of(SCALAR_F32, ag_type_lanes(stored)) : stored;
+}
+
+static ag_status add_term(Fold *fold) {
+    Function term = {"AgTerm ag_term(AgElement ag_x, ulong i",
+                     "AgElement x __attribute__((unused)) = ag_x;", "map"};
+    Call *call = &fold->call;
+    ag_type from = element_type(fold->input.type);
+    if (fold->kind == SELECTS) {
+        term.head = "bool ag_where(AgElement ag_x, ulong i";
+        term.member = "where";
+        TRY(add_function(call, &term, fold->desc.map));
+        text_add(&call->source, "#define ag_term (AgTerm)ag_where\n");
+        return AG_OK;
+    }
+    if (fold->desc.map)
+        return add_function(call, &term, fold->desc.map);
+    if (from != fold->term && (!type_scalar(from) || !type_scalar(fold->term) ||
+                               ag_type_lanes(from) != ag_type_lanes(fold->term)))
+        return FAIL(AG_ERROR_INVALID, "an input of %s needs a `map` to give terms of %s",
+                    ag_type_name(fold->input.type), ag_type_name(fold->term));
+    open_function(call, &term);
+    text_add(&call->source, from == fold->term      ? "return "
+                            : fold->term == AG_BOOL ? "return 0 != "
+                                                    : "return convert_");
+    if (from != fold->term && fold->term != AG_BOOL)
+        add_type(call, fold->term);
+    text_add(&call->source, "(x);");
+    close_function(call);
+    return AG_OK;
+}
+
+static ag_status add_join(Fold *fold) {
+    static const Function join = {
+        "AgTerm ag_operator(AgTerm ag_a, AgTerm ag_b",
+        "AgTerm a __attribute__((unused)) = ag_a, b __attribute__((unused)) = ag_b;", "combine"};
+    Call *call = &fold->call;
+    if (fold->desc.combine)
+        return add_function(call, &join, fold->desc.combine);
+    if (finds_index(fold)) {
+        text_add(&call->source,
+                 fold->desc.op == AG_ARGMIN ? "#define AG_BEATS <\n" : "#define AG_BEATS >\n");
+        return AG_OK;
+    }
+    open_function(call, &join);
+    TRY(add_operator(call, fold->desc.op, fold->term));
+    close_function(call);
+    return AG_OK;
+}
+
+static void add_types(Fold *fold) {
+    Call *call = &fold->call;
+    size_t lanes = ag_type_lanes(fold->input.type);
+    add_typedef(call, fold->input.type, "AgInput");
+    add_typedef(call, element_type(fold->input.type), "AgElement");
+    add_typedef(call, fold->term, "AgTerm");
+    add_typedef(call, fold->kind == SELECTS ? fold->term : fold->output.type, "AgOutput");
+    if (type_scalar(fold->input.type) == SCALAR_F16)
+        text_printf(&call->source,
+                    lanes > 1 ? "#define AG_LOAD_HALVES vloada_half%zu\n"
+                              : "#define AG_LOAD_HALVES vload_half\n",
+                    lanes);
+}
+
+/* Returns whether the operand's packs are aligned. */
+static bool align_packs(Call *call, const char *name, const Operand *operand, uint64_t pack) {
+    uint64_t alignment = clamped(alignment_of_bytes(pack * operand->size),
+                                 type_alignment(operand->type), UINT64_MAX);
+    define(call, name, alignment);
+    return operand->offset % alignment == 0;
+}
+
+/* NVIDIA's cards keep every running group going. */
+static bool may_look_back(const Fold *fold) {
+    return fold->kind != REDUCES && !fold->desc.is_repeatable && has_lanes(&fold->call) &&
+           starts_with(fold->call.device->vendor, "NVIDIA") && fold->value_bytes <= 64;
+}
+
+/* A pack is what a lane reads in one piece: 16 bytes, or more where each has a cost of its own. */
+static uint64_t choose_pack(const Fold *fold, uint64_t widest, bool commutes) {
+    uint64_t pack = 16 / alignment_of_bytes(fold->input.size);
+    if (!has_lanes(&fold->call) || (fold->kind == REDUCES && !commutes))
+        pack *= clamped(64 / (pack * fold->input.size), 1, 4);
+    while (pack > 1 && pack * widest > 128)
+        pack /= 2;
+    return pack;
+}
+
+/* The rows are what a work-item keeps in registers. A tile that looks back waits for others, so a
+ * long scan of numbers takes nearly all of a compute unit's, to keep enough data in flight. */
+static uint64_t choose_rows(Fold *fold, uint64_t widest, uint64_t pack) {
+    enum { WIDE_GROUP = 512, WIDE_BYTES = 400, BYTES = 160 };
+    Call *call = &fold->call;
+    uint64_t row_bytes = (pack + 1) * round_up(widest, 4);
+    bool may_be_wide = has_lanes(call) && call->device->max_group_items >= WIDE_GROUP;
+    call->group = has_lanes(call) ? 256 : clamped(call->device->max_group_items, 1, 16);
+    if (fold->kind == REDUCES) {
+        call->group = may_be_wide && widest <= 32 ? WIDE_GROUP : call->group;
+        return clamped(128 / (pack * fold->input.size), 1, clamped(128 / fold->value_bytes, 1, 8));
+    }
+    if (may_be_wide && may_look_back(fold) && fold->kind != SELECTS && widest <= 8 &&
+        fold->input.count >=
+            WIDE_BYTES / row_bytes * pack * WIDE_GROUP * 2 * call->device->compute_units) {
+        call->group = WIDE_GROUP;
+        return WIDE_BYTES / row_bytes;
+    }
+    return clamped(BYTES / row_bytes, 1, BYTES);
+}
+
+static void choose_sizes(Fold *fold) {
+    Call *call = &fold->call;
+    uint64_t size = fold->input.size;
+    uint64_t widest = size > fold->value_bytes ? size : fold->value_bytes;
+    bool commutes = fold->desc.commutes || !fold->desc.combine;
+    uint64_t pack = choose_pack(fold, widest, commutes);
+    uint64_t rows = choose_rows(fold, widest, pack);
+
+    fold->tile = call->group * rows * pack;
+    /* The board has twice a value's bytes for each tile. */
+    fold->looks_back =
+        may_look_back(fold) && 256 * round_up(fold->value_bytes, 4) <= fold->tile * size;
+    fold->least_steps = ag_groups_for(128 * fold->value_bytes, fold->tile * size);
+    bool is_aligned = align_packs(call, "AG_INPUT_ALIGNMENT", &fold->input, pack);
+    if (fold->kind != REDUCES)
+        is_aligned &= align_packs(
+            call, "AG_OUTPUT_ALIGNMENT",
+            fold->kind == SELECTS ? &(Operand){.type = fold->term} : &fold->output, pack);
+    fold->whole = is_aligned ? fold->input.count : 0;
+    define(call, "AG_PACK", pack);
+    define(call, "AG_ROWS", rows);
+    define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU || !has_lanes(call));
+
+    define(call, "AG_COMMUTES", commutes);
+    define(call, "AG_LOOKS_BACK", fold->looks_back);
+}
+
+static ag_status add_initial(Fold *fold) {
+    const ag_fold_desc *desc = &fold->desc;
+    size_t size = ag_type_size(fold->term);
+    if (!desc->initial &&
+        (fold->kind == REDUCES ? !fold->input.count : fold->kind != SCANS_INCLUSIVELY)) {
+        if (desc->combine)
+            return FAIL(AG_ERROR_INVALID,
+                        "%s needs `initial`, since `combine` has no known identity",
+                        fold->kind == REDUCES ? "an empty input" : "an exclusive scan");
+        fold->desc.initial = fold->identity =
+            calloc(1, size > sizeof(uint64_t) ? size : sizeof(uint64_t));
+        if (!fold->identity)
+            return FAIL_MEMORY();
+        store_identity(finds_index(fold) ? AG_MIN : desc->op,
+                       finds_index(fold) ? AG_U64 : fold->term, fold->identity);
+    }
+    bool is_used = desc->initial && fold->input.count;
+    if (is_used)
+        fold->call.shared[fold->call.shared_count++] = ag_arg_bytes(desc->initial, size);
+    define(&fold->call, "AG_HAS_INITIAL", is_used);
+    return AG_OK;
+}
+
+static ag_status settle_term(Fold *fold) {
+    const ag_fold_desc *desc = &fold->desc;
+    if (!desc->op == !desc->combine || (unsigned)desc->op > AG_ARGMAX)
+        return FAIL(AG_ERROR_INVALID, "it needs either `op`, such as AG_SUM, or `combine`");
+    fold->term = fold->kind != SELECTS            ? fold->output.type
+                 : fold->input.count > UINT32_MAX ? AG_U64
+                                                  : AG_U32;
+    if (type_scalar(fold->term) == SCALAR_F16)
+        return FAIL(AG_ERROR_UNSUPPORTED, "the output can't be of halves; make it f32");
+    fold->value_bytes = finds_index(fold) ? 2 * sizeof(uint64_t) : ag_type_size(fold->term);
+    if (fold->value_bytes > MAX_VALUE_BYTES)
+        return FAIL(AG_ERROR_UNSUPPORTED, "a term of %s has %zu bytes, and the limit is %d",
+                    ag_type_name(fold->term), ag_type_size(fold->term), MAX_VALUE_BYTES);
+    if (!finds_index(fold))
+        return desc->key_type ? FAIL(AG_ERROR_INVALID, "`key_type` is for AG_ARGMIN and AG_ARGMAX")
+                              : AG_OK;
+    if (fold->term != AG_U64 || desc->initial || fold->kind == SCANS_EXCLUSIVELY)
+        return FAIL(
+            AG_ERROR_INVALID,
+            "AG_ARGMIN and AG_ARGMAX need an output of u64, and take no `initial` and no exclusive scan");
+    fold->term = element_type(desc->key_type ? desc->key_type : fold->input.type);
+    if (!type_scalar(fold->term) || ag_type_lanes(fold->term) > 1)
+        return FAIL(
+            AG_ERROR_INVALID,
+            "AG_ARGMIN and AG_ARGMAX compare numbers, and not %s; give a `map` and its `key_type`",
+            ag_type_name(fold->term));
+    return AG_OK;
+}
+
+ag_status fold_build(Fold *fold) {
+    Call *call = &fold->call;
+    const ag_fold_desc *desc = &fold->desc;
+    Operand buffers[MAX_NAMED];
+    TRY(settle_term(fold));
+    TRY(add_scope(call, (Scope){desc->with, desc->preamble, desc->types}, buffers));
+    TRY(check_indexed(desc->map, buffers, call->shared_count, fold->input.count));
+    add_types(fold);
+    TRY(add_term(fold));
+    TRY(add_join(fold));
+    TRY(add_initial(fold));
+    choose_sizes(fold);
+    define(call, "AG_SCANS", fold->kind != REDUCES);
+    define(call, "AG_EXCLUDES", fold->kind == SCANS_EXCLUSIVELY);
+    define(call, "AG_SELECTS", fold->kind == SELECTS);
+    if (fold->kind == REDUCES)
+        return call_build(call, (const char *[]){"common.cl", "fold.cl", "reduce.cl", NULL},
+                          (const char *[]){"ag_reduce_input", "ag_reduce_totals", NULL});
+    return call_build(call,
+                      (const char *[]){"common.cl", "fold.cl",
+                                       fold->looks_back ? "look_back.cl" : "reduce.cl", "scan.cl",
+                                       NULL},
+                      (const char *[]){"ag_scan_input", fold->looks_back ? NULL : "ag_reduce_input",
+                                       "ag_scan_totals", NULL});
+}

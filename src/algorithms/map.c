@@ -1,0 +1,28 @@
+#include "algorithms/source.h"
+
+static ag_status map(Call *call, const ag_map_desc *desc) {
+    static const Function code = {"void ag_code(ulong i", "", "code", true};
+    Operand buffers[MAX_NAMED];
+    TRY(add_scope(call, (Scope){desc->with, desc->preamble, desc->types}, buffers));
+    const Operand *first = buffers;
+    while (!first->name)
+        first++;
+    TRY(add_function(call, &code, desc->code));
+    TRY(check_indexed(desc->code, buffers, call->shared_count, first->count));
+    uint64_t rows = has_lanes(call) ? 4 : 1;
+    call->group = clamped(call->device->max_group_items, 1, 256);
+    define(call, "AG_ROWS", rows);
+    define(call, "AG_UNROLLS", true);
+
+    TRY(call_build(call, (const char *[]){"common.cl", "map.cl", NULL},
+                   (const char *[]){"ag_map", NULL}));
+    return CALL_LAUNCH(call, 0, ag_groups_for(first->count, rows * call->group), first->count);
+}
+
+ag_status ag_map(const ag_map_desc *desc) {
+    REQUIRE(desc);
+    ag_map_desc wanted;
+    TRY(descriptor_read(desc, &wanted, sizeof wanted, "ag_map_desc"));
+    Call call = {"ag_map", wanted.queue};
+    return call_finish(&call, map(&call, &wanted));
+}

@@ -1,0 +1,250 @@
+#include "algorithms/source.h"
+
+#include "core/type.h"
+
+/* This runs at every call, so it does without printf. */
+static void add_number(Text *text, uint64_t value) {
+    char digits[20];
+    char *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    text_append(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+#define ADD(text, ...) add_all(text, (const char *[]){__VA_ARGS__, NULL})
+
+static void add_all(Text *text, const char *const *parts) {
+    for (; *parts; parts++)
+        text_add(text, *parts);
+}
+
+void define(Call *call, const char *name, uint64_t value) {
+    ADD(&call->source, "#define ", name, " ");
+    add_number(&call->source, value);
+    text_add(&call->source, "\n");
+}
+
+static void need_type(Call *call, ag_type type) {
+    const ag_type *listed = (const ag_type *)(void *)call->types.data;
+    type = type_base(type);
+    for (size_t i = 0; i < call->types.length / sizeof(ag_type); i++)
+        if (listed[i] == type)
+            return;
+    if (ag_type_struct(type))
+        text_append(&call->types, (const char *)&type, sizeof(ag_type));
+}
+
+void add_type(Call *call, ag_type type) {
+    Scalar scalar = type_scalar(type);
+    need_type(call, type);
+    if (type_depth(type)) {
+        add_type(call, ag_type_target(type));
+        text_add(&call->source, " __global *");
+    } else if (ag_type_struct(type)) {
+        text_add(&call->source, ag_type_name(type));
+    } else {
+        scalar = type == AG_BYTES || type == AG_BOOL ? SCALAR_U8
+                 : scalar == SCALAR_F16              ? SCALAR_U16
+                                                     : scalar;
+        text_add(&call->source, scalar_spelling(scalar, AG_LANGUAGE_OPENCL_C));
+        if (ag_type_lanes(type) > 1)
+            add_number(&call->source, ag_type_lanes(type));
+    }
+}
+
+void add_typedef(Call *call, ag_type type, const char *name) {
+    text_add(&call->source, "typedef ");
+    add_type(call, type);
+    ADD(&call->source, " ", name, ";\n");
+}
+
+/* ---- The scope ------------------------------------------------------------------------------ */
+
+static ag_status type_of_value(const Call *call, const ag_named *named, ag_type *type) {
+    const ag_arg *arg = &named->arg;
+    *type = named->type                 ? named->type
+            : arg->kind == AG_ARG_INT   ? AG_I64
+            : arg->kind == AG_ARG_UINT  ? AG_U64
+            : arg->kind == AG_ARG_FLOAT ? AG_F64
+            : arg->kind == AG_ARG_VALUE ? arg->type
+                                        : NULL;
+    if (!*type || arg->kind == AG_ARG_NULL || arg->kind == AG_ARG_LOCAL ||
+        type_scalar(*type) == SCALAR_F16)
+        return FAIL(AG_ERROR_ARGUMENT,
+                    "'%s' must be a buffer, or a value whose type is known and is no half",
+                    named->name);
+    if (*type == AG_F64 && !call->device->has_fp64)
+        return FAIL(AG_ERROR_UNSUPPORTED, "'%s' is a double, and %s has no fp64; make it a float",
+                    named->name, call->device->name);
+    return type_take(*type, type);
+}
+
+/* Defines the name's type, and gives its argument to the kernels. */
+static ag_status add_named(Call *call, const ag_named *named, const Operand *buffer) {
+    ag_type type = buffer->type;
+    if (!buffer->name)
+        TRY(type_of_value(call, named, &type));
+    text_add(&call->source, "#define AG_TYPE_OF_");
+    ADD(&call->source, named->name, " ");
+    if (type_scalar(type) == SCALAR_F16)
+        text_add(&call->source, "half");
+    else if (type == AG_BOOL && !buffer->name)
+        text_add(&call->source, "bool");
+    else
+        add_type(call, type);
+    text_add(&call->source, buffer->name ? " __global *\n" : "\n");
+    call->shared[call->shared_count++] = named->arg;
+    return AG_OK;
+}
+
+static ag_status check_name(const ag_named *list, size_t index) {
+    const char *name = list[index].name;
+    if (index == MAX_NAMED)
+        return FAIL(AG_ERROR_INVALID, "'with' has more than %d names", MAX_NAMED);
+    if (!is_identifier(name) || equal(name, "i") || starts_with(name, "ag_"))
+        return FAIL(
+            AG_ERROR_INVALID,
+            "a snippet can't use the name '%s': it must be an identifier, and neither i nor ag_...",
+            name);
+    for (size_t i = 0; i < index; i++)
+        if (equal(list[i].name, name))
+            return FAIL(AG_ERROR_INVALID, "'with' has the name '%s' twice", name);
+    return AG_OK;
+}
+
+/* Then a map may load several elements before it stores the first. */
+static bool are_apart(const Call *call, const Operand *buffers, size_t count) {
+    const ag_type *structs = (const ag_type *)(void *)call->types.data;
+    bool apart = true;
+    for (size_t i = 0; i < call->types.length / sizeof(ag_type); i++)
+        apart &= !type_pointer_count(structs[i]);
+    for (size_t i = 0; i < count; i++) {
+        apart &= !type_depth(buffers[i].type) && buffers[i].type != AG_BYTES;
+        for (size_t j = 0; j < i; j++)
+            apart &= !overlap(&buffers[i], &buffers[j]);
+    }
+    return apart;
+}
+
+/* The kernels take a buffer as void, which they can whatever its type's spelling. */
+static void add_lists(Text *source, const ag_named *with, size_t count, bool restricts) {
+    text_add(source, "#define AG_SCOPE");
+    for (size_t i = 0; i < count; i++)
+        if (with[i].arg.kind == AG_ARG_BUFFER)
+            ADD(source, ", __global void *", restricts ? "restrict" : "", " ag_with_",
+                with[i].name);
+        else
+            ADD(source, ", AG_TYPE_OF_", with[i].name, " ag_with_", with[i].name);
+    text_add(source, "\n#define AG_PASS_SCOPE");
+    for (size_t i = 0; i < count; i++)
+        ADD(source, ", ag_with_", with[i].name);
+    text_add(source, "\n#define AG_NAME_SCOPE ");
+    for (size_t i = 0; i < count; i++)
+        ADD(source, "AG_TYPE_OF_", with[i].name, " ", with[i].name,
+            " __attribute__((unused)) = ag_with_", with[i].name, "; ");
+    text_add(source, "\n");
+}
+
+ag_status add_scope(Call *call, Scope scope, Operand buffers[MAX_NAMED]) {
+    size_t count = 0;
+    bool is_alone = !call->device; /* the call has no other buffers */
+    for (; scope.with && scope.with[count].name; count++) {
+        const ag_named *named = &scope.with[count];
+        TRY(check_name(scope.with, count));
+        buffers[count] = (Operand){0};
+        if (named->arg.kind == AG_ARG_BUFFER)
+            TRY(call_take(call, named->name, named->arg.as.buffer, &buffers[count]));
+    }
+    if (!call->device)
+        return FAIL(AG_ERROR_INVALID, "'with' needs a buffer");
+    for (size_t i = 0; i < count; i++)
+        TRY(add_named(call, &scope.with[i], &buffers[i]));
+    for (const ag_type *listed = scope.types; listed && *listed; listed++) {
+        ag_type type;
+        TRY(type_take(*listed, &type));
+        need_type(call, type);
+    }
+    add_lists(&call->source, scope.with, count, is_alone && are_apart(call, buffers, count));
+    if (scope.preamble)
+        ADD(&call->source, "#line 1 \"preamble\"\n", scope.preamble, "\n\n#line 1 \"<anygpu>\"\n");
+    return AG_OK;
+}
+
+/* ---- Snippets ------------------------------------------------------------------------------- */
+
+static const char *after_comment(const char *at) {
+    if (starts_with(at, "//"))
+        return at + strcspn(at, "\n");
+    const char *end = starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
+    return end ? end + 2 : at;
+}
+
+/* Outside comments, and not as a member. Null if it is not there. */
+static const char *find_word(const char *text, const char *word) {
+    for (const char *at = text; *at;) {
+        const char *end = at;
+        while (is_word_character(*end))
+            end++;
+        if ((size_t)(end - at) == strlen(word) && starts_with(at, word) &&
+            (at == text || at[-1] != '.'))
+            return at;
+        at = end > at ? end : after_comment(at) > at ? after_comment(at) : at + 1;
+    }
+    return NULL;
+}
+
+void open_function(Call *call, const Function *function) {
+    ADD(&call->source, "static inline __attribute__((always_inline)) ", function->head,
+        " AG_SCOPE) { AG_NAME_SCOPE { ", function->locals, " {\n");
+}
+
+void close_function(Call *call) {
+    text_add(&call->source, "}}}\n#line 1 \"<anygpu>\"\n");
+}
+
+/* Without a last semicolon, and the comments after it. 0 if it has no code. */
+static size_t length_of_code(const char *snippet, bool *has_statements) {
+    size_t length = 0;
+    bool has_ended_one = false;
+    for (const char *at = snippet; *at; at = after_comment(at) > at ? after_comment(at) : at + 1) {
+        has_ended_one |= *at == ';';
+        if (after_comment(at) == at && !strchr("; \t\r\n", *at)) {
+            length = (size_t)(at - snippet) + 1;
+            *has_statements = has_ended_one;
+        }
+    }
+    return length;
+}
+
+ag_status add_function(Call *call, const Function *function, const char *snippet) {
+    bool has_statements = false;
+    size_t length = snippet ? length_of_code(snippet, &has_statements) : 0;
+    if (!length)
+        return FAIL(AG_ERROR_INVALID, "'%s' is %s", function->member, snippet ? "empty" : "null");
+    bool is_expression = !function->is_void && !find_word(snippet, "return");
+    if (is_expression && has_statements)
+        return FAIL(AG_ERROR_INVALID, "'%s' has several statements, so it needs a `return`",
+                    function->member);
+    open_function(call, function);
+    ADD(&call->source, "#line 1 \"", function->member, "\"\n", is_expression ? "return " : "");
+    text_append(&call->source, snippet, length);
+    text_add(&call->source, ";\n");
+    close_function(call);
+    return AG_OK;
+}
+
+ag_status check_indexed(const char *snippet, const Operand *buffers, size_t names, uint64_t count) {
+    for (const Operand *buffer = buffers; snippet && buffer < buffers + names; buffer++) {
+        for (const char *at = snippet;
+             buffer->name && buffer->count < count && (at = find_word(at, buffer->name));) {
+            at += strlen(buffer->name);
+            const char *next = at;
+            for (const char *wanted = "[i]"; next && *wanted; wanted++)
+                next = *(next += strspn(next, " ")) == *wanted ? next + 1 : NULL;
+            if (next)
+                return check_room(buffer, count);
+        }
+    }
+    return AG_OK;
+}

@@ -1,0 +1,40 @@
+/* Writes the user's part of an algorithm's source: types, snippets and what those may name. */
+#ifndef ALGORITHMS_SOURCE_H
+#define ALGORITHMS_SOURCE_H
+
+#include "algorithms/call.h"
+
+typedef struct Scope {
+    const ag_named *with;
+    const char *preamble;
+    const ag_type *types;
+} Scope;
+
+void define(Call *call, const char *name, uint64_t value);
+
+/* In OpenCL C, as it is stored: a bool is a uchar, and a half a ushort. The type is canonical. */
+void add_type(Call *call, ag_type type);
+void add_typedef(Call *call, ag_type type, const char *name);
+
+/* Checks the scope, makes its names the call's shared arguments, and adds the preamble. `buffers`
+ * gets an operand for each name. */
+ag_status add_scope(Call *call, Scope scope, Operand buffers[MAX_NAMED]);
+
+/* Adds a function whose body is the snippet, and which takes the scope after its own parameters.
+ * `locals` makes variables of those, which hide the scope's names. */
+typedef struct Function {
+    const char *head; /* up to the end of its own parameters */
+    const char *locals;
+    const char *member; /* of the descriptor, for messages */
+    bool is_void;
+} Function;
+
+void open_function(Call *call, const Function *function);
+void close_function(Call *call);
+ag_status add_function(Call *call, const Function *function, const char *snippet);
+
+/* Fails if the snippet has `name[i]` for one of the scope's buffers that is shorter than `count`.
+ */
+ag_status check_indexed(const char *snippet, const Operand *buffers, size_t names, uint64_t count);
+
+#endif
