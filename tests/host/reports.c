@@ -30,11 +30,10 @@ Test(reports, are_merged_side_by_side_with_every_row_of_each) {
                         "{\"name\": \"fp64\", \"unit\": \"GFLOP/s\", \"lower_is_better\": false, \"status\": \"skipped\", \"reason\": \"none\", \"later\": [null]}")));
     const char *table = SUCCEEDS("anygpu bench --compare a.json other/b.json").out;
     CONTAINS(table, "A opencl:0  Alpha (V, driver 1.0, 2026-01-02, from a.json)\n",
-             "B opencl:0  Béta 😀 (",
-             "\nupload  GB/s            100   ±10%        2000    ±0%\n"
-             "novel   GB/s              -                100   ±10%\n"
-             "fp64    GFLOP/s           -            skipped\n",
-             "B opencl:0, fp64: none\n");
+             "B opencl:0  Béta 😀 (", "B opencl:0, fp64: none\n");
+    CONTAINS(table, "\nupload  GB/s            100   ±10%        2000    ±0%\n",
+             "\nnovel   GB/s              -                100   ±10%\n",
+             "\nfp64    GFLOP/s           -            skipped\n");
     cr_assert_str_eq(
         SUCCEEDS(
             "anygpu bench --json --compare a.json other/b.json >c.json && anygpu bench --compare c.json")

@@ -161,9 +161,9 @@ static const char *take_samples(const Trial *t, Result *result) {
     const char *problem = NULL;
     while (!(problem = run(t, batch, &seconds)) && seconds < sample_seconds)
         batch *= 2;
-    for (double spent = 0;
-         !problem && count < MOST_SAMPLES && (count < FEWEST_SAMPLES || spent < budget_seconds);
-         spent += seconds) {
+    double start = os_seconds();
+    while (!problem && count < MOST_SAMPLES &&
+           (count < FEWEST_SAMPLES || os_seconds() - start < budget_seconds)) {
         problem = run(t, batch, &seconds);
         figures[count++] = result->lower_is_better ? seconds / (double)batch * 1e6
                                                    : t->job.work * (double)batch / seconds * 1e-9;

@@ -10,7 +10,7 @@ enum { FORMAT = 1, MAX_FILE_BYTES = 16 << 20, MAX_RESULTS = 100, MAX_RUNS = 200 
 typedef struct Member {
     const char *key;
     JsonKind kind;
-    size_t offset;
+    unsigned offset;
     bool is_optional;
 } Member;
 
@@ -101,7 +101,7 @@ static void read_members(const char *where, const Json *object, const Member *me
 }
 
 static void read_result(const char *where, const Json *object, DeviceRun *run) {
-    Result result = {.reason = ""};
+    Result result = {"", "", "", ""};
     read_members(where, object, result_members, &result);
     if (result_like(run, &result))
         fail("%s is a second result for '%s'", where, printable(result.name));
@@ -119,7 +119,9 @@ void read_report(const char *path, Report *report) {
     Text text = {.arena = &memory};
     Json root;
     int error = os_read_file(path, MAX_FILE_BYTES, &text);
-    const char *problem = error ? strerror(error) : json_parse(&memory, &text, &root);
+    if (error)
+        fail("can't read %s: %s", path, strerror(error));
+    const char *problem = json_parse(&memory, &text, &root);
     if (problem)
         fail("can't read %s: %s", path, problem);
     double format = require(path, &root, "format", JSON_NUMBER)->number;

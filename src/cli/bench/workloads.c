@@ -185,10 +185,10 @@ const Workload workloads[] = {
     {"fp64", "GFLOP/s", "Multiply-adds of doubles, each counted as two", "fp64", {16UL * KI, MI}, rate_job, rate_result, .needs_fp64 = true},
     {"local-memory", "GB/s", "Reading local (shared) memory", "local_memory", {32UL * KI, 4UL * MI}, local_job, local_result},
     {"atomics", "Gop/s", "Integer adds to 65,536 counters in device memory", "atomics", {64UL * KI, 16UL * MI}, atomics_job, atomics_result, .counts = true},
-    {"gemm", "GFLOP/s", "A tiled product of square float matrices", "gemm", {512, 4096}, gemm_job, gemm_result, .tolerance = 2e-5},
+    {"gemm", "GFLOP/s", "A tiled product of square float matrices", "gemm", {512, 4096}, gemm_job, gemm_result, .tolerance = 2e-5F},
     {"stencil", "Gcell/s", "Five-point diffusion on a square", "stencil", {2048, 8192}, stencil_job, stencil_result},
-    {"nbody", "Gpair/s", "Gravity between all pairs of bodies", "nbody", {4UL * KI, 256UL * KI}, nbody_job, nbody_result, .tolerance = 2e-4},
-    {"sum", "GB/s", "ag_reduce: the sum of floats", NULL, {16UL * MI, 256UL * MI}, sum_job, sum_result, SUM, 1e-4},
+    {"nbody", "Gpair/s", "Gravity between all pairs of bodies", "nbody", {4UL * KI, 256UL * KI}, nbody_job, nbody_result, .tolerance = 2e-4F},
+    {"sum", "GB/s", "ag_reduce: the sum of floats", NULL, {16UL * MI, 256UL * MI}, sum_job, sum_result, SUM, 1e-4F},
     {"scan", "GB/s", "ag_scan_inclusive of integers, read and written", NULL, {4UL * MI, 64UL * MI}, scan_job, scan_result, SCAN, .counts = true},
     {"sort", "Gkeys/s", "ag_sort of random 32-bit keys", NULL, {MI, 64UL * MI}, sort_job, sorted_key, SORT, .counts = true},
 };

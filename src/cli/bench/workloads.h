@@ -25,7 +25,7 @@ typedef struct Workload {
     Job (*job)(uint64_t size);
     double (*expected)(const Job *job, uint64_t index);
     Style style;
-    double tolerance; /* relative, for results past 1 */
+    float tolerance; /* relative, for results past 1 */
     bool is_pinned, needs_fp64;
     bool counts; /* it works on integers, and its outputs start at 0 */
 } Workload;
