@@ -62,7 +62,8 @@ static void check_sort(const Case *c, uint64_t count, size_t round) {
     unsigned char *data = random_bytes(count * size);
     unsigned char *got = arena_alloc(&scratch, count * size);
     uint32_t *indices = ARENA_ARRAY(&scratch, uint32_t, count);
-    Ranked *ranks = ARENA_ARRAY(&scratch, Ranked, count);
+    Ranked *ranks = calloc(count + 1, sizeof *ranks); /* more aligned than an arena */
+    cr_assert_not_null(ranks);
     skew(c, data, count, count > 100000 ? 0 : round % 4);
     for (uint32_t i = 0; i < count; i++)
         ranks[i] = (Ranked){key_at(c->key, data + i * size + c->offset) * (c->descending ? -1 : 1),
@@ -83,6 +84,7 @@ static void check_sort(const Case *c, uint64_t count, size_t round) {
                            (size_t)count, round);
     OK(ag_buffer_read(keys, 0, count, got));
     cr_assert(!sorted.id || memcmp(got, data, count * size) == 0);
+    free(ranks);
     OK(ag_buffer_destroy(keys));
     OK(ag_buffer_destroy(values));
     OK(ag_buffer_destroy(sorted));
