@@ -50,10 +50,9 @@ typedef enum ag_operator {
 typedef struct ag_fold_desc {
     size_t struct_size;
     ag_buffer input, output;
-    ag_operator op; /* or else `combine` */
-    const char
-        *combine;    /* joins the terms `a` and `b`, of which `a` is earlier; it is associative */
-    const char *map; /* null, or makes a term of the element `x` at index `i` */
+    ag_operator op;      /* or else `combine` */
+    const char *combine; /* joins the earlier term `a` with `b`, and is associative */
+    const char *map;     /* null, or makes a term of the element `x` at index `i` */
     const void *initial; /* null, or a term that comes first; it is copied at the call */
     ag_type key_type;    /* what `map` gives AG_ARGMIN or AG_ARGMAX; null for the input's type */
     bool commutes;       /* `combine` may take its terms in any order, which can be faster */
@@ -75,8 +74,7 @@ AG_API ag_status ag_scan_exclusive(const ag_fold_desc *desc);
 typedef struct ag_select_desc {
     size_t struct_size;
     ag_buffer input, output;
-    ag_buffer
-        count; /* of u64; its first element gets how many there are, even past the output's room */
+    ag_buffer count;   /* of u64; gets how many there are, even past the output's room */
     const char *where; /* whether to keep the element `x` at index `i` */
     ag_queue queue;
     const ag_named *with;

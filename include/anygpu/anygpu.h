@@ -7,8 +7,9 @@
  * Threads   Any call may come from any thread, and leaves its current CUDA context as it was.
  * Order     A queue runs its work in order. Only events order one queue against another.
  * Destroy   Safe with work in flight, which may make the call wait.
- * Structs   Descriptors carry their size and only grow; a zero member means the default. The
- *           library owns the *_info structs, which only grow too.
+ * Structs   One with a struct_size may grow at its end, and the others never change. In a
+ *           descriptor a zero member means the default, and a zero struct_size that of version 1.0.
+ * Lifetime  What a call gives through a `const` pointer stays the library's.
  */
 #ifndef ANYGPU_ANYGPU_H
 #define ANYGPU_ANYGPU_H
@@ -18,7 +19,8 @@
 
 #include <stdbool.h>
 
-#define AG_VERSION "0.1.0"
+#define AG_VERSION "1.0.0"
+#define AG_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
 
 /* The loaded library's AG_VERSION. */
 AG_API const char *ag_version(void);
@@ -76,8 +78,8 @@ AG_API ag_status ag_backend_devices(const char *backend, const ag_device_info *c
                                     size_t *count);
 
 typedef struct ag_finding {
-    const char *
-        area; /* "pci", "node", "variable", "backend", "loader", "driver", "compiler" or "device" */
+    /* "pci", "node", "variable", "backend", "loader", "driver", "compiler" or "device" */
+    const char *area;
     const char *subject; /* an address, a path or a name */
     const char *detail;
     const char *fix; /* for a fault, else null */
@@ -101,10 +103,10 @@ AG_API void ag_report_free(const ag_report *report);
 
 typedef struct ag_context_desc {
     size_t struct_size;
-    const char *backend;   /* as ANYGPU_BACKEND, which it overrides */
-    const char *device;    /* as ANYGPU_DEVICE, which it overrides */
-    const char *target;    /* such as "sm_90": a context that needs no device and only builds */
-    uint32_t copy_threads; /* as ANYGPU_COPY_THREADS, which it overrides; 1 starts no thread */
+    const char *backend; /* as ANYGPU_BACKEND, which it overrides */
+    const char *device;  /* as ANYGPU_DEVICE, which it overrides */
+    const char *target;  /* such as "sm_90": a context that needs no device and only builds */
+    size_t copy_threads; /* as ANYGPU_COPY_THREADS, which it overrides; 1 starts no thread */
 } ag_context_desc;
 
 /* Opens a device. With a null descriptor the environment chooses, else the best device is taken.
@@ -325,6 +327,7 @@ typedef enum ag_param_kind {
 } ag_param_kind;
 
 typedef struct ag_param_info {
+    size_t struct_size;
     const char *name;
     ag_param_kind kind;
     bool is_const; /* the kernel can't write through the pointer */
@@ -444,15 +447,14 @@ AG_API ag_status ag_graph_create(ag_context context, ag_graph *graph, ag_queue *
 AG_API ag_status ag_graph_destroy(ag_graph graph);
 AG_API ag_status ag_graph_count(ag_graph graph, size_t *steps);
 
-/* Queues all the steps, on the default queue if `queue` is zero. Doesn't wait. */
+/* Queues all the steps. Doesn't wait. */
 AG_API ag_status ag_graph_replay(ag_graph graph, ag_queue queue);
 
 /* Gives a launch new arguments, which are checked and copied as by ag_launch. Replays that are
  * already queued keep the old ones, and so does a step whose new ones are refused. */
 AG_API ag_status ag_graph_set_args(ag_graph graph, size_t step, const ag_arg *args, size_t count);
 
-/* What is recorded next replaces the steps from this one on, one by one, and then goes at the end.
- */
+/* What is recorded next replaces the steps from this one on, and after the last is appended. */
 AG_API ag_status ag_graph_seek(ag_graph graph, size_t step);
 
 #include "algorithms.h"

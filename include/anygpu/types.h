@@ -70,6 +70,9 @@ AG_API const char *ag_type_name(ag_type type);
 /* Bytes per element; 0 for what is no type. */
 AG_API size_t ag_type_size(ag_type type);
 
+/* What an element's address must be a multiple of; 0 for what is no type. */
+AG_API size_t ag_type_alignment(ag_type type);
+
 /* A vector's scalar, a scalar itself, or null for a struct or a pointer. */
 AG_API ag_type ag_type_scalar(ag_type type);
 

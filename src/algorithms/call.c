@@ -48,10 +48,10 @@ ag_status call_take(Call *call, const char *name, ag_buffer buffer, Operand *ope
     object_release(self);
     if (is_foreign)
         return FAIL(AG_ERROR_HANDLE, "'%s' belongs to another context", name);
-    if (operand->offset % type_alignment(operand->type))
+    if (operand->offset % ag_type_alignment(operand->type))
         return FAIL(AG_ERROR_ARGUMENT,
                     "'%s' starts at byte %" PRIu64 ", and %s needs a multiple of %zu", name,
-                    operand->offset, ag_type_name(operand->type), type_alignment(operand->type));
+                    operand->offset, ag_type_name(operand->type), ag_type_alignment(operand->type));
     return AG_OK;
 }
 

@@ -91,7 +91,7 @@ static ag_status run(const char *name, Folding kind, const ag_fold_desc *desc, a
     Fold fold = {{name}, kind};
     if (!desc)
         return FAIL(AG_ERROR_INVALID, "%s: 'desc' is null", name);
-    TRY(descriptor_read(desc, &fold.desc, sizeof fold.desc, "ag_fold_desc"));
+    TRY(DESCRIPTOR_READ(desc, &fold.desc, ag_fold_desc));
     fold.call.queue = fold.desc.queue;
     ag_status status = call_take(&fold.call, "input", fold.desc.input, &fold.input);
     if (!status)
@@ -119,7 +119,7 @@ ag_status ag_scan_exclusive(const ag_fold_desc *desc) {
 ag_status ag_select(const ag_select_desc *desc) {
     REQUIRE(desc);
     ag_select_desc d;
-    TRY(descriptor_read(desc, &d, sizeof d, "ag_select_desc"));
+    TRY(DESCRIPTOR_READ(desc, &d, ag_select_desc));
     return run(__func__, SELECTS,
                AG_FOLD(.input = d.input, .output = d.output, .op = AG_SUM, .map = d.where,
                        .queue = d.queue, .with = d.with, .preamble = d.preamble, .types = d.types),

@@ -76,7 +76,7 @@ static void add_types(Fold *fold) {
 /* Returns whether the operand's packs are aligned. */
 static bool align_packs(Call *call, const char *name, const Operand *operand, uint64_t pack) {
     uint64_t alignment = clamped(alignment_of_bytes(pack * operand->size),
-                                 type_alignment(operand->type), UINT64_MAX);
+                                 ag_type_alignment(operand->type), UINT64_MAX);
     define(call, name, alignment);
     return operand->offset % alignment == 0;
 }

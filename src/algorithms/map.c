@@ -22,7 +22,7 @@ static ag_status map(Call *call, const ag_map_desc *desc) {
 ag_status ag_map(const ag_map_desc *desc) {
     REQUIRE(desc);
     ag_map_desc wanted;
-    TRY(descriptor_read(desc, &wanted, sizeof wanted, "ag_map_desc"));
+    TRY(DESCRIPTOR_READ(desc, &wanted, ag_map_desc));
     Call call = {"ag_map", wanted.queue};
     return call_finish(&call, map(&call, &wanted));
 }

@@ -239,7 +239,7 @@ static ag_status check_and_sort(Sort *sort) {
 ag_status ag_sort(const ag_sort_desc *desc) {
     REQUIRE(desc);
     Sort sort = {{"ag_sort"}};
-    TRY(descriptor_read(desc, &sort.desc, sizeof sort.desc, "ag_sort_desc"));
+    TRY(DESCRIPTOR_READ(desc, &sort.desc, ag_sort_desc));
     sort.call.queue = sort.desc.queue;
     return call_finish(&sort.call, check_and_sort(&sort));
 }

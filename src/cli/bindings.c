@@ -53,8 +53,12 @@ static void add_field(Matcher *m, const char *name, const ag_field *field, size_
     } else {
         ag_param_info *param = ARENA_NEW(&memory, ag_param_info);
         ag_type type = target ? target : field->type;
-        *param = (ag_param_info){name, target ? AG_PARAM_BUFFER : AG_PARAM_VALUE,
-                                 field->flags & AG_FIELD_TO_CONST, type, ag_type_size(type)};
+        *param = (ag_param_info){sizeof *param,
+                                 name,
+                                 target ? AG_PARAM_BUFFER : AG_PARAM_VALUE,
+                                 field->flags & AG_FIELD_TO_CONST,
+                                 type,
+                                 ag_type_size(type)};
         LIST_PUSH(&memory, m->bindings,
                   (Binding){param, joined(m->kernel, ": the field '", joined(name, "'", "")), NULL,
                             count, place});

@@ -112,9 +112,9 @@ bool address_is_sound(const Context *context, uint64_t pointer, ag_type target, 
             "is 0x%" PRIx64
             ", which lies in no live buffer of this context; a kernel can't follow a host pointer, so use ag_address(buffer) or a mirror",
             pointer);
-    else if (pointer % type_alignment(target))
+    else if (pointer % ag_type_alignment(target))
         text_printf(why, "points to %s at byte %" PRIu64 " of a buffer, not at a multiple of %zu",
-                    ag_type_name(target), offset, type_alignment(target));
+                    ag_type_name(target), offset, ag_type_alignment(target));
     else if (!type_has_at(root->pointee, offset, target))
         text_printf(why, "points to %s, but to byte %" PRIu64 " of a buffer of %s",
                     ag_type_name(target), offset, ag_type_name(root->pointee));

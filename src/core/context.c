@@ -63,7 +63,7 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
     *context = (ag_context){0};
     ag_context_desc wanted;
     TRY(process_check());
-    TRY(descriptor_read(desc, &wanted, sizeof wanted, "ag_context_desc"));
+    TRY(DESCRIPTOR_READ(desc, &wanted, ag_context_desc));
     Context *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_MEMORY();

@@ -43,13 +43,15 @@ ag_status error_take(ag_status status, Text *why) {
     return status;
 }
 
-ag_status descriptor_read(const void *given, void *copy, size_t size, const char *type_name) {
+ag_status descriptor_read(const void *given, void *copy, size_t size, size_t first_size,
+                          const char *type_name) {
     memset(copy, 0, size);
     if (!given)
         return AG_OK;
     size_t given_size;
     memcpy(&given_size, given, sizeof given_size);
-    if (given_size && (given_size < size || given_size > LARGEST_DESCRIPTOR))
+    given_size = given_size ? given_size : first_size;
+    if (given_size < first_size || given_size > LARGEST_DESCRIPTOR)
         return FAIL(AG_ERROR_INVALID, "%s.struct_size is %zu; set it to sizeof(%s)", type_name,
                     given_size, type_name);
     for (size_t i = size; i < given_size; i++)
@@ -58,6 +60,6 @@ ag_status descriptor_read(const void *given, void *copy, size_t size, const char
                         "%s sets a member that anygpu " AG_VERSION
                         " doesn't have; use a newer library",
                         type_name);
-    memcpy(copy, given, size);
+    memcpy(copy, given, given_size < size ? given_size : size);
     return AG_OK;
 }

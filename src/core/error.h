@@ -31,6 +31,20 @@ ag_status error_take(ag_status status, Text *why);
     } while (0)
 
 /* Copies a caller's descriptor, which starts with its size, into one of this version's size. */
-ag_status descriptor_read(const void *given, void *copy, size_t size, const char *type_name);
+#define DESCRIPTOR_READ(given, copy, T) descriptor_read(given, copy, sizeof(T), FIRST_SIZE_##T, #T)
+
+ag_status descriptor_read(const void *given, void *copy, size_t size, size_t first_size,
+                          const char *type_name);
+
+/* The sizes in version 1.0, which programs built against it pass for ever. */
+enum {
+    FIRST_SIZE_ag_context_desc = 40,
+    FIRST_SIZE_ag_program_desc = 80,
+    FIRST_SIZE_ag_grid = 152,
+    FIRST_SIZE_ag_map_desc = 48,
+    FIRST_SIZE_ag_fold_desc = 104,
+    FIRST_SIZE_ag_select_desc = 72,
+    FIRST_SIZE_ag_sort_desc = 64,
+};
 
 #endif

@@ -85,7 +85,7 @@ static Param make_param(const ag_param_info *info) {
 static ag_status add_site(void *user, const PointerSite *site) {
     Param *param = user;
     param->sites[param->site_count++] =
-        (Site){site->offset, type_alignment(site->target) - 1, site->target};
+        (Site){site->offset, ag_type_alignment(site->target) - 1, site->target};
     return AG_OK;
 }
 
@@ -115,6 +115,7 @@ static ag_status take_signature(Kernel *kernel, const Signature *signature) {
         return FAIL_MEMORY();
     for (size_t i = 0; i < count; i++) {
         infos[i] = signature->params.items[i];
+        infos[i].struct_size = sizeof *infos;
         infos[i].name = program_keep(kernel->program, infos[i].name);
         if (!infos[i].name)
             return FAIL_MEMORY();

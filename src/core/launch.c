@@ -96,7 +96,7 @@ COLD static ag_status prepare(Kernel *kernel, const ag_grid *given) {
     bool is_translated = kernel->convention == CONVENTION_OPENCL_ON_CUDA;
     ag_grid grid;
     kernel->last_grid.struct_size = 0;
-    TRY(descriptor_read(given, &grid, sizeof grid, "ag_grid"));
+    TRY(DESCRIPTOR_READ(given, &grid, ag_grid));
     TRY(kernel_shape(kernel, &grid, &kernel->shape));
     TRY(check_local_memory(kernel, &grid, 0));
     kernel->is_plain = !kernel->has_local_params && !context->trace_number;

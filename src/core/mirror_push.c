@@ -152,7 +152,7 @@ static void merge_spans(Push *push) {
         push->leaders[leader_of(push, span->field)] = leader_of(push, block->field);
         block->bytes =
             start + span_bytes(span) > block->bytes ? start + span_bytes(span) : block->bytes;
-        block->alignment = round_up(block->alignment, type_alignment(span->type));
+        block->alignment = round_up(block->alignment, ag_type_alignment(span->type));
         block->is_shared |= start != 0;
         block->is_staged |= !type_is_dense(span->type);
     }
@@ -295,10 +295,10 @@ static ag_status translate(void *user, const PointerSite *site) {
     uint64_t address =
         block ? block->part->storage->address + block->offset + (pointer - (uintptr_t)block->host)
               : sync->root->address + (pointer - (uintptr_t)sync->host);
-    if (address % type_alignment(site->target))
+    if (address % ag_type_alignment(site->target))
         return sync_refuse(sync, AG_ERROR_ARGUMENT, site,
                            "lies inside other data, and not at a multiple of %zu bytes",
-                           type_alignment(site->target));
+                           ag_type_alignment(site->target));
     store_pointer(push->copy, site->offset, address);
     return AG_OK;
 }

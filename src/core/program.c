@@ -56,7 +56,7 @@ static ag_status take_options(Build *build) {
 }
 
 static ag_status prepare(Build *build, const ag_program_desc *desc) {
-    TRY(descriptor_read(desc, &build->desc, sizeof build->desc, "ag_program_desc"));
+    TRY(DESCRIPTOR_READ(desc, &build->desc, ag_program_desc));
     if (!build->desc.path && !build->desc.source)
         return FAIL(AG_ERROR_INVALID, "a program needs a path or a source");
     if ((unsigned)build->desc.language > AG_LANGUAGE_CUDA_C ||

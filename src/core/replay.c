@@ -141,8 +141,7 @@ static ag_status run_steps(Queue *queue, const Graph *graph) {
 static ag_status replay(Graph *graph, ag_queue handle) {
     Context *context = graph->object.context;
     Queue *queue = NULL;
-    TRY(object_peek(context, handle.id ? handle.id : context->default_queue.id, KIND_QUEUE,
-                    &queue));
+    TRY(object_peek(context, handle.id, KIND_QUEUE, &queue));
     if (!graph->is_ready)
         TRY(get_ready(graph));
     unsigned long long now = context->waits + 1;

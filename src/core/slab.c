@@ -21,7 +21,7 @@ static uint64_t room_for(const Buffer *buffer) {
 }
 
 static uint64_t alignment_for(const Buffer *buffer) {
-    return round_up(type_alignment(buffer->type), ALIGNMENT);
+    return round_up(ag_type_alignment(buffer->type), ALIGNMENT);
 }
 
 /* Looks from the end, where the gap usually is. */

@@ -29,7 +29,7 @@ typedef struct Flow {
     ag_plugin_event *moved[SLOTS]; /* null unless the bus has the slot */
 } Flow;
 
-ag_status staging_configure(Context *context, uint32_t threads) {
+ag_status staging_configure(Context *context, size_t threads) {
     const char *text = threads ? NULL : os_env("ANYGPU_COPY_THREADS");
     if (text && text[strspn(text, "0123456789")])
         return FAIL(AG_ERROR_INVALID, "ANYGPU_COPY_THREADS is '%s', which is no whole number",

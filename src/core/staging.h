@@ -6,7 +6,7 @@
 #include "core/context.h"
 
 /* `threads` is the descriptor's. */
-ag_status staging_configure(Context *context, uint32_t threads);
+ag_status staging_configure(Context *context, size_t threads);
 void staging_destroy(Context *context);
 
 /* Whether the command should be staged. The lock must not be held. */

@@ -82,6 +82,7 @@ ag_status variables_create(Program *program, const Translation *translation) {
     for (size_t i = 0; i < count; i++) {
         const DeviceVariable *given = &translation->variables.items[i];
         infos[i] = given->info;
+        infos[i].struct_size = sizeof *infos;
         infos[i].name = program_keep(program, given->info.name);
         listed[i] = &infos[i];
         program->variables[i] = (ProgramVariable){NULL, given->offset, given->bytes};

@@ -79,7 +79,7 @@ static bool was_left_out(const ag_struct *host, const ag_field *field) {
         const ag_field *next = i < host->field_count ? &host->fields[i] : NULL;
         size_t end = next ? next->offset : host->size;
         if (field->offset >= start && field->offset + field_bytes(field) <= end)
-            return round_up(start, next ? type_alignment(next->type) : host->alignment) != end;
+            return round_up(start, next ? ag_type_alignment(next->type) : host->alignment) != end;
         start = next ? end + field_bytes(next) : end;
     }
     return false;

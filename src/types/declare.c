@@ -39,7 +39,7 @@ static void add_field(Text *out, const ag_field *field, const Style *style) {
 /* Whether the fields at their natural alignment would give another layout or alignment. */
 static bool needs_packing(const ag_struct *type) {
     for (size_t i = 0; i < type->field_count; i++) {
-        size_t alignment = type_alignment(type->fields[i].type);
+        size_t alignment = ag_type_alignment(type->fields[i].type);
         if (type->fields[i].offset % alignment || alignment > type->alignment)
             return true;
     }
@@ -81,7 +81,7 @@ bool declare_struct(const ag_struct *type, const Style *style, Text *out) {
     for (const ag_field *field = type->fields; field < type->fields + type->field_count; field++) {
         /* CUDA C aligns some vectors less than OpenCL C does. */
         bool is_loose = packed || (is_cuda && ag_type_lanes(field->type) > 2);
-        pad(out, &end, is_loose ? 1 : type_alignment(field->type), field->offset);
+        pad(out, &end, is_loose ? 1 : ag_type_alignment(field->type), field->offset);
         add_field(out, field, style);
         end += field->size;
         if (is_cuda && ag_type_lanes(field->type) == 3) {

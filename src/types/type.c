@@ -89,7 +89,7 @@ size_t ag_type_size(ag_type type) {
                        : scalars[type_scalar(type)].size * (lanes == 3 ? 4 : lanes);
 }
 
-size_t type_alignment(ag_type type) {
+size_t ag_type_alignment(ag_type type) {
     const ag_struct *description = ag_type_struct(type);
     return description ? description->alignment : ag_type_size(type);
 }

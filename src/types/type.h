@@ -56,7 +56,6 @@ static inline ag_type type_pointer(ag_type base, unsigned depth) {
 Scalar type_scalar(ag_type type);
 
 ag_type type_of(Scalar scalar, size_t lanes);
-size_t type_alignment(ag_type type);
 
 /* How a kernel language spells a scalar, such as "uint" or "unsigned int". */
 const char *scalar_spelling(Scalar scalar, ag_language language);

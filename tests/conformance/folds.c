@@ -290,7 +290,7 @@ Test(folds, are_recorded_in_a_graph_with_their_scratch) {
     OK(ag_sort(AG_SORT(.keys = x, .descending = true, .queue = queue)));
     HOLDS(x, uint32_t, 0);
     for (uint32_t step = 1; step <= 2; step++) {
-        OK(ag_graph_replay(graph, (ag_queue){0}));
+        OK(ag_graph_replay(graph, default_queue()));
         HOLDS(sum, uint64_t, (uint64_t)step * COUNT * (COUNT + 1) / 2);
         HOLDS(x, uint32_t, step * COUNT, step * (COUNT - 1));
     }

@@ -20,7 +20,7 @@ static ag_kernel shifter(ag_language language) {
 }
 
 static void replay(void) {
-    OK(ag_graph_replay(graph, (ag_queue){0}));
+    OK(ag_graph_replay(graph, default_queue()));
 }
 
 static size_t step_count(void) {
@@ -209,6 +209,7 @@ Test(graphs, refuse_mistakes_and_record_nothing_for_them) {
           "pointers");
     FAILS(ag_queue_wait(recorder), AG_ERROR_HANDLE, "recorder");
     FAILS(ag_event_record(recorder, &(ag_event){0}), AG_ERROR_HANDLE, "recorder");
+    FAILS(ag_graph_replay(graph, (ag_queue){0}), AG_ERROR_HANDLE, "zero");
     FAILS(ag_graph_replay(graph, recorder), AG_ERROR_HANDLE, "recorder");
     FAILS(AG_SET_ARGS(graph, 0, x, 1), AG_ERROR_INVALID, "step 0 is a fill");
     FAILS(AG_SET_ARGS(graph, 1, x, 1), AG_ERROR_RANGE, "no step 1");

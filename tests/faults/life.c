@@ -26,16 +26,18 @@ static ag_status replay_and_copy(ag_context context, ag_kernel kernel, ag_buffer
     ag_graph graph;
     ag_grid grid = ag_items(1);
     ag_buffer staged;
+    ag_queue queue;
     ag_status status;
     Row row = {1, ag_address(buffer)};
-    (void)((status = ag_graph_create(context, &graph, &grid.queue)) ||
+    (void)((status = ag_context_queue(context, &queue)) ||
+           (status = ag_graph_create(context, &graph, &grid.queue)) ||
            (status = ag_queue_fill(grid.queue, buffer, 0, 1, &(int32_t){0})) ||
            (status = ag_queue_copy_box(grid.queue, buffer, (ag_strides){1, 2}, buffer,
                                        (ag_strides){0}, ag_2d(1, 2))) ||
            (status = AG_LAUNCH(kernel, grid, mirror, AG_VALUE(Row, &row))) ||
-           (status = ag_graph_replay(graph, (ag_queue){0})) ||
+           (status = ag_graph_replay(graph, queue)) ||
            (status = AG_SET_ARGS(graph, 2, mirror, AG_VALUE(Row, &row))) ||
-           (status = ag_graph_replay(graph, (ag_queue){0})) ||
+           (status = ag_graph_replay(graph, queue)) ||
            (status = ag_buffer_create(context, AG_BYTES, sizeof large, large, &staged)) ||
            (status = ag_buffer_read(staged, 0, sizeof large, large)));
     return status;

@@ -40,6 +40,7 @@ static bool add_by_graph(ag_buffer mirror, Row *row) {
     int32_t *host = calloc(COUNT, sizeof *host);
     ag_buffer large = {0};
     ag_graph graph = {0};
+    ag_queue queue;
     ag_grid grid = ag_items(1);
     if (!host)
         return false;
@@ -50,8 +51,8 @@ static bool add_by_graph(ag_buffer mirror, Row *row) {
                   AG_LAUNCH(kernel, grid, mirror, AG_VALUE(Row, &(Row){1, NULL})) ||
                   AG_SET_ARGS(graph, 0, mirror,
                               AG_VALUE(Row, &(Row){1, (int32_t *)ag_address(large) + COUNT - 1})) ||
-                  ag_graph_replay(graph, (ag_queue){0}) || ag_buffer_read(large, 0, COUNT, host) ||
-                  ag_mirror_pull(mirror, row, NULL);
+                  ag_context_queue(context, &queue) || ag_graph_replay(graph, queue) ||
+                  ag_buffer_read(large, 0, COUNT, host) || ag_mirror_pull(mirror, row, NULL);
     free(host);
     return !(failed || ag_graph_destroy(graph) || ag_buffer_destroy(large) ||
              ag_pool_trim(context, COUNT));

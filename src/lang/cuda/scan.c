@@ -171,8 +171,9 @@ static void add_variables(Scanner *s, const Outline *outline) {
         const char *name = spelling(outline->names.items[i]);
         text_printf(&aliases, " __AG_ALIAS(%s, %zu)", name, s->out->variables.count);
         PUSH(s->unit, s->out->variables,
-             (DeviceVariable){.info = {unit_format(s->unit, "%s%s", outline->scope, name),
-                                       AG_PARAM_BUFFER, outline->is_in_constant_memory}});
+             (DeviceVariable){.info = {.name = unit_format(s->unit, "%s%s", outline->scope, name),
+                                       .kind = AG_PARAM_BUFFER,
+                                       .is_const = outline->is_in_constant_memory}});
     }
     edit_insert(&s->editor, outline->entity.first, "__AG_ORIGINAL");
     edit_insert(&s->editor, outline->entity.end,
