@@ -38,7 +38,7 @@ target_include_directories(anygpu_opencl_loader SYSTEM PUBLIC "${ANYGPU_OPENCL_H
 
 foreach(backend cuda opencl)
     target_link_libraries(anygpu_${backend}_loader PUBLIC anygpu_base)
-    add_library(anygpu-${backend} MODULE ${backend}/plugin.c ${backend}/device.c ${backend}/program.c)
+    add_library(anygpu-${backend} MODULE ${backend}/plugin.c ${backend}/device.c ${backend}/native.c ${backend}/program.c)
     target_link_libraries(anygpu-${backend} PRIVATE anygpu_${backend}_loader)
     target_link_options(anygpu-${backend} PRIVATE LINKER:-z,defs)
     set_target_properties(anygpu-${backend} PROPERTIES

@@ -12,7 +12,7 @@ add_library(test_support STATIC ${sources})
 target_sources(test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/support/summary.c")
 anygpu_embed(test_support test_kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels" ${kernels})
 target_include_directories(test_support PUBLIC .)
-target_include_directories(test_support SYSTEM PUBLIC "${ANYGPU_CRITERION_HEADERS}")
+target_include_directories(test_support SYSTEM PUBLIC "${ANYGPU_CRITERION_HEADERS}" "${ANYGPU_OPENCL_HEADERS}")
 target_link_libraries(test_support PUBLIC anygpu anygpu_base "${ANYGPU_CRITERION}" m)
 target_compile_options(test_support PUBLIC -Wno-missing-prototypes) # for Criterion's macros
 add_dependencies(test_support anygpu_cli first particles nbody raytrace ragged fountain baselines)
@@ -41,7 +41,7 @@ target_link_libraries(standin PRIVATE anygpu_base)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
 add_executable(test-cuda cuda/compiler.c cuda/plugin.c cuda/selection.c conformance/boxes.c
-               conformance/buffers.c conformance/large_copies.c)
+               conformance/buffers.c conformance/large_copies.c conformance/native.c)
 target_compile_definitions(test-cuda PRIVATE ON_STANDIN)
 target_link_libraries(test-cuda PRIVATE test_support standin)
 # RPATH, unlike RUNPATH, wins over a real driver on LD_LIBRARY_PATH.

@@ -6,6 +6,8 @@
  * Calls may come from several threads at once, but one context's launches come one at a time.
  * The destroy functions must be safe while queued work still uses the object. A function that
  * fails returns what host->fail returned; AG_ERROR_DEVICE_LOST ends the context.
+ *
+ * Structs with a struct_size grow at their end. Entries past a table's size count as null.
  */
 #ifndef ANYGPU_PLUGIN_H
 #define ANYGPU_PLUGIN_H
@@ -198,6 +200,20 @@ typedef struct ag_plugin {
     ag_status (*graph_update)(ag_plugin_graph *graph, size_t index,
                               const ag_plugin_command *launch);
     ag_status (*graph_replay)(ag_plugin_queue *queue, ag_plugin_graph *graph);
+
+    /* Optional, all six or none: the objects of native.h. A buffer's is its memory's `argument`.
+     * The destroy functions leave adopted objects to their owners. */
+    void *(*context_native)(ag_plugin_context *context);
+    void *(*queue_native)(ag_plugin_queue *queue);
+    void *(*event_native)(ag_plugin_event *event);
+    /* Gives the index of the device of `native_queue` or, if that is null, of the context. */
+    ag_status (*context_adopt)(void *native, void *native_queue, uint32_t *device,
+                               ag_plugin_context **context);
+    ag_status (*queue_adopt)(ag_plugin_context *context, void *native, ag_plugin_queue **queue);
+    /* Gives the whole allocation, where `native` starts in it, and how many bytes it has from
+     * there. */
+    ag_status (*memory_adopt)(ag_plugin_context *context, void *native, ag_plugin_place *place,
+                              uint64_t *argument, uint64_t *bytes);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -37,7 +37,7 @@ ag_status call_take(Call *call, const char *name, ag_buffer buffer, Operand *ope
                          self->type,
                          self->count,
                          self->element_bytes,
-                         self->place.memory,
+                         self->argument,
                          self->place.offset};
     if (!call->device) {
         call->context.id = context->object.id;

@@ -14,7 +14,7 @@ typedef struct Operand {
     ag_buffer buffer;
     ag_type type;
     uint64_t count, size; /* of its elements, and of one */
-    const void *memory;   /* what it lies in, at `offset` */
+    uint64_t memory;      /* what it lies in, at `offset` */
     uint64_t offset;
 } Operand;
 

@@ -1,6 +1,8 @@
 #include "base/os.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -49,21 +51,49 @@ bool os_library_bind(void *library, const char *symbol, void *slot) {
     return address != NULL;
 }
 
-bool os_library_folder(const void *address, Text *folder) {
+/* The linker's handle of the loaded file that holds `address`. Its name is "" for the program. */
+static void *open_holder(const void *address, const char **name) {
     Dl_info info;
-    void *map = NULL;
-    char origin[4096];
-    /* The linker's own record stays right after a chdir, which a relative dli_fname doesn't. */
-    if (!dladdr1(address, &info, &map, RTLD_DL_LINKMAP) || !map)
-        return false;
-    void *library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map = NULL;
+    if (!dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP) || !map)
+        return NULL;
+    *name = map->l_name;
+    return dlopen(**name ? *name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+bool os_library_folder(const void *address, Text *folder) {
+    const char *name = NULL;
+    char origin[PATH_MAX];
+    void *library = open_holder(address, &name);
     if (!library)
         return false;
-    bool found = dlinfo(library, RTLD_DI_ORIGIN, origin) == 0;
+    /* The linker's own record stays right after a chdir, which a relative name doesn't. */
+    bool found = *name ? dlinfo(library, RTLD_DI_ORIGIN, origin) == 0
+                       : realpath("/proc/self/exe", origin) != NULL;
     dlclose(library);
     if (found)
-        text_add(folder, origin);
-    return found && !folder->failed;
+        text_append(folder, origin,
+                    *name ? strlen(origin) : (size_t)(strrchr(origin, '/') - origin));
+    return found && folder->data && !folder->failed;
+}
+
+bool os_each_linker_folder(const void *address, bool (*visit)(const char *path, void *user),
+                           void *user) {
+    const char *name = NULL;
+    Dl_serinfo sizes;
+    void *library = open_holder(address, &name);
+    if (!library)
+        return false;
+    Dl_serinfo *list = dlinfo(library, RTLD_DI_SERINFOSIZE, &sizes) ? NULL : malloc(sizes.dls_size);
+    bool is_listed = list && !dlinfo(library, RTLD_DI_SERINFOSIZE, list) &&
+                     !dlinfo(library, RTLD_DI_SERINFO, list);
+    bool stopped = false;
+    for (const Dl_serpath *entry = is_listed ? list->dls_serpath : NULL;
+         entry && entry < list->dls_serpath + list->dls_cnt && !stopped; entry++)
+        stopped = entry->dls_name[0] == '/' && visit(entry->dls_name, user);
+    free(list);
+    dlclose(library);
+    return stopped;
 }
 
 const char *os_library_file(const void *address) {

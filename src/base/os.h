@@ -79,6 +79,11 @@ bool os_library_bind(void *library, const char *symbol, void *slot);
 /* Adds the absolute folder of the loaded file that holds `address`. */
 bool os_library_folder(const void *address, Text *folder);
 
+/* Visits the absolute folders in which the linker looks for that file's libraries. Stops as os_find
+ * does. */
+bool os_each_linker_folder(const void *address, bool (*visit)(const char *path, void *user),
+                           void *user);
+
 /* The name under which the loaded file that holds `address` was found, or null. */
 const char *os_library_file(const void *address);
 

@@ -41,11 +41,12 @@ void address_add(Buffer *root, uint64_t address) {
     *link = root;
 }
 
-void address_forget(Buffer *root) {
-    Context *context = root->object.context;
-    if (handle_lock(context->object.id))
-        return;
-    Buffer **link = &context->addresses;
+static bool is_listed_apart(const Buffer *root) {
+    return root->is_adopted && has_real_addresses(root->object.context);
+}
+
+static void remove_from_tree(Buffer *root) {
+    Buffer **link = &root->object.context->addresses;
     while (*link != root)
         link = root->address < (*link)->address ? &(*link)->lower : &(*link)->higher;
     Buffer *lower = root->lower;
@@ -57,7 +58,28 @@ void address_forget(Buffer *root) {
         *(takes_lower ? &lower : &higher) = *link;
     }
     *link = lower ? lower : higher;
-    handle_unlock(context->object.id);
+}
+
+static void remove_from_list(Buffer *root) {
+    Buffer **link = &root->object.context->adopted;
+    while (*link != root)
+        link = &(*link)->higher;
+    *link = root->higher;
+}
+
+void address_forget(Buffer *root) {
+    uint64_t lock = root->object.context->object.id;
+    if (handle_lock(lock))
+        return;
+    (is_listed_apart(root) ? remove_from_list : remove_from_tree)(root);
+    handle_unlock(lock);
+}
+
+const Buffer *address_find_adopted(const Context *context, uint64_t pointer) {
+    const Buffer *root = context->adopted;
+    while (root && pointer - root->address > buffer_bytes(root))
+        root = root->higher;
+    return root;
 }
 
 /* ---- Taking --------------------------------------------------------------------------------- */
@@ -66,6 +88,12 @@ static uint64_t take_address(Buffer *buffer) {
     Buffer *root = buffer->root ? buffer->root : buffer;
     if (!root->place.memory)
         return 0;
+    if (!root->address && is_listed_apart(root)) {
+        root->address = root->argument + root->place.offset;
+        root->pointee = AG_BYTES; /* Another may lie over or beside it, with another type. */
+        root->higher = root->object.context->adopted;
+        root->object.context->adopted = root;
+    }
     /* The gap after a made-up one catches arithmetic that goes a little too far. */
     if (!root->address)
         address_add(root,

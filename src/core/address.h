@@ -21,16 +21,18 @@ static inline void store_pointer(void *data, uint64_t offset, uint64_t pointer) 
     memcpy((char *)data + offset, &pointer, sizeof pointer);
 }
 
-/* The caller of these three holds the context's lock. */
+/* The caller of these four holds the context's lock. */
 
 void address_add(Buffer *root, uint64_t address);
+
+__attribute__((cold)) const Buffer *address_find_adopted(const Context *context, uint64_t pointer);
 
 /* The root in or just past which the pointer lies, or null. */
 static inline const Buffer *address_find(const Context *context, uint64_t pointer) {
     const Buffer *root = context->addresses;
     while (root && pointer - root->address > buffer_bytes(root))
         root = pointer < root->address ? root->lower : root->higher;
-    return root;
+    return LIKELY(root) ? root : address_find_adopted(context, pointer);
 }
 
 /* Whether a kernel may follow the pointer to a `target`. If not, `why` gets a sentence's end.

@@ -5,10 +5,14 @@
 
 enum { MAX_BACKENDS = 16 };
 
+#define PLUGIN_FILES "anygpu-*.so"
+
 static Mutex mutex;
 static bool scanned;
 static Backend backends[MAX_BACKENDS];
+static ag_plugin tables[MAX_BACKENDS];
 static size_t backend_count;
+static Text home;
 static Text scan_notes; /* where we looked, and the plugins that didn't load */
 
 static const ag_plugin_host host = {sizeof(ag_plugin_host), error_set};
@@ -21,6 +25,9 @@ static bool is_complete(const ag_plugin *p) {
            p->program_destroy && p->program_log && p->kernel_create && p->kernel_destroy &&
            p->launch &&
            (!p->graph_create || (p->graph_destroy && p->graph_update && p->graph_replay)) &&
+           (!p->compiler || (p->program_save && p->program_load)) &&
+           (!p->context_native || (p->queue_native && p->event_native && p->context_adopt &&
+                                   p->queue_adopt && p->memory_adopt)) &&
            (p->language == AG_LANGUAGE_OPENCL_C ||
             (p->language == AG_LANGUAGE_CUDA_C && p->program_symbol && p->program_variable));
 }
@@ -43,10 +50,10 @@ static const ag_plugin *load(const char *path, Text *why) {
         text_add(why, "it has no plugin table");
     else if (plugin->version != AG_PLUGIN_VERSION)
         text_printf(why, "it has interface version %u, not %d", plugin->version, AG_PLUGIN_VERSION);
-    else if (plugin->struct_size < sizeof *plugin || !is_complete(plugin))
+    else if (!is_complete(plugin_copy(plugin, &tables[backend_count])))
         text_add(why, "its table lacks required entries");
     else
-        return plugin;
+        return &tables[backend_count];
     return NULL;
 }
 
@@ -76,8 +83,49 @@ static void scan_folder(Text *folder) {
                     absolute ? "\n  looked in %s" : "\n  skipped %s, which is not an absolute path",
                     folder->data);
     if (absolute && backend_count < MAX_BACKENDS)
-        os_find(folder->data, "anygpu-*.so", add_plugin, NULL);
+        os_find(folder->data, PLUGIN_FILES, add_plugin, NULL);
     text_clear(folder);
+}
+
+static bool is_any(const char *path, void *unused) {
+    (void)unused;
+    return *path;
+}
+
+/* Makes `libraries`/anygpu the home if it has plugins. */
+static bool try_home(const char *libraries, void *unused) {
+    (void)unused;
+    text_clear(&home);
+    text_printf(&home, "%s/anygpu", libraries);
+    return !home.failed && os_find(home.data, PLUGIN_FILES, is_any, NULL);
+}
+
+static bool try_beside(const char *file, void *unused) {
+    Text folder = {0};
+    text_append(&folder, file, (size_t)(last_component(file) - file - 1));
+    bool is_home = try_home(text_string(&folder), unused);
+    text_free(&folder);
+    return is_home;
+}
+
+/* A static core lies in the application's own file, and so looks where the linker would have found
+ * the shared one. */
+static void find_home(void) {
+    Text own = {0};
+    Text above = {0};
+    const char *file = os_library_file(&host);
+    bool is_shared = file && starts_with(last_component(file), "libanygpu.so");
+    if (os_library_folder(&host, &own)) {
+        text_printf(&above, "%s/../lib", own.data);
+        if (is_shared ||
+            !(try_home(own.data, NULL) ||
+              (equal(last_component(own.data), "bin") && try_home(text_string(&above), NULL)) ||
+              os_each_linker_folder(&host, try_home, NULL) ||
+              os_find_library("libanygpu.so", try_beside, NULL)))
+            try_home(own.data, NULL);
+    }
+    text_free(&own);
+    text_free(&above);
 }
 
 static void scan(void) {
@@ -89,10 +137,9 @@ static void scan(void) {
         scan_folder(&folder);
         entry += length;
     }
-    if (os_library_folder(&host, &folder)) {
-        text_add(&folder, "/anygpu");
-        scan_folder(&folder);
-    }
+    find_home();
+    text_add(&folder, text_string(&home));
+    scan_folder(&folder);
     text_free(&folder);
 }
 
@@ -103,6 +150,11 @@ Backend *backend_at(size_t index) {
     scanned = true;
     mutex_unlock(&mutex);
     return index < backend_count ? &backends[index] : NULL;
+}
+
+const char *backends_home(void) {
+    backend_at(0);
+    return text_string(&home);
 }
 
 ag_status backends_require(void) {
@@ -139,6 +191,13 @@ void backend_start(Backend *backend) {
     mutex_unlock(&backend->mutex);
 }
 
+ag_status backend_require_devices(Backend *backend) {
+    backend_start(backend);
+    return backend->device_count ? AG_OK
+                                 : FAIL(AG_ERROR_NO_DEVICE, "%s: %s", backend->plugin->name,
+                                        text_string(&backend->reason));
+}
+
 const char *ag_backend_name(size_t index) {
     const Backend *backend = backend_at(index);
     return backend ? backend->plugin->name : NULL;
@@ -154,9 +213,7 @@ ag_status ag_backend_devices(const char *backend, const ag_device_info *const **
     TRY(process_check());
     Backend *found = NULL;
     TRY(backend_find(backend, NULL, &found));
-    backend_start(found);
-    if (!found->device_count)
-        return FAIL(AG_ERROR_NO_DEVICE, "%s: %s", found->plugin->name, text_string(&found->reason));
+    TRY(backend_require_devices(found));
     *devices = found->devices;
     *count = found->device_count;
     return AG_OK;

@@ -16,6 +16,13 @@ typedef struct Backend {
     Text reason; /* why there is no device */
 } Backend;
 
+/* Brings a table of any version's size to this one's. Returns `copy`. */
+static inline const ag_plugin *plugin_copy(const ag_plugin *given, ag_plugin *copy) {
+    *copy = (ag_plugin){0};
+    return memcpy(copy, given,
+                  given->struct_size < sizeof *copy ? given->struct_size : sizeof *copy);
+}
+
 /* Best first; null past the last. */
 Backend *backend_at(size_t index);
 
@@ -24,6 +31,12 @@ ag_status backend_find(const char *name, const char *origin, Backend **backend);
 
 /* Asks the plugin for its devices, the first time. */
 void backend_start(Backend *backend);
+
+/* The same, and fails with the reason if there is none. */
+ag_status backend_require_devices(Backend *backend);
+
+/* The folder of the plugins that were installed with the library. */
+const char *backends_home(void);
 
 /* Fails if no plugin is installed, and says where it looked. */
 ag_status backends_require(void);

@@ -85,8 +85,8 @@ ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count,
     return make_root(context, type, count, slab_place, buffer);
 }
 
-ag_status buffer_adopt(Context *context, ag_plugin_memory *memory, uint64_t argument,
-                       uint64_t bytes, Buffer **buffer) {
+ag_status buffer_new_over(Context *context, ag_plugin_memory *memory, uint64_t argument,
+                          uint64_t bytes, Buffer **buffer) {
     ag_status status = buffer_new(context, AG_BYTES, 0, buffer);
     if (status) {
         context->plugin->memory_destroy(memory);

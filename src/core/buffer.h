@@ -24,6 +24,7 @@ typedef struct Buffer {
     Object *keeper;        /* what else the memory needs alive, with a reference; or null */
     struct Mirror *mirror; /* or null */
     PoolBlock *block;      /* a root's, if its memory came through the pool */
+    bool is_adopted;       /* a root over the application's memory */
 } Buffer;
 
 static inline uint64_t buffer_bytes(const Buffer *buffer) {
@@ -38,8 +39,8 @@ ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count,
 ag_status buffer_new_unused(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 
 /* The same over bytes that a plugin gave. The memory is the buffer's, or destroyed on failure. */
-ag_status buffer_adopt(Context *context, ag_plugin_memory *memory, uint64_t argument,
-                       uint64_t bytes, Buffer **buffer);
+ag_status buffer_new_over(Context *context, ag_plugin_memory *memory, uint64_t argument,
+                          uint64_t bytes, Buffer **buffer);
 
 /* Makes a handle for a checked range of the parent's bytes. `keeper` may be null. */
 ag_status buffer_view(Buffer *parent, uint64_t offset, uint64_t count, ag_type type, Object *keeper,

@@ -35,8 +35,7 @@ static bool can_cache(const Context *context, const ag_plugin_build *job) {
     for (size_t i = 0; i < job->option_count; i++)
         if (strstr(job->options[i], "-I") || strstr(job->options[i], "include"))
             return false;
-    return context->default_queue.id && plugin->compiler && plugin->program_save &&
-           plugin->program_load && cache_is_on();
+    return context->default_queue.id && plugin->compiler && plugin->program_load && cache_is_on();
 }
 
 static void write_entry(const char *key, const void *bytes, size_t size, char kind) {

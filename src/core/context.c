@@ -25,19 +25,43 @@ static void finalize_context(Object *object) {
     free(context);
 }
 
-static ag_status open_device(const ag_context_desc *desc, Context *context) {
-    Backend *backend = NULL;
-    TRY(device_select(desc, &backend, &context->device));
-    context->plugin = backend->plugin;
+static ag_status configure(const ag_context_desc *desc, Context *context) {
     log_line(LOG_INFO, "opening %s:%u, %s", context->device->backend, context->device->index,
              context->device->name);
     TRY(pool_configure(context));
     TRY(staging_configure(context, desc->copy_threads));
-    TRY(trace_open_context(context));
+    return trace_open_context(context);
+}
+
+static ag_status open_device(const ag_context_desc *desc, Context *context) {
+    Backend *backend = NULL;
+    TRY(device_select(desc, &backend, &context->device));
+    context->plugin = backend->plugin;
+    TRY(configure(desc, context));
     ag_status status = context->plugin->context_create(context->device->index, &context->native);
     return pool_relieves(context, status)
                ? context->plugin->context_create(context->device->index, &context->native)
                : status;
+}
+
+static ag_status open_native(const ag_context_desc *desc, void *native, void *native_queue,
+                             Context *context) {
+    if (!desc->backend || desc->device || desc->target)
+        return FAIL(
+            AG_ERROR_INVALID,
+            "to adopt a context, the descriptor must name its backend, and no device or target");
+    Backend *backend = NULL;
+    TRY(backend_find(desc->backend, NULL, &backend));
+    TRY(plugin_check_shares(backend->plugin));
+    TRY(backend_require_devices(backend));
+    uint32_t index = 0;
+    context->plugin = backend->plugin;
+    TRY(context->plugin->context_adopt(native, native_queue, &index, &context->native));
+    context->device = backend->devices[index];
+    ag_status status = configure(desc, context);
+    if (status)
+        context->plugin->context_destroy(context->native);
+    return status;
 }
 
 static ag_status open_target(const char *target, Context *context) {
@@ -58,17 +82,18 @@ static ag_status open_target(const char *target, Context *context) {
     return status;
 }
 
-ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
-    REQUIRE(context);
-    *context = (ag_context){0};
+/* `native` is null unless the context is adopted. */
+static ag_status create(const ag_context_desc *desc, void *native, void *native_queue,
+                        ag_context *context) {
     ag_context_desc wanted;
     TRY(process_check());
     TRY(DESCRIPTOR_READ(desc, &wanted, ag_context_desc));
     Context *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_MEMORY();
-    ag_status status =
-        wanted.target ? open_target(wanted.target, fresh) : open_device(&wanted, fresh);
+    ag_status status = native          ? open_native(&wanted, native, native_queue, fresh)
+                       : wanted.target ? open_target(wanted.target, fresh)
+                                       : open_device(&wanted, fresh);
     if (status) {
         free(fresh);
         return status;
@@ -76,7 +101,9 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
     ag_context handle;
     object_init(&fresh->object, NULL, finalize_context);
     TRY(object_publish(&fresh->object, KIND_CONTEXT, &handle.id));
-    status = wanted.target ? AG_OK : queue_create(fresh, &fresh->default_queue);
+    status = wanted.target
+                 ? AG_OK
+                 : queue_create(fresh, native_queue ? &native_queue : NULL, &fresh->default_queue);
     process_watch_exit();
     fresh->default_object = (Queue *)fresh->live[KIND_QUEUE];
     if (status)
@@ -84,6 +111,20 @@ ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
     else
         *context = handle;
     return status;
+}
+
+ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {
+    REQUIRE(context);
+    *context = (ag_context){0};
+    return create(desc, NULL, NULL, context);
+}
+
+ag_status ag_context_adopt(const ag_context_desc *desc, void *native, void *native_queue,
+                           ag_context *context) {
+    REQUIRE(context);
+    *context = (ag_context){0};
+    REQUIRE(native);
+    return create(desc, native, native_queue, context);
 }
 
 ag_status ag_context_destroy(ag_context context) {

@@ -14,6 +14,11 @@ typedef struct Queue {
     struct Track *track;    /* null unless it is traced */
 } Queue;
 
+typedef struct Event {
+    Object object;
+    ag_plugin_event *native;
+} Event;
+
 /* The start of an allocation that is freed with its context. */
 typedef struct Memo {
     struct Memo *next;
@@ -28,7 +33,8 @@ struct Context {
     Queue *default_object;    /* alive for as long as any of the context's handles is */
     Object *live[KIND_COUNT]; /* guarded by the context's lock */
     atomic_ullong waits;      /* completed so far; dates each kernel's last launch */
-    struct Buffer *addresses; /* the lock guards these three too */
+    struct Buffer *addresses; /* the lock guards these four too */
+    struct Buffer *adopted;   /* those with real addresses, which may overlap any other */
     struct Slab *slabs;       /* newest first */
     uint64_t slab_changes;
     char *_Atomic fault;   /* the message with which the device was lost, or null */
@@ -54,11 +60,16 @@ ag_status fail_no_device(const Context *context);
 ag_status context_note(Context *context, ag_status status);
 
 ag_status context_wait(Context *context);
-ag_status queue_create(Context *context, ag_queue *handle);
+
+/* `adopted` is null for a new one. */
+ag_status queue_create(Context *context, void *const *adopted, ag_queue *handle);
 ag_status queue_wait(Queue *queue);
 
 /* The queue has finished the work that it had when the pool's clock showed this. */
 void queue_note_wait(Queue *queue, uint64_t pool_clock);
+
+/* native.c */
+ag_status plugin_check_shares(const ag_plugin *plugin);
 
 /* pinned.c: the pinned memory that holds all these bytes, or null. The caller holds the lock. */
 Object *pinned_find(const Context *context, const void *host, uint64_t bytes);

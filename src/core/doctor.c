@@ -174,8 +174,7 @@ static void examine(Doctor *d, const Backend *backend) {
 
 static ag_status diagnose(Doctor *d) {
     Text probe_path = {.arena = &d->arena};
-    os_library_folder(PROBE_MARK, &probe_path);
-    text_add(&probe_path, "/anygpu/anygpu-probe");
+    text_printf(&probe_path, "%s/anygpu-probe", backends_home());
     d->probe = text_string(&probe_path);
     TRY(backends_require());
     if (!os_file_identity(d->probe, (uint64_t[2]){0}))

@@ -197,7 +197,7 @@ void pool_give(Context *context, PoolBlock *block) {
     PoolBlock *surplus = block;
     block->next = NULL;
     pool->info.used_bytes -= block->bytes;
-    if (block->bytes <= pool->info.max_idle_bytes) {
+    if (block->bytes <= pool->info.max_idle_bytes && !block->is_shared) {
         Shelf *shelf = &pool->shelves[shelf_for(block->bytes)];
         *(shelf->last ? &shelf->last->next : &shelf->first) = block;
         shelf->last = block;
@@ -207,6 +207,14 @@ void pool_give(Context *context, PoolBlock *block) {
     }
     handle_unlock(context->object.id);
     free_blocks(context, surplus);
+}
+
+ag_status pool_share(Context *context, PoolBlock *block) {
+    const Pool *pool = &context->pool;
+    block->is_shared = true;
+    bool may_be_in_use =
+        block->freed_at > pool->all_passed && block->freed_at > pool->default_passed;
+    return may_be_in_use ? ag_queue_wait(context->default_queue) : AG_OK;
 }
 
 /* ---- Giving back ---------------------------------------------------------------------------- */

@@ -16,6 +16,7 @@ typedef struct PoolBlock {
     ag_plugin_memory *memory;
     uint64_t argument, bytes;
     uint64_t freed_at;
+    atomic_bool is_shared; /* queues that the pool can't see may use it, so it is never reused */
 } PoolBlock;
 
 /* The idle blocks of about one size, oldest first. */
@@ -43,6 +44,9 @@ void pool_destroy(Context *context);
 
 ag_status pool_take(Context *context, uint64_t bytes, bool may_reuse, PoolBlock **block);
 void pool_give(Context *context, PoolBlock *block);
+
+/* Readies a block for use outside the context's queues. */
+ag_status pool_share(Context *context, PoolBlock *block);
 
 /* After AG_ERROR_MEMORY, empties the pools of all contexts on the device. Returns whether that gave
  * anything back, so that the call is worth another try. */

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-typedef struct Event {
-    Object object;
-    ag_plugin_event *native;
-} Event;
-
 static void finalize_queue(Object *object) {
     Queue *queue = (Queue *)object;
     trace_close_queue(queue);
@@ -33,11 +28,13 @@ static ag_status follow_default(Queue *queue) {
     return context_note(context, status);
 }
 
-ag_status queue_create(Context *context, ag_queue *handle) {
+ag_status queue_create(Context *context, void *const *adopted, ag_queue *handle) {
     Queue *queue = calloc(1, sizeof *queue);
     if (!queue)
         return FAIL_MEMORY();
-    ag_status status = context->plugin->queue_create(context->native, &queue->native);
+    ag_status status = adopted
+                           ? context->plugin->queue_adopt(context->native, *adopted, &queue->native)
+                           : context->plugin->queue_create(context->native, &queue->native);
     if (status) {
         free(queue);
         return context_note(context, status);
@@ -96,7 +93,7 @@ ag_status ag_queue_create(ag_context context, ag_queue *queue) {
     *queue = (ag_queue){0};
     Context *owner = NULL;
     TRY(context_acquire_device(context, &owner));
-    ag_status status = queue_create(owner, queue);
+    ag_status status = queue_create(owner, NULL, queue);
     object_release(owner);
     return status;
 }

@@ -210,8 +210,9 @@ static ag_status add_commands(Sink sink, const Plan *plan) {
     if (plan->transfer->operation == FILL)
         return fill(sink, copy->to.place, plan->bytes, copy->from.host,
                     plan->buffer->element_bytes);
-    return copy->to.place.memory == copy->from.place.memory ? copy_within(sink, plan)
-                                                            : sink_add_box(sink, *copy);
+    return plan->source && plan->source->argument == plan->buffer->argument
+               ? copy_within(sink, plan)
+               : sink_add_box(sink, *copy);
 }
 
 /* ---- Running and recording ------------------------------------------------------------------ */

@@ -63,7 +63,7 @@ static ag_status locate(Program *program, const DeviceVariable *given, ProgramVa
         context->plugin->program_variable(program->native, given->symbol, &memory, &argument);
     if (status) /* The compiler may leave out one that nothing uses. */
         return status == AG_ERROR_DRIVER ? AG_OK : status;
-    return buffer_adopt(context, memory, argument, given->bytes, &variable->root);
+    return buffer_new_over(context, memory, argument, given->bytes, &variable->root);
 }
 
 ag_status variables_create(Program *program, const Translation *translation) {

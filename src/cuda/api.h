@@ -10,6 +10,7 @@
     X(CUresult, unsigned)                      \
     X(CUdevice_attribute, unsigned)            \
     X(CUfunction_attribute, unsigned)          \
+    X(CUpointer_attribute, unsigned)           \
     X(CUdevice, int)                           \
     X(CUdeviceptr, unsigned long long)         \
     X(CUcontext, struct CUctx_st *)            \
@@ -56,6 +57,9 @@
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                     \
     X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                             \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                    \
+    X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                 \
+    X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)                       \
     X(CU_STREAM_NON_BLOCKING, 1)                                 \
     X(CU_MEMORYTYPE_HOST, 1)                                     \
     X(CU_MEMORYTYPE_DEVICE, 2)                                   \
@@ -78,9 +82,11 @@
     X(CUresult, cuDevicePrimaryCtxRelease_v2, (CUdevice))                                          \
     X(CUresult, cuCtxPushCurrent_v2, (CUcontext))                                                  \
     X(CUresult, cuCtxPopCurrent_v2, (CUcontext *))                                                 \
+    X(CUresult, cuCtxGetDevice, (CUdevice *))                                                      \
     X(CUresult, cuCtxSynchronize, (void))                                                          \
     X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \
     X(CUresult, cuStreamDestroy_v2, (CUstream))                                                    \
+    X(CUresult, cuStreamGetCtx, (CUstream, CUcontext *))                                           \
     X(CUresult, cuStreamSynchronize, (CUstream))                                                   \
     X(CUresult, cuStreamWaitEvent, (CUstream, CUevent, unsigned))                                  \
     X(CUresult, cuEventCreate, (CUevent *, unsigned))                                              \
@@ -91,6 +97,7 @@
     X(CUresult, cuEventElapsedTime, (float *, CUevent, CUevent))                                   \
     X(CUresult, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
     X(CUresult, cuMemFree_v2, (CUdeviceptr))                                                       \
+    X(CUresult, cuPointerGetAttribute, (void *, CUpointer_attribute, CUdeviceptr))                 \
     X(CUresult, cuMemHostAlloc, (void **, size_t, unsigned))                                       \
     X(CUresult, cuMemFreeHost, (void *))                                                           \
     X(CUresult, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))               \

@@ -19,7 +19,7 @@ static const char *architecture(Compilation *c) {
     int count = 0;
     long card = strtol(c->context->architecture + strlen("sm_"), NULL, 10);
     int best = 0;
-    if (!c->context->primary || nvrtc.nvrtcGetNumSupportedArchs(&count) ||
+    if (!c->context->handle || nvrtc.nvrtcGetNumSupportedArchs(&count) ||
         count > MAX_ARCHITECTURES || nvrtc.nvrtcGetSupportedArchs(all))
         count = 0;
     for (int i = 0; i < count; i++)
@@ -50,7 +50,7 @@ static nvrtcResult compile(Compilation *c) {
     options[count++] = arena_printf(&c->arena, "--include-path=%s/../include/cccl", nvrtc_folder());
     if (build->math != AG_MATH_DEFAULT)
         options[count++] = build->math == AG_MATH_FAST ? "--use_fast_math" : "--fmad=false";
-    if (!c->context->primary)
+    if (!c->context->handle)
         options[count++] = "--ptxas-options=-v";
 
     nvrtcResult result =

@@ -107,23 +107,51 @@ ag_status cuda_devices(const ag_device_info *const **devices, size_t *count) {
     return status;
 }
 
-ag_status cuda_context_create(uint32_t index, ag_plugin_context **context) {
+static ag_plugin_context *new_context(uint32_t index) {
     ag_plugin_context *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
-        return cuda_fail_memory();
+        return NULL;
     fresh->device = found[index].handle;
     snprintf(fresh->architecture, sizeof fresh->architecture, "sm_%u",
              10 * attribute(fresh->device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                  attribute(fresh->device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
     snprintf(fresh->compiler, sizeof fresh->compiler, "%s %s", fresh->architecture,
              nvrtc_identity());
-    CUresult result = driver.cuDevicePrimaryCtxRetain(&fresh->primary, fresh->device);
+    return fresh;
+}
+
+ag_status cuda_context_create(uint32_t index, ag_plugin_context **context) {
+    ag_plugin_context *fresh = new_context(index);
+    if (!fresh)
+        return cuda_fail_memory();
+    fresh->is_primary = true;
+    CUresult result = driver.cuDevicePrimaryCtxRetain(&fresh->handle, fresh->device);
     if (result) {
         free(fresh);
         return cuda_fail(result, "cuDevicePrimaryCtxRetain");
     }
     *context = fresh;
     return AG_OK;
+}
+
+ag_status cuda_context_adopt(void *native, void *native_queue, uint32_t *index,
+                             ag_plugin_context **context) {
+    (void)native_queue; /* A context has one device. */
+    CUdevice device = 0;
+    const struct { CUcontext handle; } theirs = {native};
+    if (IN_CONTEXT(&theirs, cuCtxGetDevice(&device)))
+        return host->fail(AG_ERROR_INVALID, "%p is no live CUDA context", native);
+    for (*index = 0; *index < MAX_DEVICES && listed[*index]; ++*index) {
+        if (found[*index].handle != device)
+            continue;
+        *context = new_context(*index);
+        if (!*context)
+            return cuda_fail_memory();
+        (*context)->handle = native;
+        return AG_OK;
+    }
+    return host->fail(AG_ERROR_NO_DEVICE, "the context's device is not among the first %d",
+                      MAX_DEVICES);
 }
 
 ag_status cuda_target_create(const char *target, const ag_device_info **device,
@@ -145,7 +173,7 @@ ag_status cuda_target_create(const char *target, const ag_device_info **device,
 }
 
 void cuda_context_destroy(ag_plugin_context *context) {
-    if (context->primary)
+    if (context->is_primary)
         driver.cuDevicePrimaryCtxRelease_v2(context->device);
     free(context);
 }

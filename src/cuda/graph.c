@@ -28,7 +28,7 @@ static ag_status add_node(ag_plugin_graph *graph, size_t index, const ag_plugin_
     if (command->verb == AG_PLUGIN_COPY) {
         CUDA_MEMCPY3D copy = cuda_describe_copy(command);
         return CHECKED(context, cuGraphAddMemcpyNode, node, graph->graph, before, index != 0, &copy,
-                       context->primary);
+                       context->handle);
     }
     if (command->verb == AG_PLUGIN_FILL) {
         CUDA_MEMSET_NODE_PARAMS fill = {address_of(command->to.place),
@@ -36,7 +36,7 @@ static ag_status add_node(ag_plugin_graph *graph, size_t index, const ag_plugin_
                                         command->size[0] / command->pattern_bytes, 1};
         memcpy(&fill.value, command->pattern, command->pattern_bytes);
         return CHECKED(context, cuGraphAddMemsetNode, node, graph->graph, before, index != 0, &fill,
-                       context->primary);
+                       context->handle);
     }
     CUDA_KERNEL_NODE_PARAMS launch;
     ag_status status = describe_launch(graph, command, &launch);

@@ -66,9 +66,18 @@ static bool search_home(const char *home, void *newest) {
     return search_prefix(arena_printf(&strings, "%s/.local", home), newest);
 }
 
+/* The wheel that was installed beside ours, whose plugins lie in anygpu/lib/anygpu. */
+static bool search_own_packages(void *newest) {
+    Text own = {.arena = &strings};
+    return os_library_folder(&nvrtc, &own) &&
+           os_file_status(arena_printf(&strings, "%s/../../__init__.py", own.data),
+                          &(FileStatus){0}) &&
+           search_packages(arena_printf(&strings, "%s/../../..", own.data), newest);
+}
+
 static bool search(int newest) {
     static const char *const prefixes[] = {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"};
-    if (os_find_library(NAME, consider, &newest))
+    if (search_own_packages(&newest) || os_find_library(NAME, consider, &newest))
         return true;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (os_each_path(prefixes[i], search_prefix, &newest))

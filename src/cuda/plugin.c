@@ -3,11 +3,6 @@
 
 #include <stdlib.h>
 
-struct ag_plugin_event {
-    ag_plugin_context *context;
-    CUevent event;
-};
-
 const ag_plugin_host *host;
 
 /* After these, the driver fails every call in the context. */
@@ -53,7 +48,8 @@ static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queu
 }
 
 static void queue_destroy(ag_plugin_queue *queue) {
-    (void)IN_CONTEXT(queue->context, cuStreamDestroy_v2(queue->stream));
+    if (!queue->is_adopted)
+        (void)IN_CONTEXT(queue->context, cuStreamDestroy_v2(queue->stream));
     free(queue);
 }
 
@@ -146,7 +142,7 @@ static CUresult then_wait(CUresult result, const ag_plugin_queue *queue, bool wa
 
 static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *to,
                              bool waits) {
-    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->primary);
+    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->handle);
     if (!result)
         result = cuda_leave(then_wait(
             driver.cuMemcpyDtoHAsync_v2(to, address_of(from), bytes, queue->stream), queue, waits));
@@ -155,7 +151,7 @@ static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint6
 
 static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
                               const void *from, bool waits) {
-    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->primary);
+    CUresult result = driver.cuCtxPushCurrent_v2(queue->context->handle);
     if (!result)
         result = cuda_leave(then_wait(
             driver.cuMemcpyHtoDAsync_v2(address_of(to), from, bytes, queue->stream), queue, waits));
@@ -251,6 +247,12 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .graph_destroy = cuda_graph_destroy,
         .graph_update = cuda_graph_update,
         .graph_replay = cuda_graph_replay,
+        .context_native = cuda_context_native,
+        .queue_native = cuda_queue_native,
+        .event_native = cuda_event_native,
+        .context_adopt = cuda_context_adopt,
+        .queue_adopt = cuda_queue_adopt,
+        .memory_adopt = cuda_memory_adopt,
     };
     host = core;
     return &table;

@@ -7,7 +7,8 @@
 #include <anygpu/plugin.h>
 
 struct ag_plugin_context {
-    CUcontext primary; /* null in a context that only builds */
+    CUcontext handle; /* null in a context that only builds */
+    bool is_primary;  /* and not adopted, so we retained it */
     CUdevice device;
 
     char architecture[16]; /* "sm_90" */
@@ -18,13 +19,20 @@ struct ag_plugin_context {
 struct ag_plugin_queue {
     ag_plugin_context *context;
     CUstream stream;
+    bool is_adopted;
+    bool needs_current_context; /* the legacy stream is that of whichever is current */
+};
+
+struct ag_plugin_event {
+    ag_plugin_context *context;
+    CUevent event;
 };
 
 struct ag_plugin_memory {
     ag_plugin_context *context;
     CUdeviceptr address;
     void *pinned;
-    bool is_borrowed; /* a module's variable */
+    bool is_borrowed; /* a module's variable, or adopted */
 };
 
 struct ag_plugin_kernel {
@@ -42,9 +50,9 @@ ag_status cuda_fail_memory(void);
 CUresult cuda_leave(CUresult result);
 
 /* Makes a driver call with the context current, and leaves the thread's own as it was. */
-#define IN_CONTEXT(context, call)                                                          \
-    (driver.cuCtxPushCurrent_v2((context)->primary) ? (CUresult)CUDA_ERROR_INVALID_CONTEXT \
-                                                    : cuda_leave(driver.call))
+#define IN_CONTEXT(context, call)                                                         \
+    (driver.cuCtxPushCurrent_v2((context)->handle) ? (CUresult)CUDA_ERROR_INVALID_CONTEXT \
+                                                   : cuda_leave(driver.call))
 
 #define CHECKED(context, function, ...) \
     cuda_check(IN_CONTEXT(context, function(__VA_ARGS__)), #function)
@@ -66,9 +74,19 @@ void cuda_graph_destroy(ag_plugin_graph *graph);
 ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch);
 ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph);
 
+/* native.c */
+void *cuda_context_native(ag_plugin_context *context);
+void *cuda_queue_native(ag_plugin_queue *queue);
+void *cuda_event_native(ag_plugin_event *event);
+ag_status cuda_queue_adopt(ag_plugin_context *context, void *native, ag_plugin_queue **queue);
+ag_status cuda_memory_adopt(ag_plugin_context *context, void *native, ag_plugin_place *place,
+                            uint64_t *argument, uint64_t *bytes);
+
 /* device.c */
 ag_status cuda_devices(const ag_device_info *const **devices, size_t *count);
 ag_status cuda_context_create(uint32_t index, ag_plugin_context **context);
+ag_status cuda_context_adopt(void *native, void *native_queue, uint32_t *index,
+                             ag_plugin_context **context);
 ag_status cuda_target_create(const char *target, const ag_device_info **device,
                              ag_plugin_context **context);
 void cuda_context_destroy(ag_plugin_context *context);

@@ -44,7 +44,7 @@ static ag_status load(ag_plugin_program *program) {
 
 static ag_status finish(ag_plugin_program *fresh, ag_status status, ag_plugin_program **program) {
     ptxas_strip(text_string(&fresh->image), &fresh->log);
-    if (!status && fresh->context->primary)
+    if (!status && fresh->context->handle)
         status = load(fresh);
     if (status && status != AG_ERROR_BUILD)
         cuda_program_destroy(fresh);
@@ -210,7 +210,8 @@ __attribute__((cold, noinline)) static ag_status launch_in_context(const ag_plug
  * An older one refuses, and from then on gets them. */
 ag_status cuda_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
                       const ag_plugin_launch *launch) {
-    if (UNLIKELY(kernel->needs_current_context || launch->shared_bytes > kernel->shared_allowed))
+    if (UNLIKELY(kernel->needs_current_context || queue->needs_current_context ||
+                 launch->shared_bytes > kernel->shared_allowed))
         return launch_in_context(queue, kernel, launch);
     CUlaunchConfig config = configure(queue, launch);
     CUresult result =

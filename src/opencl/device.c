@@ -162,27 +162,39 @@ ag_status opencl_devices(const ag_device_info *const **devices, size_t *count) {
     return status;
 }
 
-ag_status opencl_context_create(uint32_t index, ag_plugin_context **context) {
-    ag_plugin_context *fresh = calloc(1, sizeof *fresh);
-    if (!fresh)
+const Device *opencl_device_of(cl_device_id id) {
+    for (size_t i = 0; i < MAX_DEVICES && listed[i]; i++)
+        if (found[i].ids.device == id)
+            return &found[i];
+    return NULL;
+}
+
+ag_status opencl_context_around(const Device *device, cl_context native,
+                                ag_plugin_context **context) {
+    const OpenClApi *cl = device->ids.cl;
+    ag_plugin_context *fresh = malloc(sizeof *fresh);
+    if (!fresh) {
+        cl->clReleaseContext(native);
         return opencl_fail_memory();
+    }
+    cl_int error = CL_SUCCESS;
+    *fresh = (ag_plugin_context){NULL, device, cl, native,
+                                 cl->clCreateCommandQueue(native, device->ids.device, 0, &error)};
+    if (error)
+        opencl_context_destroy(fresh);
+    else
+        *context = fresh;
+    return opencl_check(error, "clCreateCommandQueue");
+}
+
+ag_status opencl_context_create(uint32_t index, ag_plugin_context **context) {
     const FoundDevice *ids = &found[index].ids;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)ids->platform,
                                           0};
     cl_int error = CL_SUCCESS;
-    fresh->device = &found[index];
-    fresh->cl = ids->cl;
-    fresh->context = fresh->cl->clCreateContext(properties, 1, &ids->device, NULL, NULL, &error);
-    if (!error)
-        fresh->housekeeping =
-            fresh->cl->clCreateCommandQueue(fresh->context, ids->device, 0, &error);
-    ag_status status =
-        opencl_check(error, fresh->context ? "clCreateCommandQueue" : "clCreateContext");
-    if (status)
-        opencl_context_destroy(fresh);
-    else
-        *context = fresh;
-    return status;
+    cl_context native = ids->cl->clCreateContext(properties, 1, &ids->device, NULL, NULL, &error);
+    return error ? opencl_check(error, "clCreateContext")
+                 : opencl_context_around(&found[index], native, context);
 }
 
 void opencl_context_destroy(ag_plugin_context *context) {

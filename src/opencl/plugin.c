@@ -7,11 +7,6 @@
 
 enum { NVIDIA_ILLEGAL_ACCESS = -9999 };
 
-struct ag_plugin_event {
-    const OpenClApi *cl;
-    cl_event marker;
-};
-
 const ag_plugin_host *host;
 
 static ag_status fail(ag_status status, cl_int error, const char *call) {
@@ -115,13 +110,17 @@ static ag_status event_elapsed(ag_plugin_event *start, ag_plugin_event *end, dou
     const OpenClApi *cl = start->cl;
     cl_ulong from = 0;
     cl_ulong to = 0;
-    ag_status status = CHECKED(clGetEventProfilingInfo, start->marker, CL_PROFILING_COMMAND_END,
-                               sizeof from, &from, NULL);
-    if (!status)
-        status = CHECKED(clGetEventProfilingInfo, end->marker, CL_PROFILING_COMMAND_END, sizeof to,
-                         &to, NULL);
+    cl_int error = cl->clGetEventProfilingInfo(start->marker, CL_PROFILING_COMMAND_END, sizeof from,
+                                               &from, NULL);
+    if (!error)
+        error = cl->clGetEventProfilingInfo(end->marker, CL_PROFILING_COMMAND_END, sizeof to, &to,
+                                            NULL);
     *seconds = (double)(int64_t)(to - from) * 1e-9;
-    return status;
+    if (error == CL_PROFILING_INFO_NOT_AVAILABLE)
+        return host->fail(
+            AG_ERROR_UNSUPPORTED,
+            "events have no times on an adopted queue that lacks CL_QUEUE_PROFILING_ENABLE");
+    return opencl_check(error, "clGetEventProfilingInfo");
 }
 
 static void memory_destroy(ag_plugin_memory *memory) {
@@ -324,6 +323,12 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .survey = opencl_survey,
         .drivers_variable = DRIVERS_VARIABLE,
         .copy_box = copy_box,
+        .context_native = opencl_context_native,
+        .queue_native = opencl_queue_native,
+        .event_native = opencl_event_native,
+        .context_adopt = opencl_context_adopt,
+        .queue_adopt = opencl_queue_adopt,
+        .memory_adopt = opencl_memory_adopt,
     };
     host = core;
     return &table;

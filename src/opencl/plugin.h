@@ -47,10 +47,32 @@ struct ag_plugin_queue {
     cl_command_queue queue;
 };
 
+struct ag_plugin_event {
+    const OpenClApi *cl;
+    cl_event marker;
+};
+
+/* native.c */
+void *opencl_context_native(ag_plugin_context *context);
+void *opencl_queue_native(ag_plugin_queue *queue);
+void *opencl_event_native(ag_plugin_event *event);
+ag_status opencl_context_adopt(void *native, void *native_queue, uint32_t *index,
+                               ag_plugin_context **context);
+ag_status opencl_queue_adopt(ag_plugin_context *context, void *native, ag_plugin_queue **queue);
+ag_status opencl_memory_adopt(ag_plugin_context *context, void *native, ag_plugin_place *place,
+                              uint64_t *argument, uint64_t *bytes);
+
 /* device.c */
 ag_status opencl_devices(const ag_device_info *const **devices, size_t *count);
 ag_status opencl_context_create(uint32_t index, ag_plugin_context **context);
 void opencl_context_destroy(ag_plugin_context *context);
+
+/* Null if it is not one of those listed. */
+const Device *opencl_device_of(cl_device_id id);
+
+/* Takes over a reference to `native`, on failure too. */
+ag_status opencl_context_around(const Device *device, cl_context native,
+                                ag_plugin_context **context);
 
 /* amd_target.c */
 ag_status amd_target_create(const char *name, const ag_device_info **device,

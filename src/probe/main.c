@@ -1,5 +1,5 @@
 /* anygpu-probe list|start PLUGIN, or anygpu-probe run DEVICE: the doctor's child process. */
-#include "base/os.h"
+#include "core/backend.h"
 #include "core/probe.h"
 
 #include <anygpu/plugin.h>
@@ -33,7 +33,7 @@ static bool survey(const char *path, bool starts) {
     void *library = os_library_open(path, NULL);
     if (!library || !os_library_bind(library, "anygpu_plugin", &entry))
         return false;
-    const ag_plugin *plugin = entry(&host);
+    const ag_plugin *plugin = plugin_copy(entry(&host), &(ag_plugin){0});
     const ag_device_info *const *devices = NULL;
     size_t count = 0;
     bool has_none = starts && plugin->devices(&devices, &count);

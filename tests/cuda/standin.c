@@ -172,6 +172,11 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetDevice(CUdevice *device) {
+    *device = state.opened_device;
+    return admit(__func__, true);
+}
+
 CUresult cuCtxSynchronize(void) {
     return admit(__func__, true);
 }
@@ -184,6 +189,11 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
 
 CUresult cuStreamDestroy_v2(CUstream stream) {
     return destroy(__func__, stream);
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+    *context = (CUcontext)&state;
+    return stream ? admit(__func__, true) : CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
@@ -226,7 +236,22 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
     CUresult result = create(__func__, bytes, &state.last_allocation);
     *address = (uintptr_t)state.last_allocation;
+    state.last_allocation_bytes = bytes;
     return result;
+}
+
+/* It knows the last allocation only. */
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
+    ADMIT(true);
+    if (address - (uintptr_t)state.last_allocation >= state.last_allocation_bytes)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+        *(int *)value = state.opened_device;
+    else if (attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+        *(size_t *)value = state.last_allocation_bytes;
+    else
+        *(CUdeviceptr *)value = (uintptr_t)state.last_allocation;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {

@@ -32,6 +32,7 @@ typedef struct Standin {
     int shared_opt_in;
     int graphs_made;
     const void *last_allocation;
+    size_t last_allocation_bytes;
     size_t launch_count;
     StandinLaunch launches[STANDIN_MAX_LAUNCHES]; /* the first few */
 } Standin;

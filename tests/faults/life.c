@@ -43,6 +43,25 @@ static ag_status replay_and_copy(ag_context context, ag_kernel kernel, ag_buffer
     return status;
 }
 
+static ag_status share(ag_context context, ag_queue queue) {
+    void *native_context;
+    void *native_queue;
+    void *memory;
+    uint64_t offset;
+    ag_context second = {0};
+    ag_buffer buffer;
+    ag_status status;
+    (void)((status = ag_context_native(context, &native_context)) ||
+           (status = ag_queue_native(queue, &native_queue)) ||
+           (status = ag_buffer_create(context, AG_BYTES, 100000, NULL, &buffer)) ||
+           (status = ag_buffer_native(buffer, &memory, &offset)) ||
+           (status = ag_context_adopt(AG_CONTEXT(.backend = backend), native_context, native_queue,
+                                      &second)) ||
+           (status = ag_buffer_adopt(second, AG_I32, 1, memory, offset, &buffer)));
+    OK(ag_context_destroy(second));
+    return status;
+}
+
 static ag_status live_in(ag_context context, int32_t values[2]) {
     Row row = {2, values};
     ag_program program;
@@ -69,7 +88,7 @@ static ag_status live_in(ag_context context, int32_t values[2]) {
         (status = ag_queue_create(context, &queue)) || (status = ag_event_record(queue, &event)) ||
         (status = ag_queue_await(queue, event)) ||
         (status = replay_and_copy(context, kernel, mirror, buffer)) ||
-        (status = ag_mirror_pull(mirror, &row, NULL));
+        (status = share(context, queue)) || (status = ag_mirror_pull(mirror, &row, NULL));
     cr_assert(!failed || *ag_error_message());
     return status;
 }
