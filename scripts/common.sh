@@ -46,6 +46,19 @@ need_build_tools() {
     need ocl-icd-opencl-dev has_library libOpenCL.so.1
 }
 
+need_test_tools() {
+    need_build_tools
+    need libcriterion-dev has_header criterion/criterion.h
+    need g++ command -v "${CXX:-c++}"
+    need libopenmpi-dev command -v mpicc
+    need libclblast-dev test -e /usr/include/clblast_c.h
+}
+
+need_python() {
+    need python3-venv python3 -c 'import ensurepip'
+    need python3-dev python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
+}
+
 # build_in FOLDER [CMAKE OPTION...]
 build_in() {
     say "Building in $1"
@@ -64,6 +77,7 @@ has_device() {
 
 # A checksum of all that goes into the binaries.
 source_checksum() {
-    (cd "$root" && find CMakeLists.txt bench cmake examples include kernels src tests -type f -print0 |
+    (cd "$root" && find CMakeLists.txt pyproject.toml bench cmake examples include kernels python src tests \
+        -type f ! -name '*.pyc' -print0 |
         LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
 }

@@ -22,14 +22,41 @@ anygpu_embed(anygpu_lang embedded_kernels "${PROJECT_SOURCE_DIR}/kernels" ${kern
 
 sources_of(core_sources core)
 sources_of(algorithm_sources algorithms)
-add_library(anygpu SHARED ${core_sources} ${algorithm_sources})
-anygpu_embed(anygpu algorithm_kernels "${PROJECT_SOURCE_DIR}/kernels/algorithms"
+add_library(anygpu_core OBJECT ${core_sources} ${algorithm_sources})
+target_link_libraries(anygpu_core PUBLIC anygpu_base)
+anygpu_embed(anygpu_core algorithm_kernels "${PROJECT_SOURCE_DIR}/kernels/algorithms"
              common.cl fold.cl look_back.cl map.cl reduce.cl scan.cl sort.cl)
+set(objects $<TARGET_OBJECTS:anygpu_core> $<TARGET_OBJECTS:anygpu_lang>)
+
+add_library(anygpu SHARED ${objects})
 add_library(anygpu::anygpu ALIAS anygpu)
-target_include_directories(anygpu PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(anygpu PRIVATE anygpu_lang)
+target_link_libraries(anygpu PRIVATE $<BUILD_INTERFACE:anygpu_base>)
 target_link_options(anygpu PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(anygpu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# One object whose inner names are local, so that they can't clash with the application's.
+add_custom_command(
+    OUTPUT anygpu.o
+    COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -o anygpu.o ${objects} $<TARGET_FILE:anygpu_base>
+    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden anygpu.o
+    DEPENDS ${objects} anygpu_core anygpu_lang anygpu_base
+    COMMAND_EXPAND_LISTS VERBATIM)
+add_library(anygpu_static STATIC anygpu.o)
+add_library(anygpu::static ALIAS anygpu_static)
+add_dependencies(anygpu_static anygpu)
+set_target_properties(anygpu_static PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME anygpu EXPORT_NAME static
+                      ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+if(NOT ANYGPU_STATIC)
+    set_target_properties(anygpu_static PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+target_link_libraries(anygpu_static INTERFACE ${CMAKE_DL_LIBS} pthread)
+# It finds its plugins through the application's run path.
+target_link_options(anygpu_static INTERFACE "LINKER:-rpath,$<TARGET_FILE_DIR:anygpu::anygpu>")
+
+foreach(target anygpu anygpu_static)
+    target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                                   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+endforeach()
 
 # The code that loads each driver. The benchmarks' bare baselines use it too.
 add_library(anygpu_cuda_loader STATIC cuda/libraries.c cuda/nvrtc.c)
@@ -54,10 +81,15 @@ add_executable(anygpu_cli ${cli_sources})
 anygpu_embed(anygpu_cli bench_kernels "${PROJECT_SOURCE_DIR}/kernels/bench" rates.cl applications.cl)
 anygpu_embed(anygpu_cli page_files "${CMAKE_CURRENT_SOURCE_DIR}/cli/bench" page.css)
 target_link_libraries(anygpu_cli PRIVATE anygpu anygpu_base m)
-set_target_properties(anygpu_cli PROPERTIES OUTPUT_NAME anygpu)
+add_executable(anygpu::command ALIAS anygpu_cli)
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(anygpu_cli PROPERTIES OUTPUT_NAME anygpu EXPORT_NAME command INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
 # What the doctor runs in its child processes. It lies beside the plugins.
 add_executable(anygpu-probe probe/main.c)
 target_link_libraries(anygpu-probe PRIVATE anygpu anygpu_base)
-set_target_properties(anygpu-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/anygpu")
+set_target_properties(anygpu-probe PROPERTIES INSTALL_RPATH "$ORIGIN/.."
+                      RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/anygpu")
 add_dependencies(anygpu_cli anygpu-probe)
+# ag_doctor needs it even in a project that adds this one with EXCLUDE_FROM_ALL.
+set_target_properties(anygpu-probe PROPERTIES EXCLUDE_FROM_ALL OFF)

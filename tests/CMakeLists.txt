@@ -28,6 +28,17 @@ add_executable(threads programs/threads.c)
 target_link_libraries(threads PRIVATE anygpu Threads::Threads)
 add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/each-device" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+enable_language(CXX)
+add_executable(test-cxx cxx/header.cpp)
+set_target_properties(test-cxx PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_include_directories(test-cxx SYSTEM PRIVATE "${ANYGPU_CRITERION_HEADERS}")
+target_link_libraries(test-cxx PRIVATE anygpu "${ANYGPU_CRITERION}" Threads::Threads)
+
+foreach(library mpi cublas clblast)
+    add_test(NAME ${library} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/with-library" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" ${library})
+    set_tests_properties(${library} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
 # What doesn't depend on the device.
 file(GLOB sources CONFIGURE_DEPENDS host/*.c)
 add_executable(test-host ${sources} ../src/cli/npy.c)
@@ -93,7 +104,14 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
     target_compile_options(test-plain PRIVATE -Wno-pedantic -Wno-format-zero-length) # for macros with no message
 endif()
 
-add_test(NAME readme COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/readme-shows-first-example")
+add_test(NAME embedding COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/embedding/run" "${PROJECT_BINARY_DIR}")
+
+add_test(NAME python COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}")
+set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
+
+# tests/embedding builds these against an installed tree. Here they are only compiled.
+add_library(embedding_sources OBJECT embedding/backends.c embedding/plugin.c)
+target_link_libraries(embedding_sources PRIVATE anygpu)
 
 # scripts/fuzz links these with libFuzzer. Otherwise they are only compiled.
 add_library(fuzz_targets OBJECT fuzz/json.c fuzz/lang.c fuzz/npy.c)

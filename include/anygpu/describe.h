@@ -17,19 +17,6 @@
 
 /* clang-format off */
 
-/* At file scope, with up to 64 fields. T is a typedef name. */
-#define AG_DESCRIBE(T, ...)                                                               \
-    AG_EACH_(AG_PEEL_FIELD_, T, __VA_ARGS__)                                              \
-    AG_DECLARE(T) = {sizeof(ag_struct), sizeof(ag_field), #T, sizeof(T), _Alignof(T),     \
-                     AG_COUNT_(__VA_ARGS__),                                              \
-                     (const ag_field[]){AG_EACH_(AG_DESCRIBE_FIELD_, T, __VA_ARGS__)}}
-
-/* Announces a description that comes later, for structs that point to each other. */
-#define AG_DECLARE(T) __attribute__((unused)) static const ag_struct ag_struct_of_##T
-
-/* The ag_type of a described struct. */
-#define AG_TYPE(T) ((ag_type)&ag_struct_of_##T)
-
 /* A number, bool or enum, a pointer to one, or void *. A complex number is a vector of two. */
 #define AG_FIELD(name) (AG_SCALAR_FIELD_, name, ~, NULL)
 
@@ -55,6 +42,21 @@
 #define AG_UNPACK_(...) __VA_ARGS__
 #define AG_APPLY_(F, ...) F(__VA_ARGS__)
 #define AG_WITH_COUNT_(kind, name, detail, none, count) (kind, name, detail, #count)
+
+#ifndef __cplusplus /* describe.hpp has the rest for C++. */
+
+/* At file scope, with up to 64 fields. T is a typedef name. */
+#define AG_DESCRIBE(T, ...)                                                               \
+    AG_EACH_(AG_PEEL_FIELD_, T, __VA_ARGS__)                                              \
+    AG_DECLARE(T) = {sizeof(ag_struct), sizeof(ag_field), #T, sizeof(T), _Alignof(T),     \
+                     AG_COUNT_(__VA_ARGS__),                                              \
+                     (const ag_field[]){AG_EACH_(AG_DESCRIBE_FIELD_, T, __VA_ARGS__)}}
+
+/* Announces a description that comes later, for structs that point to each other. */
+#define AG_DECLARE(T) __attribute__((unused)) static const ag_struct ag_struct_of_##T
+
+/* The ag_type of a described struct. */
+#define AG_TYPE(T) ((ag_type)&ag_struct_of_##T)
 
 /* Layer 0 is the field's type. Each further one is the last one's element, if that is an array. */
 #define AG_LAYER_(stem, n) stem##_##n##_
@@ -116,6 +118,7 @@
 
 #define AG_OPAQUE_FIELD_(s, unused)                                                       \
     AG_BYTES, 1, (const size_t[]){sizeof(AG_LAYER_(s, 0))}, sizeof(AG_LAYER_(s, 0)), 0
+#endif
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 /* clang-format on */
 

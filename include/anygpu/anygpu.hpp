@@ -1,0 +1,417 @@
+/* anygpu for C++17: owners for the handles, typed buffers, and launches that read as calls.
+ *
+ * A failure throws ag::Error. Each owner converts to its handle, so the rest of the C API is at
+ * hand through ag::check. An owner may outlive its context, and is then only good to destroy. */
+#ifndef ANYGPU_ANYGPU_HPP
+#define ANYGPU_ANYGPU_HPP
+
+#include "describe.hpp"
+
+#include <initializer_list>
+#include <iterator>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace ag {
+
+class Error : public std::runtime_error {
+public:
+    Error(ag_status status, const char *message) : std::runtime_error(message), status_(status) {}
+    ag_status status() const noexcept {
+        return status_;
+    }
+
+private:
+    ag_status status_;
+};
+
+inline void check(ag_status status) {
+    if (status)
+        throw Error(status, ag_error_message());
+}
+
+/* Moves, and destroys its handle at its end. An empty one has the zero handle. */
+template <class Handle, ag_status (*Destroy)(Handle)> class Owner {
+public:
+    Owner() = default;
+    explicit Owner(Handle handle) noexcept : handle_(handle) {}
+    Owner(Owner &&other) noexcept : handle_(other.release()) {}
+    Owner &operator=(Owner &&other) noexcept {
+        Handle taken = other.release();
+        Destroy(std::exchange(handle_, taken));
+        return *this;
+    }
+    ~Owner() {
+        Destroy(handle_);
+    }
+
+    Handle get() const noexcept {
+        return handle_;
+    }
+    operator Handle() const noexcept {
+        return handle_;
+    }
+    Handle release() noexcept {
+        return std::exchange(handle_, Handle{});
+    }
+
+protected:
+    Handle handle_{};
+};
+
+namespace detail {
+
+/* Calls a function whose last parameter is its result. */
+template <class Result, class Function, class... Arguments>
+Result output_of(Function function, Arguments... arguments) {
+    Result result{};
+    check(function(arguments..., &result));
+    return result;
+}
+
+/* A null-ended list, which lasts as long as the strings. */
+template <class Strings> std::vector<const char *> list_of(const Strings &strings) {
+    std::vector<const char *> list(strings.size() + 1);
+    size_t count = 0;
+    for (const std::string &string : strings)
+        list[count++] = string.c_str();
+    return list;
+}
+
+} // namespace detail
+
+/* ---- Contexts, queues and events ------------------------------------------------------------ */
+
+class Context : public Owner<ag_context, ag_context_destroy> {
+public:
+    /* Takes the same text as ANYGPU_DEVICE. With none, the environment chooses. */
+    explicit Context(const std::string &device = "") {
+        ag_context_desc desc{};
+        desc.struct_size = sizeof desc;
+        desc.device = device.c_str();
+        check(ag_context_create(&desc, &handle_));
+    }
+    explicit Context(const ag_context_desc &desc) {
+        check(ag_context_create(&desc, &handle_));
+    }
+    explicit Context(ag_context handle) noexcept : Owner(handle) {}
+
+    const ag_device_info &device() const {
+        return *detail::output_of<const ag_device_info *>(ag_context_device, handle_);
+    }
+    ag_queue queue() const {
+        return detail::output_of<ag_queue>(ag_context_queue, handle_);
+    }
+    void wait() const {
+        check(ag_context_wait(handle_));
+    }
+};
+
+class Event : public Owner<ag_event, ag_event_destroy> {
+public:
+    using Owner::Owner;
+    /* Completes once the queue's present work has. */
+    explicit Event(ag_queue queue) {
+        check(ag_event_record(queue, &handle_));
+    }
+
+    void wait() const {
+        check(ag_event_wait(handle_));
+    }
+    bool is_complete() const {
+        return detail::output_of<bool>(ag_event_poll, handle_);
+    }
+    double seconds_since(ag_event start) const {
+        return detail::output_of<double>(ag_event_elapsed, start, handle_);
+    }
+};
+
+class Queue : public Owner<ag_queue, ag_queue_destroy> {
+public:
+    using Owner::Owner;
+    explicit Queue(ag_context context) {
+        check(ag_queue_create(context, &handle_));
+    }
+
+    void wait() const {
+        check(ag_queue_wait(handle_));
+    }
+    void await(ag_event event) const {
+        check(ag_queue_await(handle_, event));
+    }
+};
+
+/* ---- Buffers -------------------------------------------------------------------------------- */
+
+template <class T> class Buffer : public Owner<ag_buffer, ag_buffer_destroy> {
+public:
+    Buffer() = default;
+
+    /* With null data the contents are undefined. */
+    Buffer(ag_context context, uint64_t count, const T *data = nullptr) {
+        check(ag_buffer_create(context, type_of<T>(), count, data, &handle_));
+    }
+    Buffer(ag_context context, std::initializer_list<T> values)
+        : Buffer(context, values.size(), values.begin()) {}
+    template <class Range, class = decltype(std::data(std::declval<const Range &>()))>
+    Buffer(ag_context context, const Range &values)
+        : Buffer(context, std::size(values), std::data(values)) {}
+
+    /* Takes over a handle. If its elements have another size, it is destroyed and refused. */
+    explicit Buffer(ag_buffer handle) : Owner(handle) {
+        if (ag_type_size(detail::output_of<ag_type>(ag_buffer_type, handle)) != sizeof(T))
+            throw Error(AG_ERROR_INVALID, "the buffer's elements are not of this Buffer's type");
+    }
+
+    static Buffer addressable(ag_context context, uint64_t count, const T *data = nullptr) {
+        return Buffer(detail::output_of<ag_buffer>(ag_buffer_create_addressable, context,
+                                                   type_of<T>(), count, data));
+    }
+
+    uint64_t size() const {
+        return detail::output_of<uint64_t>(ag_buffer_count, handle_);
+    }
+
+    /* For a pointer field. The host can't read through it. */
+    T *address() const {
+        return static_cast<T *>(detail::output_of<void *>(ag_buffer_address, handle_));
+    }
+
+    template <class U = T> Buffer<U> slice(uint64_t first, uint64_t count) const {
+        return Buffer<U>(
+            detail::output_of<ag_buffer>(ag_buffer_slice, handle_, first, count, type_of<U>()));
+    }
+
+    void read(uint64_t first, uint64_t count, T *host) const {
+        check(ag_buffer_read(handle_, first, count, host));
+    }
+    std::vector<T> read() const {
+        if constexpr (std::is_same_v<T, bool>) { /* whose vector has no data() */
+            std::vector<uint8_t> bytes = slice<uint8_t>(0, size()).read();
+            return {bytes.begin(), bytes.end()};
+        } else {
+            std::vector<T> values(size());
+            read(0, values.size(), values.data());
+            return values;
+        }
+    }
+    void write(uint64_t first, uint64_t count, const T *host) {
+        check(ag_buffer_write(handle_, first, count, host));
+    }
+    template <class Range> void write(const Range &values) {
+        write(0, std::size(values), std::data(values));
+    }
+    void fill(const T &element) {
+        check(ag_buffer_fill(handle_, 0, size(), &element));
+    }
+};
+
+/* One struct, with device copies of its counted arrays. */
+template <class T> class Mirror : public Owner<ag_buffer, ag_buffer_destroy> {
+public:
+    Mirror() = default;
+    Mirror(ag_context context, const T &host) {
+        check(ag_mirror_create(context, type_of<T>(), 1, &host, &handle_));
+    }
+
+    void push(const T &host, std::initializer_list<std::string> except = {}) {
+        check(ag_mirror_push(handle_, &host, detail::list_of(except).data()));
+    }
+    void pull(T &host, std::initializer_list<std::string> except = {}) const {
+        check(ag_mirror_pull(handle_, &host, detail::list_of(except).data()));
+    }
+};
+
+/* ---- Arguments ------------------------------------------------------------------------------ */
+
+/* A buffer, nullptr, number, vector, described struct or ag_arg. It may point to `value`. */
+template <class T> ag_arg argument(const T &value) {
+    static_assert(!std::is_pointer_v<T> && !std::is_array_v<T>,
+                  "a kernel can't take a host pointer; pass a Buffer");
+    if constexpr (std::is_same_v<T, ag_arg>)
+        return value;
+    else if constexpr (std::is_convertible_v<const T &, ag_buffer>)
+        return ag_arg_buffer(value);
+    else if constexpr (std::is_null_pointer_v<T>)
+        return ag_arg_null();
+    else if constexpr (std::is_enum_v<T>)
+        return argument(static_cast<std::underlying_type_t<T>>(value));
+    else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>)
+        return ag_arg_float(value);
+    else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8)
+        return std::is_signed_v<T> ? ag_arg_int(static_cast<int64_t>(value))
+                                   : ag_arg_uint(static_cast<uint64_t>(value));
+    else
+        return ag_arg_value(type_of<T>(), &value);
+}
+
+/* An entry of an algorithm's `with`. It may point to `value`. */
+template <class T> ag_named named(const char *name, const T &value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>)
+        return {name, argument(value), type_of<T>()};
+    else
+        return {name, argument(value), nullptr};
+}
+
+/* ---- Programs and kernels ------------------------------------------------------------------- */
+
+/* What to build: Source::file("move.cl").types<Body>().define("N=4"). */
+class Source {
+public:
+    static Source file(std::string path) {
+        return {std::move(path), {}, false};
+    }
+    /* `name` is for messages, and its extension tells the language. */
+    static Source text(std::string text, std::string name = "") {
+        return {std::move(name), std::move(text), true};
+    }
+
+    template <class... Structs> Source &types() {
+        (types_.push_back(type_of<Structs>()), ...);
+        return *this;
+    }
+    Source &define(std::string definition) {
+        return add(defines_, std::move(definition));
+    }
+    Source &include(std::string folder) {
+        return add(includes_, std::move(folder));
+    }
+    Source &instance(std::string name) {
+        return add(instances_, std::move(name));
+    }
+    Source &math(ag_math mode) {
+        math_ = mode;
+        return *this;
+    }
+
+    ag_program build(ag_context context) const {
+        std::vector<ag_type> listed = types_;
+        listed.push_back(nullptr);
+        const auto defines = detail::list_of(defines_);
+        const auto includes = detail::list_of(includes_);
+        const auto instances = detail::list_of(instances_);
+        ag_program_desc desc{};
+        desc.struct_size = sizeof desc;
+        desc.path = has_text_ && path_.empty() ? nullptr : path_.c_str();
+        desc.source = has_text_ ? text_.c_str() : nullptr;
+        desc.math = math_;
+        desc.types = listed.data();
+        desc.defines = defines.data();
+        desc.includes = includes.data();
+        desc.instances = instances.data();
+        return detail::output_of<ag_program>(ag_program_build, context, &desc);
+    }
+
+private:
+    Source(std::string path, std::string text, bool has_text)
+        : path_(std::move(path)), text_(std::move(text)), has_text_(has_text) {}
+
+    Source &add(std::vector<std::string> &list, std::string item) {
+        list.push_back(std::move(item));
+        return *this;
+    }
+
+    std::string path_, text_;
+    bool has_text_;
+    ag_math math_ = AG_MATH_DEFAULT;
+    std::vector<ag_type> types_;
+    std::vector<std::string> defines_, includes_, instances_;
+};
+
+class Kernel;
+
+/* Copies share one program, which its kernels keep alive too. */
+class Program {
+public:
+    Program() = default;
+    explicit Program(ag_program handle) : owner_(std::make_shared<Unique>(Unique(handle))) {}
+    Program(ag_context context, const Source &source) : Program(source.build(context)) {}
+    Program(ag_context context, const ag_program_desc &desc)
+        : Program(detail::output_of<ag_program>(ag_program_build, context, &desc)) {}
+
+    ag_program get() const noexcept {
+        return owner_ ? owner_->get() : ag_program{};
+    }
+    operator ag_program() const noexcept {
+        return get();
+    }
+
+    Kernel kernel(const std::string &name) const;
+
+    template <class T> Buffer<T> variable(const std::string &name) const {
+        return Buffer<T>(detail::output_of<ag_buffer>(ag_program_variable, get(), name.c_str()));
+    }
+
+private:
+    using Unique = Owner<ag_program, ag_program_destroy>;
+    std::shared_ptr<Unique> owner_;
+};
+
+class Kernel {
+public:
+    Kernel() = default;
+    Kernel(Program program, const std::string &name)
+        : program_(std::move(program)),
+          handle_(detail::output_of<ag_kernel>(ag_kernel_get, program_.get(), name.c_str())) {}
+
+    ag_kernel get() const noexcept {
+        return handle_;
+    }
+    operator ag_kernel() const noexcept {
+        return handle_;
+    }
+
+    const ag_kernel_info &info() const {
+        return *detail::output_of<const ag_kernel_info *>(ag_kernel_inspect, handle_);
+    }
+
+    /* ag_launch, with each argument as ag::argument takes it. */
+    template <class... Arguments>
+    void operator()(const ag_grid &grid, const Arguments &...arguments) const {
+        const std::array<ag_arg, sizeof...(Arguments)> list{argument(arguments)...};
+        check(ag_launch(handle_, &grid, list.data(), list.size()));
+    }
+
+private:
+    Program program_;
+    ag_kernel handle_{};
+};
+
+inline Kernel Program::kernel(const std::string &name) const {
+    return {*this, name};
+}
+
+/* The same grid on another queue. */
+inline ag_grid on(ag_queue queue, ag_grid grid) {
+    grid.queue = queue;
+    return grid;
+}
+
+class Graph : public Owner<ag_graph, ag_graph_destroy> {
+public:
+    Graph() = default;
+    explicit Graph(ag_context context) {
+        check(ag_graph_create(context, &handle_, &recorder_));
+    }
+
+    ag_queue recorder() const noexcept {
+        return recorder_;
+    }
+    void replay(ag_queue queue) const {
+        check(ag_graph_replay(handle_, queue));
+    }
+
+    template <class... Arguments> void set_args(size_t step, const Arguments &...arguments) {
+        const std::array<ag_arg, sizeof...(Arguments)> list{argument(arguments)...};
+        check(ag_graph_set_args(handle_, step, list.data(), list.size()));
+    }
+
+private:
+    ag_queue recorder_{};
+};
+
+} // namespace ag
+
+#endif

@@ -1,0 +1,16 @@
+# The wheel: the extension, with the library, the plugins and the command beside it.
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+
+add_library(anygpu_python MODULE extension/dlpack.c extension/launch.c extension/module.c)
+target_include_directories(anygpu_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+target_link_libraries(anygpu_python PRIVATE anygpu)
+# RPATH, unlike RUNPATH, wins over another anygpu on LD_LIBRARY_PATH.
+target_link_options(anygpu_python PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(anygpu_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so INSTALL_RPATH "$ORIGIN/lib")
+
+if(SKBUILD)
+    set_target_properties(anygpu PROPERTIES VERSION ${PROJECT_VERSION_MAJOR}) # A wheel holds no links.
+    install(TARGETS anygpu_python DESTINATION .)
+    install(TARGETS anygpu anygpu_cli LIBRARY NAMELINK_SKIP)
+    install(TARGETS anygpu-cuda anygpu-opencl anygpu-probe DESTINATION lib/anygpu)
+endif()

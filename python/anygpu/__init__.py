@@ -1,0 +1,57 @@
+"""GPU kernels in OpenCL C or CUDA C, on CUDA or OpenCL, with NumPy records as structs."""
+
+from ._algorithms import map, reduce, scan, select, sort
+from ._arguments import Local
+from ._array import Array
+from ._context import Context, Device, devices
+from ._errors import (
+    ArgumentError,
+    BuildError,
+    DeviceLostError,
+    Error,
+    FileError,
+    InvalidError,
+    LayoutError,
+    NoDeviceError,
+    OutOfMemoryError,
+    RangeError,
+    UnknownNameError,
+    UnsupportedError,
+)
+from ._mirror import Mirror
+from ._native import lib as _lib
+from ._program import Kernel, Program, declaration
+from ._queue import Event, Queue
+
+__version__: str = _lib.ag_version().decode()
+
+__all__ = [
+    "ArgumentError",
+    "Array",
+    "BuildError",
+    "Context",
+    "Device",
+    "DeviceLostError",
+    "Error",
+    "Event",
+    "FileError",
+    "InvalidError",
+    "Kernel",
+    "LayoutError",
+    "Local",
+    "Mirror",
+    "NoDeviceError",
+    "OutOfMemoryError",
+    "Program",
+    "Queue",
+    "RangeError",
+    "UnknownNameError",
+    "UnsupportedError",
+    "declaration",
+    "devices",
+    "map",
+    "reduce",
+    "scan",
+    "select",
+    "sort",
+]

@@ -1,0 +1,73 @@
+"""The C library's statuses as exceptions."""
+
+
+class Error(Exception):
+    """Any failure of anygpu's. Its text is the library's message."""
+
+    __module__ = "anygpu"
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__ == __name__:
+            cls.__module__ = "anygpu"  # for tracebacks
+
+
+class InvalidError(Error, ValueError):
+    """A value or a launch size that the call doesn't take."""
+
+
+class RangeError(Error, IndexError):
+    """Elements outside an array."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The host or the device is out of memory."""
+
+
+class NoDeviceError(Error):
+    """No usable device or backend matches."""
+
+
+class FileError(Error, OSError):
+    """A file can't be read."""
+
+
+class BuildError(Error):
+    """Kernel source doesn't compile or can't be translated."""
+
+
+class LayoutError(Error, TypeError):
+    """Host and kernel disagree on a struct."""
+
+
+class UnknownNameError(Error, LookupError):
+    """No kernel, variable, struct or field has that name."""
+
+
+class ArgumentError(Error, TypeError):
+    """An argument doesn't fit the kernel's signature."""
+
+
+class UnsupportedError(Error):
+    """This device can't do that."""
+
+
+class DeviceLostError(Error):
+    """The device faulted, and its context is of no more use."""
+
+
+BY_STATUS: dict[bytes, type[Error]] = {
+    b"AG_ERROR_INVALID": InvalidError,
+    b"AG_ERROR_HANDLE": InvalidError,
+    b"AG_ERROR_GRID": InvalidError,
+    b"AG_ERROR_RANGE": RangeError,
+    b"AG_ERROR_MEMORY": OutOfMemoryError,
+    b"AG_ERROR_BACKEND": NoDeviceError,
+    b"AG_ERROR_NO_DEVICE": NoDeviceError,
+    b"AG_ERROR_FILE": FileError,
+    b"AG_ERROR_BUILD": BuildError,
+    b"AG_ERROR_LAYOUT": LayoutError,
+    b"AG_ERROR_NAME": UnknownNameError,
+    b"AG_ERROR_ARGUMENT": ArgumentError,
+    b"AG_ERROR_UNSUPPORTED": UnsupportedError,
+    b"AG_ERROR_DEVICE_LOST": DeviceLostError,
+}

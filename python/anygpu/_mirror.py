@@ -1,0 +1,227 @@
+"""Scalars and NumPy arrays that a kernel takes as one struct."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _layout, _packing, _types
+from ._array import Array, cast_by_name, to_host_layout
+from ._errors import ArgumentError, InvalidError, UnknownNameError
+from ._layout import Bytes, Repacking
+from ._native import FIELD_TO_CONST, lib, word
+from ._types import Field
+
+if TYPE_CHECKING:
+    from ._context import Context
+
+
+class _DeviceCopy:
+    """A mirror's values on the device, in the layout of one kernel struct."""
+
+    def __init__(self, context: Context, type: int, is_in_memory: bool, where: str) -> None:
+        self.context = context
+        self.type = type
+        self.where = where
+        self.fields = {field.name: field for field in _types.fields_of(type)}
+        self.raw = np.zeros(_types.size_of(type), np.uint8)
+        self.arrays: dict[str, Array] = {}  # of the pointer fields that NumPy arrays feed
+        self.pointees: dict[str, object] = {}  # what the other fields' pointers need alive
+        self.is_raw_stale = False
+        self.struct = None
+        if is_in_memory:
+            id = word(lib.ag_buffer_create, context._id, type, 1, self.raw.ctypes.data)
+            self.struct = Array(context, id, (1,), _types.dtype_of(type))
+
+    def refresh(self) -> None:
+        """Reads the struct, and follows pointers that a kernel has swapped."""
+        self.context.wait()
+        if self.struct is not None and self.is_raw_stale:
+            self.raw = _layout.raw_bytes(self.struct.get())
+            by_address = {array.address: array for array in self.arrays.values() if array.size}
+            self.arrays = {
+                name: by_address.get(int(_packing.unpack_field(self.raw, self.fields[name])), array)
+                for name, array in self.arrays.items()
+            }
+        self.is_raw_stale = False
+
+    def _plan(self, field: Field, host: NDArray[Any]) -> Repacking | None:
+        target = lib.ag_type_target(field.type)
+        if not host.dtype.names or not _types.is_struct(target):
+            return None
+        return _layout.repacking(_types.type_of(host.dtype), target)
+
+    def _upload(self, field: Field, value: NDArray[Any]) -> Array:
+        host = to_host_layout(value)
+        plan = self._plan(field, host)
+        if plan:
+            packed = np.zeros(host.shape, _types.dtype_of(lib.ag_type_target(field.type)))
+            plan.apply(packed, host)
+            host = packed
+        return self.context.array(host, addressable=self.struct is not None)
+
+    def push(self, values: Mapping[str, Any]) -> None:
+        """Changes nothing unless every value fits."""
+        self.refresh()
+        raw = self.raw.copy()
+        arrays = {name: array for name, array in self.arrays.items() if name not in values}
+        uploaded: dict[tuple[int, int], Array] = {}
+        for name, value in values.items():
+            field = self.fields[name]
+            if isinstance(value, np.ndarray) and lib.ag_type_target(field.type) and not field.shape:
+                key = id(value), field.type
+                if key not in uploaded:
+                    uploaded[key] = self._upload(field, value)
+                value = arrays[name] = uploaded[key]
+            _packing.pack_field(raw, field, value, f"{self.where}.{name}")
+        if self.struct is not None:
+            lib.ag_buffer_write(self.struct._id, 0, 1, raw.ctypes.data)
+        self.raw, self.arrays = raw, arrays
+        self.pointees.update(values)
+
+    def _download(self, field: Field, host: NDArray[Any]) -> None:
+        found = self.arrays[field.name].get()
+        if found.size != host.size:
+            raise InvalidError(
+                f"{self.where}.{field.name} has {found.size} elements on the device, and {host.size} on the host"
+            )
+        merged = to_host_layout(host)
+        plan = self._plan(field, merged)
+        if plan:
+            plan.reversed().apply(merged, found)
+        np.copyto(host, merged if plan else found.reshape(host.shape))
+
+    def pull(self, name: str, value: Any, is_whole: bool = False) -> Any:
+        """Gives the field's new value. A NumPy array is written in place, if it may be."""
+        field = self.fields[name]
+        is_array = isinstance(value, np.ndarray)
+        if is_array and (
+            not value.flags.writeable or (field.flags & FIELD_TO_CONST and not is_whole)
+        ):
+            return value
+        if name in self.arrays:
+            self._download(field, value)
+        elif not lib.ag_type_target(field.type):
+            found = _packing.unpack_field(self.raw, field)
+            if np.iscomplexobj(value):
+                found = (found[..., 0] + 1j * found[..., 1])[()]
+            if not is_array:
+                return found
+            value[...] = cast_by_name(found, value.dtype)
+        return value
+
+
+class Mirror(Mapping[str, Any]):
+    """Named values that a kernel takes as one struct, from Context.mirror.
+
+    The first launch copies them to the device, where they stay. `pull` brings back what kernels
+    have changed. Assigning a field pushes it; a NumPy array that is changed in place needs `push`."""
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __init__(self, context: Context, values: Mapping[str, Any]) -> None:
+        self.context = context
+        self._values = dict(values)
+        self._device: _DeviceCopy | None = None
+
+    def __repr__(self) -> str:
+        return f"<anygpu.Mirror {self._values!r}>"
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._chosen((name,))
+        if self._device:
+            self._device.push({name: value})
+        self._values[name] = value
+
+    def _chosen(self, names: tuple[str, ...]) -> dict[str, Any]:
+        for name in names:
+            if name not in self._values:
+                raise UnknownNameError(
+                    f"the mirror has no field {name!r}; its fields are: {', '.join(self)}"
+                )
+        return {name: self._values[name] for name in names or self._values}
+
+    def push(self, *names: str) -> None:
+        """Copies these fields, or all, to the device, after the context's present work."""
+        chosen = self._chosen(names)
+        if self._device:
+            self._device.push(chosen)
+
+    def pull(self, *names: str) -> Mirror:
+        """Copies these fields, or all, back, after the context's present work."""
+        chosen = self._chosen(names)
+        if self._device:
+            self._device.refresh()
+            for name, value in chosen.items():
+                self._values[name] = self._device.pull(name, value)
+        return self
+
+    def _describe(self, name: str, names: _types.Names) -> int:
+        """Arrays become pointers, and all else lies in the struct as NumPy would store it."""
+        fields = []
+        end, alignment = 0, 1
+        for key, value in self._values.items():
+            if isinstance(value, np.ndarray | Array):
+                is_const = isinstance(value, np.ndarray) and not value.flags.writeable
+                pointer = _types.type_of(_types.native_dtype(value.dtype), names) + 1
+                field, size = Field(key, 0, pointer, (), FIELD_TO_CONST * is_const), 8
+            elif value is None or isinstance(value, Mapping):
+                raise ArgumentError(
+                    f"the type of {name}.{key} can't be told from {value!r}; declare the struct in the kernel"
+                )
+            else:
+                host = to_host_layout(value)
+                field, size = (
+                    _types.field_for(key, 0, np.dtype((host.dtype, host.shape)), names),
+                    host.nbytes,
+                )
+            step = lib.ag_type_alignment(field.type)
+            fields.append(field._replace(offset=end + -end % step))
+            end, alignment = fields[-1].offset + size, max(alignment, step)
+        return _types.define(name, end + -end % alignment, fields)
+
+    def _bind(self, type: int, is_in_memory: bool, where: str) -> _DeviceCopy:
+        old = self._device
+        if old and old.type == type and (old.struct is not None or not is_in_memory):
+            return old
+        _packing.check_names(type, self._values, where)
+        values = self._values
+        if old:  # The device's values carry over to the other layout.
+            old.refresh()
+            values = {
+                name: old.pull(
+                    name, value.copy() if isinstance(value, np.ndarray) else value, is_whole=True
+                )
+                for name, value in values.items()
+            }
+        device = _DeviceCopy(self.context, type, is_in_memory, _types.name_of(type))
+        device.push(values)
+        if old:
+            device.pointees = old.pointees
+        self._device = device
+        return device
+
+    def _as_buffer(self, type: int, where: str) -> Array:
+        device = self._bind(type, True, where)
+        device.is_raw_stale = True
+        assert device.struct is not None
+        return device.struct
+
+    def _as_value(self, type: int, where: str) -> Bytes:
+        device = self._bind(type, False, where)
+        if device.is_raw_stale:
+            device.refresh()
+        return device.raw

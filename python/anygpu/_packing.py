@@ -1,0 +1,126 @@
+"""Writes Python values as the bytes of a kernel's type, and refuses what would change them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _layout, _types
+from ._array import Array, to_host_layout
+from ._errors import ArgumentError, LayoutError
+from ._layout import Bytes
+from ._native import lib
+from ._types import DType, Field
+
+
+def is_record(value: object) -> bool:
+    return isinstance(value, np.ndarray | np.void) and bool(value.dtype.names)
+
+
+def convert(value: Any, dtype: DType, where: str) -> NDArray[Any]:
+    """As a launch converts numbers: one that doesn't fit, or a float for an integer, is refused."""
+    given = np.asarray(value)
+    if given.dtype.kind not in {"c": "biufc", "f": "biuf"}.get(dtype.kind, "biu"):
+        raise ArgumentError(f"{where} expects {dtype}, got {value!r}")
+    with np.errstate(over="ignore"):
+        result = given.astype(dtype, order="C")
+    if dtype.kind in "fc":
+        fits = np.array_equal(np.isinf(result), np.isinf(given))
+    else:
+        fits = np.array_equal(result.astype(object), given.astype(object))
+    if not fits:
+        raise ArgumentError(f"{where} expects {dtype}, got {value!r}, which doesn't fit")
+    return result
+
+
+def _address(value: object, target: int, where: str) -> int:
+    if value is None:
+        return 0
+    if not isinstance(value, Array):
+        raise ArgumentError(
+            f"{where} is a pointer, which takes an anygpu.Array or None; a NumPy array needs a mirror"
+        )
+    if value.dtype.names and _types.is_struct(target):
+        if not _layout.repacking(value._type, target).moves_nothing:
+            raise LayoutError(
+                f"{where} points to records of another layout; make them with program.dtype({_types.name_of(target)!r})"
+            )
+        return value._as_type(target).address
+    return value.address
+
+
+def _pack_numbers(raw: Bytes, field: Field, value: Any, where: str) -> None:
+    offsets = _layout.offsets_of(field)
+    dtype = _types.scalar_dtype(field.type)
+    if isinstance(value, bytes) and dtype.itemsize == 1 and offsets.ndim == 1:
+        value = np.frombuffer(value.ljust(offsets.size, b"\0"), dtype)
+    elif np.iscomplexobj(value) and lib.ag_type_lanes(field.type) == 2:
+        value = np.stack([np.real(value), np.imag(value)], axis=-1)
+    numbers = convert(value, dtype, where)
+    if numbers.shape != offsets.shape:
+        raise ArgumentError(
+            f"{where} expects {_layout.describe(field)}, got the shape {numbers.shape}"
+        )
+    raw[_layout.bytes_at(offsets, dtype.itemsize)] = _layout.raw_bytes(numbers)
+
+
+def check_names(type: int, names: Mapping[str, Any], where: str) -> None:
+    wanted = [field.name for field in _types.fields_of(type)]
+    problems = [f"{name!r} is missing" for name in wanted if name not in names]
+    problems += [f"{name!r} is not one of them" for name in names if name not in wanted]
+    if problems:
+        raise ArgumentError(f"{where} has the fields {', '.join(wanted)}; {problems[0]}")
+
+
+def _pack_struct(raw: Bytes, type: int, value: Any, where: str) -> None:
+    if is_record(value) and value.size == 1:
+        record = to_host_layout(value)
+        _layout.repacking(_types.type_of(record.dtype), type).apply(raw, record)
+    elif isinstance(value, Mapping):
+        check_names(type, value, where)
+        for field in _types.fields_of(type):
+            pack_field(raw, field, value[field.name], f"{where}.{field.name}")
+    else:
+        raise ArgumentError(
+            f"{where} expects one {_types.name_of(type)}, as a record or a dict, got {value!r}"
+        )
+
+
+def pack_field(raw: Bytes, field: Field, value: Any, where: str) -> None:
+    target = lib.ag_type_target(field.type)
+    size = _types.size_of(field.type)
+    if not target and not _types.is_struct(field.type):
+        _pack_numbers(raw, field, value, where)
+    elif field.shape:
+        if not isinstance(value, list | tuple | np.ndarray) or len(value) != field.shape[0]:
+            raise ArgumentError(f"{where} expects {_layout.describe(field)}, got {value!r}")
+        for at, offset in enumerate(_layout.offsets_of(field).reshape(len(value), -1)[:, 0]):
+            pack_field(
+                raw,
+                field._replace(offset=int(offset), shape=field.shape[1:]),
+                value[at],
+                f"{where}[{at}]",
+            )
+    elif target:
+        raw[field.offset : field.offset + size] = _layout.raw_bytes(
+            np.array(_address(value, target, where), np.uint64)
+        )
+    else:
+        _pack_struct(raw[field.offset : field.offset + size], field.type, value, where)
+
+
+def pack(type: int, value: Any, where: str) -> Bytes:
+    raw = np.zeros(_types.size_of(type), np.uint8)
+    pack_field(raw, Field("", 0, type), value, where)
+    return raw
+
+
+def unpack_field(raw: Bytes, field: Field) -> Any:
+    offsets = _layout.offsets_of(field)
+    dtype = (
+        _types.dtype_of(field.type)
+        if _types.is_struct(field.type)
+        else _types.scalar_dtype(field.type)
+    )
+    return raw[_layout.bytes_at(offsets, dtype.itemsize)].view(dtype).reshape(offsets.shape)[()]

@@ -1,0 +1,242 @@
+"""Programs and their kernels."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
+
+from numpy.typing import DTypeLike
+
+from . import _core, _layout, _native, _types
+from ._arguments import Launch
+from ._array import Array
+from ._errors import InvalidError, LayoutError, UnknownNameError
+from ._mirror import Mirror
+from ._native import decode, encode, lib, listed, output, word
+from ._types import DType
+
+if TYPE_CHECKING:
+    from ._context import Context
+
+Path: TypeAlias = str | os.PathLike[str]
+Types: TypeAlias = "Mapping[str, DTypeLike | Mirror]"
+Math: TypeAlias = Literal["default", "strict", "fast"]
+Language: TypeAlias = Literal["opencl", "cuda"]
+
+_MATH = {"default": 0, "strict": 1, "fast": 2}
+_LANGUAGES = {None: 0, "opencl": 1, "cuda": 2}
+
+
+def choose(what: str, choices: Mapping[Any, int], given: object) -> int:
+    if given not in choices:
+        raise InvalidError(
+            f"{what} is one of {', '.join(repr(c) for c in choices if c)}, not {given!r}"
+        )
+    return choices[given]
+
+
+def names_in(types: Types | None) -> _types.Names:
+    names = tuple(
+        (name, _types.native_dtype(t))
+        for name, t in (types or {}).items()
+        if not isinstance(t, Mirror)
+    )
+    for name, dtype in names:
+        if not dtype.names:
+            raise InvalidError(f"types names structs, but {name} is {dtype}; use defines for that")
+    return names
+
+
+def describe_all(types: Types | None) -> dict[str, int]:
+    names = names_in(types)
+    return {
+        name: t._describe(name, names)
+        if isinstance(t, Mirror)
+        else _types.type_of(_types.native_dtype(t), names, name)
+        for name, t in (types or {}).items()
+    }
+
+
+def declaration(name: str, dtype: DTypeLike | Mirror, language: Language = "opencl") -> str:
+    """The struct as a kernel gets it from types={name: dtype}."""
+    type = describe_all({name: dtype})[name]
+    return decode(
+        output(
+            ctypes.c_char_p, lib.ag_type_declaration, type, choose("language", _LANGUAGES, language)
+        ).value
+    )
+
+
+class _ProgramHandle:
+    """Apart from Program, so that a program's kernels can hold it with no cycle."""
+
+    _destroy = lib.ag_program_destroy
+
+    def __init__(self, context: Context, id: int) -> None:
+        self.context = context
+        self.id = id
+
+    def __del__(self) -> None:
+        self._destroy(self.id)
+
+    def __reduce__(self) -> str:
+        raise TypeError("a program can't be copied or pickled")
+
+
+class Kernel(_core.Launcher):
+    """Calling it checks the arguments and queues the kernel: kernel(x, 2.0, items=n).
+
+    Give `items`, or `groups` and `group`, each as one to three numbers. `shared` is the bytes for
+    CUDA C's extern __shared__, and `offset` is added to OpenCL C's global ids."""
+
+    def __init__(self, program: _ProgramHandle, name: str) -> None:
+        id = word(lib.ag_kernel_get, program.id, encode(name))
+        _native.check(self._attach(id))
+        info = output(ctypes.POINTER(_native.KernelInfo), lib.ag_kernel_inspect, id).contents
+        self._program = program
+        self._params = [param.contents for param in info.params[: info.param_count]]
+        self.name = name
+        self.parameters = tuple(decode(param.name) for param in self._params)
+        self.max_group_items: int = info.max_group_items
+        self.local_bytes: int = info.local_bytes
+        self.scratch_bytes: int = info.scratch_bytes
+        self.registers: int = info.registers
+
+    def __repr__(self) -> str:
+        return f"<anygpu.Kernel {self.name}({', '.join(self.parameters)})>"
+
+    def _fail(self, status: int, message: bytes) -> NoReturn:
+        _native.fail(status, message)
+
+    def _launch_converted(self, values: tuple[Any, ...], options: dict[str, Any] | None) -> None:
+        options = options or {}
+        launch = Launch(self._program.context, options.get("queue"))
+        args = (_native.Arg * (len(values) + 1))()
+        # With a wrong count there is nothing to convert: the library refuses it.
+        for at, param in enumerate(self._params if len(values) == len(self._params) else ()):
+            args[at] = launch.convert(
+                values[at], param, f"{self.name}: argument {at + 1} '{self.parameters[at]}'"
+            )
+        self._launch_at(ctypes.addressof(args), len(values), options)
+        launch.finish()
+
+
+class Program:
+    """From Context.build. Its kernels are its attributes, or program["scale<float>"]."""
+
+    def __init__(self, context: Context, id: int) -> None:
+        self._handle = _ProgramHandle(context, id)
+        self._kernels: dict[str, Kernel] = {}
+        info = output(ctypes.POINTER(_native.ProgramInfo), lib.ag_program_inspect, id).contents
+        self.kernel_names = tuple(map(decode, info.kernel_names[: info.kernel_count]))
+        self.build_log = decode(info.log)
+
+    def __getitem__(self, name: str) -> Kernel:
+        if name not in self._kernels:
+            self._kernels[name] = Kernel(self._handle, name)
+        return self._kernels[name]
+
+    def __getattr__(self, name: str) -> Kernel:
+        if "_kernels" not in vars(self):
+            raise AttributeError(name)
+        try:
+            kernel = vars(self)[name] = self[name]
+        except UnknownNameError as error:
+            raise AttributeError(str(error)) from None
+        return kernel
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.kernel_names]
+
+    def _struct(self, name: str) -> int:
+        return word(lib.ag_program_struct, self._handle.id, encode(name))
+
+    def dtype(self, name: str) -> DType:
+        """The layout of one of the source's structs. Arrays of it need no repacking."""
+        return _types.dtype_of(self._struct(name))
+
+    def variable(self, name: str) -> Array:
+        """A __device__ or __constant__ variable of CUDA C, as an array of its innermost elements."""
+        id = word(lib.ag_program_variable, self._handle.id, encode(name))
+        dtype, lanes = _types.split_subarray(_types.dtype_of(word(lib.ag_buffer_type, id)))
+        whole = Array(self._handle.context, id, (word(lib.ag_buffer_count, id), *lanes), dtype)
+        return whole._view(0, whole.shape, dtype, _types.type_of(dtype))
+
+
+def _build_matching(context: Context, types: Types, members: dict[str, Any]) -> Program:
+    """A struct that the source declares in its own way is matched by field name instead."""
+    described = describe_all(types)
+    listed_types = dict(described)
+    while True:
+        desc = _native.descriptor(
+            _native.ProgramDesc, types=listed(_native.Word, listed_types.values()), **members
+        )
+        try:
+            program = Program(context, word(lib.ag_program_build, context._id, desc))
+            break
+        except LayoutError as error:
+            named = set(re.findall(r"\w+", str(error).partition("error:")[2].partition("\n")[0]))
+            others = {
+                name: type for name, type in listed_types.items() if not _mentions(type, named)
+            }
+            if others == listed_types:
+                raise
+            listed_types = others
+    for name in described.keys() - listed_types.keys():
+        if not isinstance(types[name], Mirror):
+            _layout.repacking(described[name], program._struct(name))
+    return program
+
+
+def _mentions(type: int, names: set[str]) -> bool:
+    type = lib.ag_type_target(type) or type
+    return _types.is_struct(type) and (
+        _types.name_of(type) in names
+        or any(_mentions(f.type, names) for f in _types.fields_of(type))
+    )
+
+
+def _each(what: str, items: Iterable[Path]) -> list[bytes | None]:
+    if isinstance(items, str | os.PathLike):
+        raise InvalidError(f"{what} takes a list, not {items!r}")
+    return [encode(item) for item in items]
+
+
+def build(
+    context: Context,
+    source: Path,
+    name: str | None,
+    types: Types,
+    defines: Mapping[str, object],
+    includes: Iterable[Path],
+    headers: Mapping[str, str],
+    instances: Iterable[str],
+    options: Mapping[str, Iterable[str]],
+    math: Math,
+    language: Language | None,
+) -> Program:
+    is_path = not isinstance(source, str) or re.fullmatch(r"[^\n;{}]*\.(cl|cu)", source)
+    definitions = (
+        key if value is None else f"{key}={int(value) if isinstance(value, bool) else value}"
+        for key, value in defines.items()
+    )
+    members = {
+        "path": encode(source if is_path else name),
+        "source": None if is_path else encode(source),
+        "language": choose("language", _LANGUAGES, language),
+        "math": choose("math", _MATH, math),
+        "defines": listed(ctypes.c_char_p, map(encode, definitions)),
+        "includes": listed(ctypes.c_char_p, _each("includes", includes)),
+        "instances": listed(ctypes.c_char_p, _each("instances", instances)),
+        "headers": listed(
+            _native.Header, (_native.Header(encode(n), encode(t)) for n, t in headers.items())
+        ),
+        "options": listed(
+            _native.Option,
+            (_native.Option(encode(b), o) for b in options for o in _each("options", options[b])),
+        ),
+    }
+    return _build_matching(context, types, members)

@@ -1,0 +1,161 @@
+"""NumPy's dtypes as the library's types, and back. A type is an int, and lasts as long as the process."""
+
+import ctypes
+import hashlib
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _native
+from ._errors import InvalidError
+from ._native import lib
+
+DType: TypeAlias = "np.dtype[Any]"
+
+# Struct names that the user has given to dtypes.
+Names: TypeAlias = tuple[tuple[str, DType], ...]
+
+BYTES, BOOL, U64 = 4, 8, 40
+_VECTOR_STEP = 128
+_CODES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
+_SCALAR_DTYPES = {BOOL + 4 * at: np.dtype(code) for at, code in enumerate(_CODES)}
+_SCALARS: dict[DType, int] = {dtype: scalar for scalar, dtype in _SCALAR_DTYPES.items()}
+_SCALARS[np.dtype("c8")] = _SCALARS[np.dtype("f4")] + 2 * _VECTOR_STEP
+_SCALARS[np.dtype("c16")] = _SCALARS[np.dtype("f8")] + 2 * _VECTOR_STEP
+
+
+class Field(NamedTuple):
+    name: str
+    offset: int
+    type: int
+    shape: tuple[int, ...] = ()
+    flags: int = 0
+
+
+def native_dtype(dtype: DTypeLike) -> DType:
+    """The same in the host's byte order, which is the device's."""
+    return np.dtype(dtype).newbyteorder("=")
+
+
+def name_of(type: int) -> str:
+    return _native.decode(lib.ag_type_name(type))
+
+
+def size_of(type: int) -> int:
+    return int(lib.ag_type_size(type))
+
+
+def split_subarray(dtype: DType) -> tuple[DType, tuple[int, ...]]:
+    shape: tuple[int, ...] = ()
+    while dtype.shape:
+        shape, dtype = shape + dtype.shape, dtype.base
+    return dtype, shape
+
+
+def define(name: str, size: int, fields: list[Field]) -> int:
+    # A dtype has no say in this, so it is the best that each element of an array can have.
+    alignment = min(max((lib.ag_type_alignment(f.type) for f in fields), default=1), size & -size)
+    array = _native.listed(
+        _native.Field,
+        (
+            _native.Field(
+                _native.encode(f.name),
+                f.offset,
+                f.type,
+                len(f.shape),
+                _native.listed(ctypes.c_size_t, f.shape),
+                0,
+                f.flags,
+            )
+            for f in fields
+        ),
+    )
+    description = _native.descriptor(
+        _native.Struct,
+        field_size=ctypes.sizeof(_native.Field),
+        name=_native.encode(name),
+        size=size,
+        alignment=alignment,
+        field_count=len(fields),
+        fields=array,
+    )
+    return _native.word(lib.ag_type_define, description)
+
+
+def field_for(name: str, offset: int, dtype: DType, names: Names) -> Field:
+    dtype, shape = split_subarray(dtype)
+    if dtype.kind in "SV" and not dtype.names:
+        return Field(name, offset, BYTES, (*shape, dtype.itemsize))
+    return Field(name, offset, type_of(dtype, names), shape)
+
+
+@cache
+def type_of(dtype: DType, names: Names = (), name: str | None = None) -> int:
+    """A record that `names` lacks is named after its layout."""
+    if dtype in _SCALARS:
+        return _SCALARS[dtype]
+    if dtype == np.dtype("V1"):
+        return BYTES
+    if not dtype.names or not dtype.fields:
+        raise InvalidError(
+            f"a kernel can't take the dtype {dtype}; it takes numbers, bools and records of them"
+        )
+    name = name or next((known for known, other in names if other == dtype), None)
+    fields = [
+        field_for(field, dtype.fields[field][1], dtype[field], names) for field in dtype.names
+    ]
+    layout = repr(
+        [dtype.itemsize, *(f._replace(type=0) for f in fields), *(name_of(f.type) for f in fields)]
+    )
+    return define(
+        name or f"Record_{hashlib.sha256(layout.encode()).hexdigest()[:8]}", dtype.itemsize, fields
+    )
+
+
+def is_struct(type: int) -> bool:
+    return bool(lib.ag_type_struct(type))
+
+
+@cache
+def fields_of(type: int) -> tuple[Field, ...]:
+    """Empty for what is no struct, or one whose fields are unknown."""
+    if not is_struct(type):
+        return ()
+    struct = lib.ag_type_struct(type).contents
+    return tuple(
+        Field(f.name.decode(), f.offset, f.type, tuple(f.shape[: f.rank]), f.flags)
+        for f in struct.fields[: struct.field_count]
+    )
+
+
+def scalar_dtype(type: int) -> DType:
+    """Of a number, a vector's lane or a pointer."""
+    return _SCALAR_DTYPES.get(lib.ag_type_scalar(type) or U64, np.dtype("u1"))
+
+
+def _field_dtype(field: Field) -> DType:
+    lanes = lib.ag_type_lanes(field.type)
+    if lanes == 3 and not field.shape:
+        return np.dtype((scalar_dtype(field.type), (3,)))
+    base, shape = split_subarray(dtype_of(field.type))
+    return np.dtype((base, field.shape + shape))
+
+
+@cache
+def dtype_of(type: int) -> DType:
+    """A pointer is a uint64, and a vector a sub-array, which in an array has a 3-vector's padding."""
+    if is_struct(type):
+        fields = fields_of(type)
+        return np.dtype(
+            {
+                "names": [f.name for f in fields],
+                "formats": [_field_dtype(f) for f in fields],
+                "offsets": [f.offset for f in fields],
+                "itemsize": size_of(type),
+            }
+        )
+    scalar = scalar_dtype(type)
+    lanes = size_of(type) // scalar.itemsize
+    return scalar if lanes == 1 else np.dtype((scalar, (lanes,)))

@@ -1,0 +1,16 @@
+#include "extension.h"
+
+PyMODINIT_FUNC PyInit__core(void);
+
+PyMODINIT_FUNC PyInit__core(void) {
+    static PyMethodDef functions[] = {
+        {"export_tensor", export_tensor, METH_VARARGS, NULL},
+        {"import_tensor", import_tensor, METH_O, NULL},
+        {0},
+    };
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "anygpu._core", NULL, -1, functions};
+    PyObject *module = PyModule_Create(&definition);
+    if (module && !add_launch_types(module))
+        Py_CLEAR(module);
+    return module;
+}

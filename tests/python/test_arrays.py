@@ -1,0 +1,133 @@
+import copy
+import gc
+import pickle
+import weakref
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import anygpu as ag
+
+GRID = np.arange(24, dtype="f4").reshape(4, 6)
+ODD_LAYOUTS = {
+    "strided": lambda a: a[::2, 1::2],
+    "reversed": lambda a: a[::-1, ::-1],
+    "fortran": np.asfortranarray,
+    "transposed": lambda a: a.T,
+    "swapped": lambda a: a.astype(">f4"),
+    "swapped-fortran-strided": lambda a: np.asfortranarray(a.astype(">f4"))[1:],
+    "misaligned": lambda a: np.frombuffer(bytearray(b"." + a.tobytes()), "f4", offset=1),
+}
+
+
+@pytest.mark.parametrize(
+    "dtype", ["?", "i1", "u2", "i4", "u8", "f2", "f4", "f8", "c8", "c16", ">i4", ">c8"]
+)
+@pytest.mark.parametrize("shape", [(), (0,), (2, 0), (5,), (2, 3)])
+def test_every_dtype_and_shape_comes_back(gpu, dtype, shape):
+    host = (np.arange(np.prod(shape, dtype=int)) + 3).reshape(shape).astype(dtype)
+    array = gpu.array(host)
+    assert (array.shape, array.dtype) == (shape, host.dtype.newbyteorder("="))
+    assert_array_equal(np.asarray(array), host)
+    assert_array_equal(gpu.zeros(shape, dtype).get(), np.zeros(shape))
+
+
+@pytest.mark.parametrize("arrange", ODD_LAYOUTS.values(), ids=ODD_LAYOUTS)
+def test_a_kernel_sees_c_order_whatever_the_hosts_layout(gpu, arrange):
+    kernel = gpu.build(
+        "kernel void k(global float *x) { x[get_global_id(0)] += 100 * get_global_id(0); }"
+    ).k
+    host = arrange(GRID.copy())
+    wanted = host + 100 * np.arange(host.size).reshape(host.shape)
+    array = gpu.array(host)
+    kernel(array, items=host.size)
+    assert_array_equal(array.get(), wanted)
+    array.set(host)
+    assert_array_equal(array.get(), host)
+    kernel(host, items=host.size)
+    assert_array_equal(host, wanted)
+
+
+def test_slices_and_views_share_memory(gpu):
+    array = gpu.array(GRID)
+    array[1:3].fill(-1)
+    array[-1][2] = 7
+    array[0] = [5, 4, 3, 2, 1, 0]
+    assert_array_equal(array.reshape(-1)[4:8].get(), [1, 0, -1, -1])
+    assert (array[3][2], len(array), array[9:].shape, array[3:1].shape) == (7, 4, (0, 6), (0, 6))
+    assert_array_equal(array.view("u2").get(), array.get().view("u2"))
+    assert list(array[0]) == [5, 4, 3, 2, 1, 0]
+
+
+def test_copies_are_apart_and_may_cross_contexts(gpu):
+    array = gpu.array([1, 2], "i4")
+    copies = [
+        array.copy(),
+        copy.copy(array),
+        copy.deepcopy(array),
+        ag.Context(gpu.device).empty(2, "i4"),
+    ]
+    copies[-1].set(array)
+    array.fill(9)
+    assert [list(each) for each in copies] == [[1, 2]] * 4
+
+
+def test_records_are_cast_by_name(gpu):
+    array = gpu.zeros(1, [("a", "i4"), ("b", "f4")])
+    array.set(np.array([(2.5, 7)], [("b", ">f8"), ("a", "u1")]))
+    assert array.get().tolist() == [(7, 2.5)]
+    with pytest.raises(ValueError, match="records of c, a"):
+        array.set(np.zeros(1, [("c", "i4"), ("a", "f4")]))
+
+
+@pytest.mark.parametrize(
+    ("action", "error", "message"),
+    [
+        (lambda gpu: gpu.array(["text"]), ValueError, "can't take the dtype"),
+        (lambda gpu: gpu.array([object()]), ValueError, "can't take the dtype"),
+        (lambda gpu: gpu.zeros(1, [("a", "O")]), ValueError, "can't take the dtype"),
+        (lambda gpu: gpu.zeros(1, np.longdouble), ValueError, "can't take the dtype"),
+        (lambda gpu: gpu.zeros(1, [("a b", "i4")]), ValueError, "no C identifier"),
+        (lambda gpu: gpu.empty((-1, -1), "f4"), ValueError, "negative"),
+        (lambda gpu: gpu.empty((1 << 32, 1 << 32), "f4"), MemoryError, "2\\*\\*64"),
+        (lambda gpu: gpu.empty(1 << 50, "f4"), MemoryError, "can't allocate"),
+        (lambda gpu: gpu.empty(4, "f4")[4], IndexError, "outside a length of 4"),
+        (lambda gpu: gpu.empty(4, "f4")[::2], ValueError, "step"),
+        (lambda gpu: gpu.empty((2, 2), "f4")[0, 1], ValueError, "first axis"),
+        (lambda gpu: gpu.empty(4, "f4").reshape(3), ValueError, "reshape"),
+        (lambda gpu: gpu.empty(3, "f4").view("f8"), ValueError, "12 bytes"),
+        (lambda gpu: gpu.empty(4, "f4").set([1, 2]), ValueError, "broadcast"),
+        (lambda gpu: gpu.empty(4, "f4").set(gpu.empty(4, "i4")), ValueError, "can't copy"),
+        (lambda gpu: pickle.dumps(gpu.empty(4, "f4")), TypeError, "pickle"),
+        (copy.copy, TypeError, "can't be copied"),
+        (lambda gpu: copy.copy(gpu.queue.record()), TypeError, "can't be copied"),
+        (
+            lambda gpu: ag.Context("no such card"),
+            ag.NoDeviceError,
+            "no device matches 'no such card'",
+        ),
+    ],
+)
+def test_bad_input_says_what_is_wrong(gpu, action, error, message):
+    with pytest.raises(error, match=message):
+        action(gpu)
+
+
+def test_a_context_ends_with_its_last_child_and_needs_no_collector(gpu):
+    gc.disable()
+    try:
+        context = ag.Context(gpu.device)
+        seen = weakref.ref(context)
+        kernel = context.build(
+            "typedef struct { int a; } S; kernel void k(global S *s) { s->a = 4; }"
+        ).k
+        array = context.zeros(1, [("a", "i4")])
+        queue = context.new_queue()
+        del context
+        kernel(array, items=1, queue=queue)
+        assert array.get(queue=queue)["a"] == 4
+        del kernel, array, queue
+        assert seen() is None
+    finally:
+        gc.enable()

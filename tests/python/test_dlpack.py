@@ -1,0 +1,155 @@
+import os
+import weakref
+
+import numpy as np
+import pytest
+
+import anygpu as ag
+
+SLOW = """extern "C" __global__ void k(int *x, long long cycles) {
+    for (long long start = clock64(); clock64() - start < cycles;) {}
+    x[threadIdx.x] += 1; }"""
+CYCLES = 200_000_000
+
+
+@pytest.fixture(scope="module")
+def cuda():
+    if not any(device.backend == "cuda" for device in ag.devices()):
+        pytest.skip("there is no CUDA device")
+    return ag.Context("cuda:0")
+
+
+class WithCupy:
+    def __init__(self):
+        self.module = pytest.importorskip("cupy")
+        self.side_stream = lambda: self.module.cuda.Stream(non_blocking=True)
+        self.zeros = lambda *shape: self.module.zeros(shape, "i4")
+        self.address = lambda tensor: tensor.data.ptr
+        self.stream = lambda: self.module.cuda.get_current_stream().ptr
+        self.slow = self.module.RawKernel(SLOW, "k")
+
+    def add_one_slowly(self, tensor):
+        self.slow((1,), (4,), (tensor, np.int64(CYCLES)))
+
+
+class WithTorch:
+    def __init__(self):
+        self.module = torch = pytest.importorskip("torch")
+        self.side_stream = lambda: torch.cuda.stream(torch.cuda.Stream())
+        self.zeros = lambda *shape: torch.zeros(shape, dtype=torch.int32, device="cuda")
+        self.address = lambda tensor: tensor.data_ptr()
+        self.stream = lambda: torch.cuda.current_stream().cuda_stream
+
+    def add_one_slowly(self, tensor):
+        self.module.cuda._sleep(CYCLES)
+        tensor += 1
+
+
+@pytest.fixture(
+    params=[(WithCupy, False), (WithCupy, True), (WithTorch, False), (WithTorch, True)],
+    ids=["cupy", "cupy-side", "torch", "torch-side"],
+)
+def other(request, cuda):
+    """Warmed up, since a library's first use of a kernel would order everything by itself."""
+    kind, has_side_stream = request.param
+    library = kind()
+    library.add_one_slowly(library.zeros(4))
+    (library.zeros(4) + 0).tolist()
+    if has_side_stream:
+        with library.side_stream():
+            (library.zeros(4) + 0).tolist()
+            yield library
+    else:
+        yield library
+
+
+def test_their_stream_follows_our_work_on_any_queue(cuda, other):
+    kernel = cuda.build(SLOW).k
+    for queue in None, cuda.new_queue():
+        array = cuda.zeros(6, "i4")[2:]
+        address, _ = array.native
+        kernel(array, CYCLES, groups=1, group=4, queue=queue)
+        tensor = other.module.from_dlpack(array)
+        assert (tensor + 0).tolist() == [1] * 4
+        assert other.address(tensor) == address
+
+
+def test_our_queue_follows_their_work(cuda, other):
+    tensor = other.zeros(6)[2:]
+    other.add_one_slowly(tensor)
+    array = cuda.from_dlpack(tensor)
+    assert list(array.get()) == [1] * 4
+    assert array.native == (other.address(tensor), 0)
+
+
+def test_a_tensor_is_an_argument_and_a_stream_a_queue(cuda, other):
+    kernel = cuda.build(SLOW).k
+    tensor = other.zeros(4)
+    other.add_one_slowly(tensor)
+    kernel(tensor, CYCLES, groups=1, group=4)
+    assert tensor.tolist() == [2] * 4
+    queue = cuda.new_queue(other.stream())
+    array = cuda.from_dlpack(tensor, queue=queue)
+    kernel(array, CYCLES, groups=1, group=4, queue=queue)
+    assert tensor.tolist() == [3] * 4
+
+
+def test_memory_outlives_whichever_side_lets_go_first(cuda, other):
+    array = cuda.array([[1, 2], [3, 4]], "i4")
+    alive = weakref.ref(array)
+    tensor = other.module.from_dlpack(array)
+    del array
+    assert tensor.tolist() == [[1, 2], [3, 4]]
+    del tensor
+    assert alive() is None
+
+    cuda.build(SLOW).k(cuda.from_dlpack(other.zeros(4)), CYCLES, groups=1, group=4)
+    successor = other.zeros(4)
+    cuda.wait()
+    assert successor.tolist() == [0] * 4
+
+
+def test_only_c_order_is_shared(cuda, other):
+    assert cuda.from_dlpack(other.zeros(1, 3).T).shape == (3, 1)
+    assert cuda.from_dlpack(other.zeros(0, 3)).shape == (0, 3)
+    assert tuple(other.module.from_dlpack(cuda.zeros((0, 3), "f4")).shape) == (0, 3)
+    with pytest.raises(BufferError, match="contiguous"):
+        cuda.from_dlpack(other.zeros(2, 3).T)
+
+
+def test_opencl_says_what_to_do_instead():
+    with pytest.raises(BufferError, match="needs the cuda backend"):
+        ag.Context("opencl:0").zeros(1, "f4").__dlpack__()
+
+
+def test_capsules_on_a_stand_in_for_the_driver(python):
+    folder = os.environ.get("ANYGPU_TEST_STANDIN")
+    if not folder:
+        pytest.skip("ANYGPU_TEST_STANDIN names no folder with the stand-in")
+    script = """if True:
+        import weakref, numpy as np, pytest, anygpu as ag
+        class Old:
+            def __init__(self, array): self.array = array
+            def __dlpack_device__(self): return self.array.__dlpack_device__()
+            def __dlpack__(self, stream): return self.array.__dlpack__(stream=stream)
+        ours, theirs = ag.Context("cuda:0"), ag.Context("cuda:0")
+        for wrap in Old, lambda array: array:
+            array = theirs.array(np.arange(6).reshape(3, 2), "c8")[1:]
+            alive = weakref.ref(array)
+            array.__dlpack__(), array.__dlpack__(max_version=(1, 3), stream=-1)
+            view = ours.from_dlpack(wrap(array))[1:]
+            view.fill(1j)
+            assert array.get().tolist() == [[2, 3], [1j, 1j]]
+            del array
+            assert alive()
+            del view
+            assert not alive()
+        with pytest.raises(BufferError, match="not on cuda:0"):
+            ours.from_dlpack(np.zeros(1))
+        with pytest.raises(BufferError, match="DLPack has no"):
+            ours.zeros(1, [("a", "i4")]).__dlpack__()
+        kept_to_the_end = ours.from_dlpack(theirs.zeros(1, "f4"))
+        print(ours.device.name)
+    """
+    path = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    assert python(script, LD_LIBRARY_PATH=path) == "Stand-in Alpha\n"

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+import anygpu as ag
+
+STATE = "typedef struct { int n; float time, gravity[2]; float *x; const float *v; } State;"
+STEP = "KERNEL void step(GLOBAL State *s) { for (int i = 0; i < s->n; i++) s->x[i] += s->v[i] * s->gravity[1]; s->time += 0.5f; }"
+
+
+@pytest.fixture(autouse=True)
+def _needs_addresses(gpu):
+    if not gpu.device.has_addressable_buffers:
+        pytest.skip("the device has no shared virtual memory")
+
+
+@pytest.fixture
+def state(gpu):
+    return gpu.mirror(
+        x=np.zeros(6, ">f4")[::2], v=np.array([1, 2, 3], "f4"), n=3, time=1, gravity=(0, 10)
+    )
+
+
+def test_it_goes_as_one_struct_and_comes_back_changed(build, state):
+    step = build(STATE + STEP).step
+    x = state["x"]
+    step(state, items=1)
+    step(state, items=1)
+    assert (list(x), state["time"]) == ([0, 0, 0], 1)
+    state.pull()
+    assert (list(x), state["time"], list(state["gravity"])) == ([20, 40, 60], 2, [0, 10])
+
+
+def test_its_struct_can_be_generated(build, state):
+    state["time"] = 1.0
+    build(STEP, types={"State": state}).step(state, items=1)
+    assert (list(state.pull()["x"]), state["time"]) == ([10, 20, 30], 1.5)
+    assert "double time;" in ag.declaration("State", state, "cuda")
+
+
+def test_fields_are_pushed_and_pulled_alone_and_may_change_size(build, state):
+    step = build(STATE + STEP).step
+    step(state, items=1)
+    state["v"][:] = 100
+    state["n"] = 1  # This must not undo the kernel's `time`, nor push `v`.
+    step(state, items=1)
+    assert (state.pull("time")["time"], list(state["x"])) == (2, [0, 0, 0])
+    assert list(state.pull("x")["x"]) == [20, 20, 30]
+    state.push("v")
+    state["x"] = np.ones(5, "f4")
+    step(state, items=1)
+    assert list(state.pull()["x"]) == [1001, 1, 1, 1, 1]
+
+
+def test_the_devices_values_carry_over_to_another_layout_and_to_a_value(build, state):
+    other = "typedef struct { float *v, *x; double time; long n; double gravity[2]; } State;"
+    by_value = build(other + "KERNEL void k(State s) { s.x[0] += s.time; }").k
+    by_value(state, items=1)
+    build(STATE + STEP).step(state, items=1)
+    by_value(state, items=1)
+    build(other + STEP).step(state, items=1)
+    by_value(state, items=1)
+    assert (list(state.pull()["x"]), state["time"]) == ([24.5, 40, 60], 2)
+
+
+def test_a_pull_follows_swapped_pointers_and_repacks_records(gpu, build):
+    kernel = build("""typedef struct { double mass; char id; } Body; typedef struct { int *a, *b; Body *bodies; int *none; float2 z; } S;
+        KERNEL void k(GLOBAL S *s) { GLOBAL int *t = s->a; s->a = s->b; s->b = t; s->bodies[1].mass += s->bodies[1].id + !s->none; s->z.y++; }""").k
+    bodies = np.array([(1, 7, 2), (3, 8, 4)], [("id", "i1"), ("spare", "i2"), ("mass", "f8")])
+    mirror = gpu.mirror(
+        a=np.array([1], "i4"), b=np.array([2], "i4"), bodies=bodies, none=None, z=1 + 2j
+    )
+    kernel(mirror, items=1)
+    mirror.pull()
+    assert (mirror["a"], mirror["b"], mirror["z"], bodies.tolist()) == (
+        2,
+        1,
+        1 + 3j,
+        [(1, 7, 2), (3, 8, 8)],
+    )
+
+
+def test_what_does_not_fit_is_refused_and_changes_nothing(gpu, state):
+    step = gpu.build(STATE + STEP.replace("KERNEL", "kernel").replace("GLOBAL", "global")).step
+    with pytest.raises(ag.ArgumentError, match="'time' is missing"):
+        step(gpu.mirror(n=1), items=1)
+    step(state, items=1)
+    for name, value, message in [
+        ("n", 0.5, "State.n expects int32"),
+        ("x", np.zeros(3), "a buffer of f64"),
+        ("dt", 1, "its fields are: x, v"),
+    ]:
+        with pytest.raises(ag.Error, match=message):
+            state[name] = value
+    step(state, items=1)
+    assert (list(state.pull()["x"]), state["n"]) == ([20, 40, 60], 3)
