@@ -118,12 +118,15 @@ class Context:
         return Queue(self, self._queue_id, is_owned=False)
 
     def new_queue(self, native: int | None = None) -> Queue:
-        """A new queue, or one over another library's CUDA stream or cl_command_queue."""
+        """A new queue, or one over another library's CUDA stream or cl_command_queue.
+
+        Its work follows the default queue's present work."""
         if native is None:
             id = word(lib.ag_queue_create, self._id)
         else:
             id = word(lib.ag_queue_adopt, self._id, operator.index(native))
         queue = Queue(self, id, is_owned=True)
+        queue.after(self.queue.record())
         self._queues.add(queue)
         return queue
 

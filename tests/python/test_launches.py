@@ -164,6 +164,19 @@ def test_events_order_queues_and_time_them(gpu):
     assert end.seconds_since(start) > 0
 
 
+@pytest.mark.parametrize("is_made_first", [True, False])
+def test_zeros_are_there_before_any_queue_uses_them(gpu, is_made_first):
+    context = ag.Context(gpu.device)
+    kernel = context.build(SLOW).k
+    busy = context.zeros(1, "u4")
+    queue = context.new_queue() if is_made_first else None
+    kernel(busy, 30_000_000, items=1)
+    x = context.zeros(1, "u4")
+    x.set([7], queue=queue or context.new_queue())
+    context.wait()
+    assert x[0] == 7
+
+
 @pytest.mark.parametrize(
     "wait", [lambda x: x.context.wait(), lambda x: x.context.queue.record().wait(), ag.Array.get]
 )
