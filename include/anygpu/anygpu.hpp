@@ -58,7 +58,7 @@ public:
     }
 
 protected:
-    Handle handle_{};
+    Handle handle_{}; /* NOLINT(misc-non-private-member-variables-in-classes) */
 };
 
 namespace detail {

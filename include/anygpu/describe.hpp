@@ -21,7 +21,7 @@ namespace ag {
 template <class T, size_t N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) Vector {
     static_assert(N == 2 || N == 3 || N == 4 || N == 8 || N == 16,
                   "a vector has 2, 3, 4, 8 or 16 lanes");
-    T lanes[N == 3 ? 4 : N];
+    T lanes[N == 3 ? 4 : N]; /* NOLINT(misc-non-private-member-variables-in-classes) */
 
     T &operator[](size_t lane) {
         return lanes[lane];
@@ -65,13 +65,15 @@ inline thread_local bool is_describing;
 
 /* Lives around every call of `find`. */
 struct Describing {
-    std::lock_guard<std::mutex> lock{description_mutex};
     Describing() {
         is_describing = true;
     }
     ~Describing() {
         is_describing = false;
     }
+
+private:
+    std::lock_guard<std::mutex> lock_{description_mutex};
 };
 
 template <class T> ag_type find(Tag<T>);

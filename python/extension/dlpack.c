@@ -139,7 +139,7 @@ PyObject *import_tensor(PyObject *module, PyObject *capsule) {
     if (!keeper)
         return NULL;
     PyCapsule_SetName(capsule, is_versioned ? "used_dltensor_versioned" : "used_dltensor");
-    return Py_BuildValue(
-        "NK(iii)NN", keeper, (unsigned long long)((uintptr_t)t->data + t->byte_offset), t->kind,
-        t->bits, t->lanes, tuple_of(t->shape, t->rank), tuple_of(t->strides, t->rank));
+    unsigned long long address = (uintptr_t)t->data + t->byte_offset;
+    return Py_BuildValue("NK(iii)NN", keeper, address, t->kind, t->bits, t->lanes,
+                         tuple_of(t->shape, t->rank), tuple_of(t->strides, t->rank));
 }

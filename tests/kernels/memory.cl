@@ -21,7 +21,7 @@ TEST(local_variables_and_pointers) {
     CHECK(*mine == i && read_local(row, count - 1 - i) == 7 - i && *shared == 3);
     constant int steps[] = {4, 5};
     __constant int *step = steps + one;
-  private
+private
     int own = *step;
     CHECK(own == 5);
 }

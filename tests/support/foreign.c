@@ -15,8 +15,10 @@ bool is_cuda(void) {
     if (!equal(device->backend, "cuda"))
         return false;
     void *library = os_library_open("libcuda.so.1", NULL);
-#define BIND(result, name, parameters) cr_assert(os_library_bind(library, #name, &cu.name));
+    bool is_whole = true;
+#define BIND(result, name, parameters) is_whole &= os_library_bind(library, #name, &cu.name);
     DRIVER_FUNCTIONS(BIND)
+    cr_assert(is_whole);
     return true;
 }
 
