@@ -45,6 +45,9 @@ add_executable(test-host ${sources} ../src/cli/npy.c)
 target_link_libraries(test-host PRIVATE test_support anygpu_lang)
 target_compile_definitions(test-host PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_test(NAME host COMMAND test-host)
+add_test(NAME beside-a-gpu COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/beside-a-gpu" $<TARGET_FILE:test-host>
+         --filter "@(discovery|machine)/*")
+set_tests_properties(beside-a-gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 # The CUDA plugin on the real NVRTC and a stand-in for the driver.
 add_library(standin SHARED cuda/standin.c)

@@ -113,8 +113,10 @@ Test(discovery, a_platform_with_no_device_is_passed_over) {
 }
 
 Test(discovery, a_driver_that_is_too_old_is_a_fault_only_if_it_has_a_device) {
-    const char *report = SUCCEEDS("STANDIN_MODE='old empty' anygpu doctor").out;
-    CONTAINS(report, "lacks OpenCL 1.2, and has no device");
+    /* Its exit status depends on whether the machine has a GPU. */
+    const char *report = shell("STANDIN_MODE='old empty' anygpu doctor").out;
+    CONTAINS(report, "libamdocl64.so: lacks OpenCL 1.2, and has no device",
+             "builds and runs a kernel");
     cr_assert(!strstr(report, "install a newer driver"), "%s", report);
     CONTAINS(shell("STANDIN_MODE='old gpu' anygpu doctor").out, "install a newer driver");
 }
