@@ -1,4 +1,5 @@
 /* Finding OpenCL drivers and NVRTC, and the doctor. The stand-in for AMD's driver needs PoCL. */
+#include "base/machine.h"
 #include "base/os.h"
 #include "support/support.h"
 
@@ -112,9 +113,18 @@ Test(discovery, a_platform_with_no_device_is_passed_over) {
              "\"fix\": \"unset CUDA_VISIBLE_DEVICES\"");
 }
 
+static void ignore_finding(void *unused, const ag_finding *finding) {
+    (void)unused;
+    (void)finding;
+}
+
 Test(discovery, a_driver_that_is_too_old_is_a_fault_only_if_it_has_a_device) {
-    /* Its exit status depends on whether the machine has a GPU. */
-    const char *report = shell("STANDIN_MODE='old empty' anygpu doctor").out;
+    Outcome doctor = shell("STANDIN_MODE='old empty' anygpu doctor");
+    const char *report = doctor.out;
+    /* The doctor also exits with 1 for a real GPU that is out of reach. */
+    bool has_gpu = machine_survey("", ignore_finding, NULL) != NULL;
+    cr_assert(doctor.status == 0 || (doctor.status == 1 && has_gpu), "exit status %d: %s",
+              doctor.status, report);
     CONTAINS(report, "libamdocl64.so: lacks OpenCL 1.2, and has no device",
              "builds and runs a kernel");
     cr_assert(!strstr(report, "install a newer driver"), "%s", report);
