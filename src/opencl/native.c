@@ -16,6 +16,7 @@ void *opencl_context_native(ag_plugin_context *context) {
 }
 
 void *opencl_queue_native(ag_plugin_queue *queue) {
+    queue->is_shared = true;
     return queue->queue;
 }
 
@@ -58,7 +59,7 @@ ag_status opencl_queue_adopt(ag_plugin_context *context, void *native, ag_plugin
     if (!*queue)
         return opencl_fail_memory();
     TABLE_OF(native)->clRetainCommandQueue(native);
-    **queue = (ag_plugin_queue){context->cl, native};
+    **queue = (ag_plugin_queue){context->cl, native, .is_shared = true};
     return AG_OK;
 }
 

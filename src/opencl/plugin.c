@@ -59,15 +59,21 @@ static void queue_destroy(ag_plugin_queue *queue) {
     free(queue);
 }
 
+static cl_int finish(ag_plugin_queue *queue) {
+    uint64_t enqueued = queue->enqueued;
+    cl_int error = queue->cl->clFinish(queue->queue);
+    if (!error)
+        queue->finished = enqueued;
+    return error;
+}
+
 static ag_status queue_wait(ag_plugin_queue *queue) {
-    const OpenClApi *cl = queue->cl;
-    return check_completion(cl->clFinish(queue->queue), "clFinish");
+    return check_completion(finish(queue), "clFinish");
 }
 
 static ag_status queue_await(ag_plugin_queue *queue, ag_plugin_event *event) {
-    const OpenClApi *cl = queue->cl;
     cl_event awaited = event->marker;
-    return CHECKED(clEnqueueBarrierWithWaitList, queue->queue, 1, &awaited, NULL);
+    return CHECKED_ENQUEUE(queue, clEnqueueBarrierWithWaitList, 1, &awaited, NULL);
 }
 
 static void event_destroy(ag_plugin_event *event) {
@@ -83,7 +89,7 @@ static ag_status event_record(ag_plugin_queue *queue, ag_plugin_event **event) {
     if (!fresh)
         return opencl_fail_memory();
     fresh->cl = cl;
-    ag_status status = CHECKED(clEnqueueMarkerWithWaitList, queue->queue, 0, NULL, &fresh->marker);
+    ag_status status = CHECKED_ENQUEUE(queue, clEnqueueMarkerWithWaitList, 0, NULL, &fresh->marker);
     /* Without a flush, a poll or another queue could wait for ever. */
     if (!status)
         status = CHECKED(clFlush, queue->queue);
@@ -213,71 +219,72 @@ static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
 
 /* Our queues take timestamps for events, which on NVIDIA's driver doubles the time of a small copy.
  * So one that is waited for goes through a queue that takes none, after the work before it. */
-static cl_int choose_queue(const ag_plugin_queue *queue, ag_plugin_place place, uint64_t bytes,
-                           bool waits, cl_command_queue *chosen) {
+static cl_int choose_queue(ag_plugin_queue **queue, ag_plugin_place place, uint64_t bytes,
+                           bool waits, ag_plugin_queue *aside) {
     const ag_plugin_context *context = place.memory->context;
-    bool goes_aside = waits && bytes <= 1 << 20 && context->device->is_nvidia;
-    *chosen = goes_aside ? context->housekeeping : queue->queue;
-    return goes_aside ? queue->cl->clFinish(queue->queue) : CL_SUCCESS;
+    ag_plugin_queue *own = *queue;
+    if (!waits || bytes > 1 << 20 || !context->device->is_nvidia)
+        return CL_SUCCESS;
+    *aside = (ag_plugin_queue){context->cl, context->housekeeping};
+    *queue = aside;
+    return own->is_shared || own->finished != own->enqueued ? finish(own) : CL_SUCCESS;
 }
 
 static ag_status read_memory(ag_plugin_queue *queue, ag_plugin_place from, uint64_t bytes, void *to,
                              bool waits) {
-    cl_command_queue chosen;
-    cl_int error = choose_queue(queue, from, bytes, waits, &chosen);
+    ag_plugin_queue aside;
+    cl_int error = choose_queue(&queue, from, bytes, waits, &aside);
     if (!error)
-        error = queue->cl->clEnqueueReadBuffer(chosen, from.memory->buffer, waits, from.offset,
-                                               bytes, to, 0, NULL, NULL);
+        error = ENQUEUE(queue, clEnqueueReadBuffer, from.memory->buffer, waits, from.offset, bytes,
+                        to, 0, NULL, NULL);
     return check_completion(error, "clEnqueueReadBuffer");
 }
 
+/* A blocking write need only have taken the data, while another queue may be about to read it. So
+ * clFinish follows, and a small write is faster if that is its only wait. */
 static ag_status write_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
                               const void *from, bool waits) {
-    cl_command_queue chosen;
-    cl_int error = choose_queue(queue, to, bytes, waits, &chosen);
+    ag_plugin_queue aside;
+    cl_int error = choose_queue(&queue, to, bytes, waits, &aside);
     if (!error)
-        error = queue->cl->clEnqueueWriteBuffer(chosen, to.memory->buffer, waits, to.offset, bytes,
-                                                from, 0, NULL, NULL);
-    /* A blocking write need only have taken the data, while another queue may be about to read it.
-     */
+        error = ENQUEUE(queue, clEnqueueWriteBuffer, to.memory->buffer, waits && bytes > 64 << 10,
+                        to.offset, bytes, from, 0, NULL, NULL);
     if (!error && waits)
-        error = queue->cl->clFinish(chosen);
+        error = finish(queue);
     return (waits ? check_completion : opencl_check)(error, "clEnqueueWriteBuffer");
 }
 
 static ag_status copy_memory(ag_plugin_queue *queue, ag_plugin_place to, ag_plugin_place from,
                              uint64_t bytes) {
-    const OpenClApi *cl = queue->cl;
-    return CHECKED(clEnqueueCopyBuffer, queue->queue, from.memory->buffer, to.memory->buffer,
-                   from.offset, to.offset, bytes, 0, NULL, NULL);
+    return CHECKED_ENQUEUE(queue, clEnqueueCopyBuffer, from.memory->buffer, to.memory->buffer,
+                           from.offset, to.offset, bytes, 0, NULL, NULL);
 }
 
 static ag_status copy_box(ag_plugin_queue *queue, const ag_plugin_command *copy) {
-    const OpenClApi *cl = queue->cl;
     const ag_plugin_side *to = &copy->to;
     const ag_plugin_side *from = &copy->from;
     const size_t to_origin[3] = {to->place.offset};
     const size_t from_origin[3] = {from->place.offset};
     if (to->host)
-        return check_completion(cl->clEnqueueReadBufferRect(
-                                    queue->queue, from->place.memory->buffer, CL_FALSE, from_origin,
-                                    to_origin, copy->size, from->row_pitch, from->plane_pitch,
-                                    to->row_pitch, to->plane_pitch, to->host, 0, NULL, NULL),
+        return check_completion(ENQUEUE(queue, clEnqueueReadBufferRect, from->place.memory->buffer,
+                                        CL_FALSE, from_origin, to_origin, copy->size,
+                                        from->row_pitch, from->plane_pitch, to->row_pitch,
+                                        to->plane_pitch, to->host, 0, NULL, NULL),
                                 "clEnqueueReadBufferRect");
     if (from->host)
-        return CHECKED(clEnqueueWriteBufferRect, queue->queue, to->place.memory->buffer, CL_FALSE,
-                       to_origin, from_origin, copy->size, to->row_pitch, to->plane_pitch,
-                       from->row_pitch, from->plane_pitch, from->host, 0, NULL, NULL);
-    return CHECKED(clEnqueueCopyBufferRect, queue->queue, from->place.memory->buffer,
-                   to->place.memory->buffer, from_origin, to_origin, copy->size, from->row_pitch,
-                   from->plane_pitch, to->row_pitch, to->plane_pitch, 0, NULL, NULL);
+        return CHECKED_ENQUEUE(queue, clEnqueueWriteBufferRect, to->place.memory->buffer, CL_FALSE,
+                               to_origin, from_origin, copy->size, to->row_pitch, to->plane_pitch,
+                               from->row_pitch, from->plane_pitch, from->host, 0, NULL, NULL);
+    return CHECKED_ENQUEUE(queue, clEnqueueCopyBufferRect, from->place.memory->buffer,
+                           to->place.memory->buffer, from_origin, to_origin, copy->size,
+                           from->row_pitch, from->plane_pitch, to->row_pitch, to->plane_pitch, 0,
+                           NULL, NULL);
 }
 
 static ag_status fill_memory(ag_plugin_queue *queue, ag_plugin_place to, uint64_t bytes,
                              const void *pattern, size_t pattern_bytes) {
-    const OpenClApi *cl = queue->cl;
-    return CHECKED(clEnqueueFillBuffer, queue->queue, to.memory->buffer, pattern, pattern_bytes,
-                   to.offset, bytes, 0, NULL, NULL);
+    return CHECKED_ENQUEUE(queue, clEnqueueFillBuffer, to.memory->buffer, pattern, pattern_bytes,
+                           to.offset, bytes, 0, NULL, NULL);
 }
 
 static const char *compiler(ag_plugin_context *context) {

@@ -5,6 +5,7 @@
 #include "opencl/discovery.h"
 
 #include <anygpu/plugin.h>
+#include <stdatomic.h>
 
 typedef struct Device {
     ag_device_info info;
@@ -45,7 +46,20 @@ ag_status opencl_fail_memory(void);
 struct ag_plugin_queue {
     const OpenClApi *cl;
     cl_command_queue queue;
+    /* Counts of commands. They spare an idle queue a clFinish, which takes NVIDIA's 1 µs. */
+    _Atomic uint64_t enqueued, finished;
+    atomic_bool is_shared; /* the application may add commands that are not counted */
 };
+
+static inline cl_int count_command(ag_plugin_queue *queue, cl_int error) {
+    queue->enqueued++;
+    return error;
+}
+
+/* The only way to put a command on such a queue. */
+#define ENQUEUE(on, function, ...) count_command(on, (on)->cl->function((on)->queue, __VA_ARGS__))
+#define CHECKED_ENQUEUE(on, function, ...) \
+    opencl_check(ENQUEUE(on, function, __VA_ARGS__), #function)
 
 struct ag_plugin_event {
     const OpenClApi *cl;

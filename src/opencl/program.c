@@ -250,8 +250,8 @@ ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
             return opencl_check(error, "clSetKernelArg");
     }
     bool has_offset = launch->offset[0] | launch->offset[1] | launch->offset[2];
-    cl_int error = cl->clEnqueueNDRangeKernel(queue->queue, kernel->kernel, launch->dims,
-                                              has_offset ? launch->offset : NULL, launch->items,
-                                              launch->group, 0, NULL, NULL);
+    cl_int error =
+        ENQUEUE(queue, clEnqueueNDRangeKernel, kernel->kernel, launch->dims,
+                has_offset ? launch->offset : NULL, launch->items, launch->group, 0, NULL, NULL);
     return UNLIKELY(error) ? fail_launch(kernel, launch, error) : AG_OK;
 }

@@ -1,3 +1,4 @@
+#include "support/foreign.h"
 #include "support/support.h"
 
 DEVICE_SUITE(queues);
@@ -14,6 +15,35 @@ Test(queues, an_event_orders_one_against_another) {
     OK(ag_queue_copy(consumer, y, 0, x, 0, 1));
     OK(ag_queue_wait(consumer));
     HOLDS(y, uint32_t, slow_result(0));
+}
+
+/* The default queue is idle when the slow work starts on another. */
+static ag_event start_slow_work(ag_buffer x) {
+    ag_queue producer = new_queue();
+    OK(ag_buffer_write(x, 0, 1, &(uint32_t){0}));
+    OK(ag_context_wait(gpu));
+    OK(AG_LAUNCH(slow_kernel(), AG_GRID(.items = ag_1d(1), .queue = producer), x, SLOW_STEPS));
+    return event_on(producer);
+}
+
+Test(queues, a_small_blocking_copy_comes_after_all_that_its_queue_was_given) {
+    ag_buffer x = zeros(AG_U32, 1);
+    OK(ag_queue_await(default_queue(), start_slow_work(x)));
+    HOLDS(x, uint32_t, slow_result(0));
+
+    OK(AG_LAUNCH(slow_kernel(), ag_items(1), x, SLOW_STEPS));
+    OK(ag_buffer_write(x, 0, 1, &(uint32_t){7}));
+    OK(ag_context_wait(gpu));
+    HOLDS(x, uint32_t, 7);
+
+    void *context;
+    void *queue;
+    void *event;
+    OK(ag_context_native(gpu, &context));
+    OK(ag_queue_native(default_queue(), &queue));
+    OK(ag_event_native(start_slow_work(x), &event));
+    foreign_await(context, queue, event);
+    HOLDS(x, uint32_t, slow_result(0));
 }
 
 Test(queues, waiting_on_the_context_covers_them_all) {
