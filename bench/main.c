@@ -33,7 +33,7 @@ static void bench_backend(const char *backend, const Runner *bare, bool is_trial
         fprintf(stderr, "Skipped %s\n", ag_error_message());
         return;
     }
-    if (devices[0]->type != AG_DEVICE_GPU && !is_trial) {
+    if (devices[0]->type != AG_DEVICE_GPU && !is_trial && !(only && equal(only, "copies"))) {
         fprintf(stderr, "Skipped %s: it has no GPU\n", backend);
         return;
     }
@@ -58,7 +58,7 @@ int main(int argc, char **argv) {
     if (argc > 1 && !is_trial && !only) {
         fprintf(
             stderr,
-            "usage: %s [--trial | launch | graph | alloc | copies | algorithms | triad | translated | compile | warm-build]\n--trial checks the benchmarks at a small size, on CPU devices too.\n",
+            "usage: %s [--trial | launch | graph | alloc | copies | algorithms | triad | translated | compile | warm-build]\n--trial checks the benchmarks at a small size, on CPU devices too. copies runs on those as well.\n",
             argv[0]);
         return 2;
     }
