@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SIGNATURE "anygpu cache 1 "
+#define SIGNATURE "anygpu cache 2 "
 #define HEX8 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define ENTRY_PATTERN HEX8 HEX8 HEX8 HEX8 HEX8 HEX8 HEX8 HEX8 ".anygpu"
 

@@ -67,6 +67,19 @@
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)                              \
     X(NVRTC_ERROR_INVALID_OPTION, 5)
 
+/* From CUDA 12.3 on. */
+#define EDGE_CONSTANTS(X)                        \
+    X(CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1) \
+    X(CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)
+
+#define EDGE_FUNCTIONS(X)                                                                          \
+    X(CUresult, cuGraphAddDependencies_v2, (CUgraph, const CUgraphNode *, const CUgraphNode *,     \
+                                            const CUgraphEdgeData *, size_t))
+
+#define CUgraphEdgeData_MEMBERS(X, S)                                                              \
+    X(S, unsigned char, from_port) X(S, unsigned char, to_port) X(S, unsigned char, type)          \
+    X(S, __typeof__(unsigned char[5]), reserved)
+
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(CUresult, cuInit, (unsigned))                                                                \
     X(CUresult, cuDriverGetVersion, (int *))                                                       \
@@ -172,6 +185,8 @@
     X(nvrtcResult, nvrtcCompileProgram, (nvrtcProgram, int, const char *const *))                  \
     X(nvrtcResult, nvrtcGetProgramLogSize, (nvrtcProgram, size_t *))                               \
     X(nvrtcResult, nvrtcGetProgramLog, (nvrtcProgram, char *))                                     \
+    X(nvrtcResult, nvrtcGetPTXSize, (nvrtcProgram, size_t *))                                      \
+    X(nvrtcResult, nvrtcGetPTX, (nvrtcProgram, char *))                                            \
     X(nvrtcResult, nvrtcGetCUBINSize, (nvrtcProgram, size_t *))                                    \
     X(nvrtcResult, nvrtcGetCUBIN, (nvrtcProgram, char *))                                          \
     X(nvrtcResult, nvrtcGetNumSupportedArchs, (int *))                                             \
@@ -192,13 +207,15 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 CUDA_TYPES(CUDA_TYPEDEF)
-enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) };
+enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) EDGE_CONSTANTS(CUDA_ENUMERATOR) };
 
 CUDA_STRUCTS(CUDA_STRUCT)
+CUDA_STRUCT(CUgraphEdgeData)
 
 typedef struct DriverApi {
     DRIVER_FUNCTIONS(CUDA_POINTER)
     OPTIONAL_DRIVER_FUNCTIONS(CUDA_POINTER)
+    EDGE_FUNCTIONS(CUDA_POINTER)
 } DriverApi;
 
 typedef struct NvrtcApi {

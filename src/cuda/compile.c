@@ -83,7 +83,16 @@ static void add_log(Compilation *c, nvrtcResult result, Text *image) {
     text_append(image, "", 1);
 }
 
+static void add_early_starters(Compilation *c, Text *image) {
+    size_t size = 0;
+    char *ptx = nvrtc.nvrtcGetPTXSize(c->program, &size) ? NULL : arena_alloc(&c->arena, size + 1);
+    if (ptx && !nvrtc.nvrtcGetPTX(c->program, ptx))
+        cuda_list_early_starters(ptx, image);
+    text_append(image, "", 1);
+}
+
 static nvrtcResult add_results(Compilation *c, Text *image) {
+    add_early_starters(c, image);
     for (size_t i = 0; i < c->build->expression_count; i++) {
         const char *symbol = NULL;
         if (nvrtc.nvrtcGetLoweredName(c->program, c->build->expressions[i], &symbol))

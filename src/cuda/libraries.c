@@ -16,6 +16,7 @@ static bool driver_ready;
 /* The first function that the library lacks, or null. */
 static const char *bind_driver(void *library, DriverApi *api) {
     OPTIONAL_DRIVER_FUNCTIONS(BIND_IF_PRESENT)
+    EDGE_FUNCTIONS(BIND_IF_PRESENT)
     DRIVER_FUNCTIONS(BIND)
     return NULL;
 }

@@ -39,6 +39,7 @@ struct ag_plugin_kernel {
     CUfunction function;
     uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
     bool needs_current_context;
+    bool may_start_early; /* see ptx.c */
 };
 
 extern const ag_plugin_host *host;
@@ -96,11 +97,16 @@ void cuda_survey(void (*add)(void *user, const ag_finding *finding), void *user)
 /* compile.c */
 ag_status cuda_require_compiler(void);
 
-/* Gives what a program is made from. That is the log, each expression and its mangled
- * name, an empty string, each with its null, and then the cubin at a multiple of 8. With
- * AG_ERROR_BUILD it is the log alone. */
+/* Gives what a program is made from. That is the log, the list of cuda_list_early_starters, each
+ * expression and its mangled name, an empty string, each with its null, and then the cubin at a
+ * multiple of 8. With AG_ERROR_BUILD it is the log alone. */
 ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
                              Text *image);
+
+/* ptx.c */
+
+/* Adds the symbols, with spaces, of the kernels that may start before the one before has ended. */
+void cuda_list_early_starters(const char *ptx, Text *symbols);
 
 /* program.c */
 ag_status cuda_program_save(ag_plugin_program *program, void **bytes, size_t *size);

@@ -18,9 +18,13 @@ static const char *next_string(const char *string) {
     return string + strlen(string) + 1;
 }
 
+static const char *early_starters(const ag_plugin_program *program) {
+    return next_string(program->image.data);
+}
+
 static ag_status load(ag_plugin_program *program) {
     const char *image = program->image.data;
-    const char *at = next_string(image);
+    const char *at = next_string(early_starters(program));
     while (*at)
         at = next_string(next_string(at));
     size_t start = (size_t)(at - image) / 8 * 8 + 8;
@@ -97,7 +101,8 @@ const char *cuda_program_log(ag_plugin_program *program) {
 }
 
 const char *cuda_program_symbol(ag_plugin_program *program, const char *expression) {
-    for (const char *at = next_string(program->image.data); *at; at = next_string(next_string(at)))
+    for (const char *at = next_string(early_starters(program)); *at;
+         at = next_string(next_string(at)))
         if (equal(at, expression))
             return next_string(at);
     return NULL;
@@ -160,6 +165,7 @@ ag_status cuda_kernel_create(ag_plugin_program *program, const char *symbol, siz
         return cuda_fail_memory();
     fresh->function = function;
     fresh->needs_current_context = !driver.cuLaunchKernelEx;
+    fresh->may_start_early = is_one_of(symbol, early_starters(program));
     fresh->shared_allowed = DEFAULT_SHARED_BYTES - info->local_bytes;
 
     *kernel = fresh;

@@ -52,6 +52,13 @@ bool can_ungroup(const Unit *unit, const Declaration *kernel);
     "#define __AG_ORIGINAL_END\n#define __AG_ALIAS(name, number)\n#endif\n"       \
     "#ifndef " GROUP_ATTRIBUTE "\n#define " GROUP_ATTRIBUTE "\n#endif\n"
 
+/* Starts every kernel for CUDA, so that a graph may start it while the one before is ending. */
+#define AWAIT_EARLIER "__AG_AWAIT_EARLIER"
+#define DEFINE_AWAIT_EARLIER                                                             \
+    "#if __CUDA_ARCH__ >= 900\n"                                                         \
+    "#define " AWAIT_EARLIER " asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n" \
+    "#else\n#define " AWAIT_EARLIER "\n#endif\n"
+
 /* With CUDA C's namespaces, as the host spells it. */
 const char *qualified_name(Unit *unit, const Token *name);
 

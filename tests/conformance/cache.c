@@ -56,7 +56,8 @@ static void use_the_cpu(void) {
 
 Test(cache, an_entry_that_is_damaged_or_not_private_is_built_again) {
     static const char *const harms[] = {"printf ruin | dd of=\"$f\" bs=1 seek=300 conv=notrunc",
-                                        "sed -i '1s/cache 1/cache 2/' \"$f\"", "chmod 666 \"$f\""};
+                                        "sed -i '1s/cache [1-9]/cache 0/' \"$f\"",
+                                        "chmod 666 \"$f\""};
     use_the_cpu();
     cr_assert(gives("", 5));
     for (size_t i = 0; i < COUNT_OF(harms); i++) {

@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include <stdlib.h>
+
 static ag_graph graph;
 static ag_queue recorder;
 
@@ -45,6 +47,42 @@ Test(graphs, run_nothing_until_replayed_and_then_every_step_in_order) {
     OK(ag_graph_replay(graph, queue));
     OK(ag_queue_wait(queue));
     HOLDS(x, int32_t, 912, 912, 91212);
+}
+
+/* Each item reads what two others, far apart, wrote in the step before. */
+static void check_relay(ag_language language, const char *qualifier, uint32_t count) {
+    enum { STEPS = 20 };
+    const char *source = formatted(
+        "KERNEL void k(GLOBAL unsigned *%s to, GLOBAL const unsigned *%s from, unsigned n) {\n"
+        "    to[ITEM] = from[n - 1 - ITEM] * 3 + from[n / 2] + ITEM;\n}",
+        qualifier, qualifier);
+    ag_kernel kernel = kernel_of(in_language(language, AG_PROGRAM(.source = source)), "k");
+    ag_buffer buffers[] = {zeros(AG_U32, count), zeros(AG_U32, count)};
+    uint32_t *wanted[] = {ARENA_ARRAY(&scratch, uint32_t, count),
+                          ARENA_ARRAY(&scratch, uint32_t, count)};
+    OK(ag_graph_create(gpu, &graph, &recorder));
+    for (size_t step = 0; step < STEPS; step++)
+        OK(AG_LAUNCH(kernel, RECORDED(count), buffers[~step & 1], buffers[step & 1], count));
+    size_t replays = device->type == AG_DEVICE_GPU && !getenv("ANYGPU_TEST_SMALL") ? 25 : 1;
+    for (size_t i = 0; i < replays; i++)
+        replay();
+    for (size_t step = 0; step < STEPS * replays; step++) {
+        const uint32_t *from = wanted[step & 1];
+        for (uint32_t i = 0; i < count; i++)
+            wanted[~step & 1][i] = from[count - 1 - i] * 3 + from[count / 2] + i;
+    }
+    expect_contents(__FILE__, __LINE__, buffers[0], wanted[0], count * sizeof(uint32_t));
+}
+
+Test(graphs, show_each_kernel_all_that_the_one_before_wrote) {
+    const uint32_t counts[] = {2, 1031, getenv("ANYGPU_TEST_SMALL") ? 2048 : 1 << 16};
+    EACH_LANGUAGE(language) {
+        for (size_t i = 0; i < COUNT_OF(counts); i++) {
+            check_relay(language, "", counts[i]);
+            check_relay(language, language == AG_LANGUAGE_CUDA_C ? "__restrict__" : "restrict",
+                        counts[i]);
+        }
+    }
 }
 
 Test(graphs, take_new_arguments_while_earlier_replays_keep_theirs) {

@@ -26,6 +26,9 @@
 #if CUDA_VERSION >= 12000
 CUDA_STRUCTS(DECLARE)
 #endif
+#if CUDA_VERSION >= 12030
+DECLARE(CUgraphEdgeData)
+#endif
 
 static const struct {
     const char *name;
@@ -33,6 +36,10 @@ static const struct {
 } declarations[] = {CUDA_CONSTANTS(CONSTANT) DRIVER_FUNCTIONS(FUNCTION) NVRTC_FUNCTIONS(FUNCTION)
 #if CUDA_VERSION >= 12000
                         CUDA_TYPES(TYPE) OPTIONAL_DRIVER_FUNCTIONS(FUNCTION) CUDA_STRUCTS(STRUCT)
+#endif
+#if CUDA_VERSION >= 12030
+                            EDGE_CONSTANTS(CONSTANT) EDGE_FUNCTIONS(FUNCTION)
+                                STRUCT(CUgraphEdgeData)
 #endif
 };
 

@@ -57,6 +57,57 @@ Test(plugin, a_graph_is_the_drivers_and_new_arguments_do_not_rebuild_it) {
     HOLDS(x, int32_t, 2, 2);
 }
 
+/* The count for a graph of a fill and two launches, where only the last can have one. */
+static int early_starts(const char *source, uint64_t items) {
+    ag_kernel k = kernel_from(source);
+    ag_buffer x = zeros(AG_I32, items);
+    ag_graph graph;
+    ag_grid grid = ag_items(items);
+    standin()->early_starts = 0;
+    OK(ag_graph_create(gpu, &graph, &grid.queue));
+    OK(ag_queue_fill(grid.queue, x, 0, 1, &(int32_t){1}));
+    OK(AG_LAUNCH(k, grid, x, x));
+    OK(AG_LAUNCH(k, grid, x, x));
+    OK(ag_graph_replay(graph, default_queue()));
+    return standin()->early_starts;
+}
+
+Test(plugin, a_graph_starts_a_kernel_early_only_if_all_its_loads_come_after_its_wait) {
+    static const struct {
+        int early_starts;
+        const char *source;
+    } cases[] = {
+        {1, "kernel void k(global int *x, global int *y) {}"},
+        {1, "kernel void k(global int *x, global const int *y) { x[get_global_id(0)] += *y; }"},
+        {1, "__global__ void k(int *x, const int *y) { x[blockIdx.x] += *y; }"},
+        {1, "__global__ void j(int *x) { *x = __ldg(x + 1); }\n"
+            "__global__ void k(int *x, int *y) { *x = *y; }\n"
+            "__global__ void l(int *x) { *x = __ldg(x + 1); }"},
+        {0, "kernel void k(global int *restrict x, global const int *restrict y) { *x = *y; }"},
+        {0, "constant int t[] = {3, 1, 4, 1, 5};\n"
+            "kernel void k(global int *x, global int *y) { *x = t[*y]; }"},
+        {0, "__global__ void j(int *x) {}\n__global__ void k(int *x, int *y) { *x = __ldg(y); }"},
+        {0, "__constant__ int c; __global__ void k(int *x, int *y) { *x = c; }"},
+        {0, "__device__ __noinline__ int f(int *y) { return __ldg(y); }\n"
+            "__global__ void k(int *x, int *y) { *x = f(y); }"}};
+    enter_folder();
+    setenv("ANYGPU_CACHE_DIR", "cache", 1);
+    /* The second round comes from the cache, and has a grid that no block size divides. */
+    for (size_t round = 0; round < 2; round++)
+        for (size_t i = 0; i < COUNT_OF(cases); i++)
+            cr_expect_eq(early_starts(cases[i].source, round ? 1031 : 1), cases[i].early_starts,
+                         "%s", cases[i].source);
+    leave_folder();
+}
+
+Test(plugin, a_graph_starts_no_kernel_early_before_sm_90) {
+    close_device();
+    setenv("STANDIN_SM", "86", 1);
+    open_device();
+    cr_assert_eq(early_starts("kernel void k(global int *x, global int *y) {}", 1), 0);
+    cr_assert_eq(early_starts("__global__ void k(int *x, int *y) {}", 1), 0);
+}
+
 /* An ungrouped variant is told of its extra work-items through the shared bytes. */
 Test(plugin, a_recorded_or_traced_launch_reaches_the_driver_as_a_plain_one_does) {
     static const char *const sources[] = {

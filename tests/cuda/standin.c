@@ -10,6 +10,7 @@
 #define PROTOTYPE(result, name, parameters) result name parameters;
 DRIVER_FUNCTIONS(PROTOTYPE)
 OPTIONAL_DRIVER_FUNCTIONS(PROTOTYPE)
+EDGE_FUNCTIONS(PROTOTYPE)
 
 enum {
     DEVICES = 2,
@@ -424,6 +425,7 @@ enum { MAX_NODES = 32 };
 /* One of the three is set. */
 struct CUgraphNode_st {
     size_t index;
+    bool is_chained;
     CUDA_KERNEL_NODE_PARAMS launch;
     CUDA_MEMCPY3D copy;
     CUDA_MEMSET_NODE_PARAMS fill;
@@ -451,11 +453,27 @@ CUresult cuGraphDestroy(CUgraph graph) {
 static CUresult add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *before,
                          size_t count) {
     ADMIT(true);
-    if (graph->count == MAX_NODES || count != (graph->count != 0) ||
+    if (graph->count == MAX_NODES || count > (graph->count != 0) ||
         (count && *before != &graph->nodes[graph->count - 1]))
         return CUDA_ERROR_INVALID_VALUE;
     *node = &graph->nodes[graph->count];
+    (*node)->is_chained = count || !graph->count;
     (*node)->index = graph->count++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                                   const CUgraphEdgeData *edge, size_t count) {
+    static const CUgraphEdgeData programmatic = {.from_port =
+                                                     CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                                 .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    ADMIT(true);
+    if (count != 1 || *to != &graph->nodes[(*from)->index + 1] || (*to)->is_chained ||
+        !(*from)->launch.func || !(*to)->launch.func ||
+        memcmp(edge, &programmatic, sizeof *edge) != 0)
+        return CUDA_ERROR_INVALID_VALUE;
+    (*to)->is_chained = true;
+    state.early_starts++;
     return CUDA_SUCCESS;
 }
 
@@ -491,6 +509,9 @@ CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNod
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags) {
+    for (size_t i = 0; i < graph->count; i++)
+        if (!graph->nodes[i].is_chained)
+            return CUDA_ERROR_INVALID_VALUE;
     CUresult result =
         flags ? CUDA_ERROR_INVALID_VALUE : create(__func__, sizeof **executable, executable);
     if (!result)

@@ -31,6 +31,7 @@ typedef struct Standin {
     int opened_device;
     int shared_opt_in;
     int graphs_made;
+    int early_starts; /* programmatic edges */
     const void *last_allocation;
     size_t last_allocation_bytes;
     size_t launch_count;

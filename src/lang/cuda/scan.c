@@ -141,6 +141,8 @@ static void need_what_is_named(Scanner *s, const char *text) {
 static void add_kernel(Scanner *s, const Outline *outline) {
     const Token *name = outline->parameters - 1;
     bool can_ungroup = !s->hides_peers && !(outline->entity.traits & TRAIT_MEETS_PEERS);
+    if (unit_is_native(s->unit))
+        edit_insert(&s->editor, outline->body + 1, AWAIT_EARLIER);
     if (can_ungroup && unit_is_native(s->unit))
         edit_insert(&s->editor, outline->body + 1, SKIP_PADDING);
     if (name->kind != TOKEN_WORD) /* a template's specialisation */

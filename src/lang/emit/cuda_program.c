@@ -76,6 +76,7 @@ static void emit_function(Emitter *e, const Declaration *declaration) {
 static void emit_kernel(Emitter *e, const Declaration *declaration) {
     const uint64_t *group = declaration->function->required_group;
     Text prologue = NEW_TEXT(e->unit);
+    text_add(&prologue, " " AWAIT_EARLIER);
     move_to(e, declaration->name);
     put(e, "__global__ void ");
     if (group[0] && group[0] * group[1] <= 1024 && group[0] * group[1] * group[2] <= 1024)
@@ -145,7 +146,7 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
 
     Writer whole = {.text = NEW_TEXT(unit)};
     writer_section(&whole, "<anygpu prelude>");
-    text_add(&whole.text, DEFAULT_HOOKS);
+    text_add(&whole.text, DEFAULT_HOOKS DEFINE_AWAIT_EARLIER);
     add_prelude(unit, program.text.data, &whole.text);
     text_add(&whole.text, program.text.data);
     return whole.text.data;

@@ -182,6 +182,8 @@ static void write_program(Editor *editor, Writer *writer) {
     write_tokens(unit, &program, edit_finish(editor));
     writer_section(writer, "<anygpu prelude>");
     text_add(&writer->text, DEFAULT_HOOKS);
+    if (unit->request->target == AG_LANGUAGE_CUDA_C)
+        text_add(&writer->text, DEFINE_AWAIT_EARLIER);
     add_prelude(unit, program.text.data, &writer->text);
     text_add(&writer->text, program.text.data);
     writer_section(writer, CHECKS_FILE);
