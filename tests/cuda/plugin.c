@@ -91,12 +91,14 @@ Test(plugin, a_graph_starts_a_kernel_early_only_if_all_its_loads_come_after_its_
         {0, "__device__ __noinline__ int f(int *y) { return __ldg(y); }\n"
             "__global__ void k(int *x, int *y) { *x = f(y); }"}};
     enter_folder();
+    setenv("ANYGPU_CACHE_SIZE", "", 1);
     setenv("ANYGPU_CACHE_DIR", "cache", 1);
     /* The second round comes from the cache, and has a grid that no block size divides. */
     for (size_t round = 0; round < 2; round++)
         for (size_t i = 0; i < COUNT_OF(cases); i++)
             cr_expect_eq(early_starts(cases[i].source, round ? 1031 : 1), cases[i].early_starts,
                          "%s", cases[i].source);
+    SUCCEEDS("ls cache/*.anygpu");
     leave_folder();
 }
 
