@@ -39,6 +39,17 @@ static const Peer *find_peer(const char *name) {
     return peer;
 }
 
+/* A row with another size or baseline stands for the plain one, but sort-pairs is not sort. */
+bool is_algorithm_wanted(const Bench *bench, const char *row) {
+    for (char *const *name = bench->names; *name; name++) {
+        const char *rest = starts_with(*name, row) ? *name + strlen(row) : NULL;
+        if (equal(*name, "algorithms") ||
+            (rest && (!*rest || is_one_of(rest, "-2^22 -2^16 -boost -commutes"))))
+            return true;
+    }
+    return !*bench->names;
+}
+
 static ag_status call_ours(const Contest *c, ag_buffer input) {
     switch (c->task) {
     case TASK_SUM: return ag_reduce(AG_FOLD(.input = input, .output = c->output, .op = AG_SUM));
@@ -150,13 +161,14 @@ static void meet(const Bench *bench, Contest *c, void *device, const char *suffi
     char name[64];
     c->peer->load(device, c->task, c->words, most * (c->task == TASK_BOUNDS ? sizeof(Particle) : 4),
                   c->task == TASK_BOUNDS ? sizeof(Box) : 4 * outputs_of(c->task, most));
-    snprintf(name, sizeof name, "%s%s", task_names[c->task], suffix);
+    snprintf(name, sizeof name, bench->power ? "%s%s-2^%d" : "%s%s", task_names[c->task], suffix,
+             bench->power);
     compete(bench, c, name, most);
-    for (int power = 22; power >= 16 && !*suffix && !bench->is_trial; power -= 6) {
+    for (int power = 22; power >= 16 && !*suffix && !bench->is_trial && !bench->power; power -= 6) {
         snprintf(name, sizeof name, "%s-2^%d", task_names[c->task], power);
         compete(bench, c, name, (size_t)1 << power);
     }
-    c->commutes = c->task == TASK_BOUNDS;
+    c->commutes = c->task == TASK_BOUNDS && !bench->power;
     if (c->commutes)
         compete(bench, c, "struct-reduce-commutes", most);
     c->peer->unload();
@@ -174,17 +186,18 @@ void bench_algorithms(const Bench *bench) {
     const ag_device_info *device = bench->device;
     bool is_opencl = bench->runners[BARE] == &opencl_runner;
     const Peer *cub = starts_with(device->vendor, "NVIDIA") ? find_peer("cub") : NULL;
-    const Peer *boost = is_opencl ? find_peer("boost") : NULL;
-    size_t most = bench->is_trial ? 1 << 14 : 1 << 28;
-    uint32_t *words = (uint32_t *)allocate_floats(2 * most);
+    const Peer *boost = is_opencl && !bench->power ? find_peer("boost") : NULL;
+    size_t most = (size_t)1 << (bench->power ? bench->power : bench->is_trial ? 14 : 28);
+    size_t structs = bench->power ? most : most / 4;
+    uint32_t *words = (uint32_t *)allocate_floats(structs * sizeof(Particle) / sizeof *words);
     Contest c = {.words = words, (uint32_t *)allocate_floats(most)};
     c.context = open_context(device);
     for (c.task = TASK_SUM; c.task <= TASK_BOUNDS && (cub || boost); c.task++) {
-        if (!is_wanted(bench, "algorithms", task_names[c.task]))
+        if (!is_algorithm_wanted(bench, task_names[c.task]))
             continue;
         bool has_structs = c.task == TASK_BOUNDS;
         ag_type type = has_structs ? AG_TYPE(Particle) : c.task == TASK_SUM ? AG_F32 : AG_U32;
-        size_t count = has_structs ? most / 4 : most;
+        size_t count = has_structs ? structs : most;
         randomise(words, count * ag_type_size(type) / 4, type != AG_U32);
         require(ag_buffer_create(c.context, type, count, words, &c.input));
         require(ag_buffer_create(c.context, has_structs ? AG_TYPE(Box) : type,

@@ -12,6 +12,7 @@ typedef struct Bench {
     const Runner *runners[SIDES];
     bool is_trial; /* small and short, to show that the benchmarks work; its figures mean nothing */
     bool is_quick; /* at full size, with fewer rounds */
+    int power;     /* of two: the one size for the algorithms, or 0 */
     char *const *names; /* the groups and rows that were asked for, then null; none means all */
     Text *json;
 } Bench;
@@ -83,6 +84,7 @@ void bench_alloc(const Bench *bench);
 void bench_copies(const Bench *bench);
 void bench_algorithms(const Bench *bench);
 struct Peer;
+bool is_algorithm_wanted(const Bench *bench, const char *row);
 void bench_keyed_algorithms(const Bench *bench, const struct Peer *cub, ag_context context);
 void bench_translated(const Bench *bench);
 void bench_translated_cpp(const Bench *bench);

@@ -167,17 +167,16 @@ static void meet(const Bench *bench, Contest c, const char *name, char *host) {
 }
 
 void bench_keyed_algorithms(const Bench *bench, const Peer *cub, ag_context context) {
-    int most = bench->is_trial ? 14 : 26;
+    int most = bench->power ? bench->power : bench->is_trial ? 14 : 26;
     char *host = (char *)allocate_floats(keyed_layout((size_t)1 << most).bytes / sizeof(float));
     for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
         const int powers[] = {most, 22, 16};
-        for (size_t i = 0; i < (bench->is_trial ? 1 : COUNT_OF(powers)) &&
-                           is_wanted(bench, "algorithms", row->name);
-             i++) {
+        size_t sizes = bench->is_trial || bench->power ? 1 : COUNT_OF(powers);
+        for (size_t i = 0; i < sizes && is_algorithm_wanted(bench, row->name); i++) {
             char name[64];
-            snprintf(name, sizeof name, i ? "%s-2^%d" : "%s", row->name, powers[i]);
-            meet(bench, (Contest){row, cub, context, (size_t)1 << powers[i], i ? 20 : 4}, name,
-                 host);
+            snprintf(name, sizeof name, i || bench->power ? "%s-2^%d" : "%s", row->name, powers[i]);
+            size_t times = powers[i] < 24 ? 20 : 4;
+            meet(bench, (Contest){row, cub, context, (size_t)1 << powers[i], times}, name, host);
         }
     }
     free(host);

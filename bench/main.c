@@ -16,10 +16,11 @@ noreturn void fail(const char *format, ...) {
 }
 
 static const char usage[] =
-    "usage: baselines [--trial] [--quick] [--list] [GROUP | ROW]...\n"
+    "usage: baselines [--trial] [--quick] [--list] [--power=N] [GROUP | ROW]...\n"
     "--trial checks the benchmarks at a small size, on CPU devices too. copies, if named, runs on those as well.\n"
     "--quick runs a third of the rounds, and unless some are named, only the shorter groups.\n"
-    "--list prints the groups, each with its rows, and runs nothing.\n";
+    "--list prints the groups, each with its rows, and runs nothing.\n"
+    "--power=N runs the algorithms at 2^N elements alone, and lets them use the cache of builds.\n";
 
 typedef struct Group {
     const char *name;
@@ -101,13 +102,26 @@ static void bench_backend(Bench bench, const char *backend, const Runner *bare) 
     }
 }
 
+static bool take_power(const char *word, int *power) {
+    if (!starts_with(word, "--power="))
+        return false;
+    char *end;
+    long value = strtol(strchr(word, '=') + 1, &end, 10);
+    if (*end || value < 10 || value > 28)
+        fail("--power takes a number from 10 to 28.");
+    *power = (int)value;
+    return true;
+}
+
 int main(int argc, char **argv) {
     if (argc == 3 && is_one_of(argv[1], "--warm --cold"))
         return time_one_build(argv[2], equal(argv[1], "--warm"));
     Text json = {0};
     Bench bench = {.names = argv + 1, .json = &json};
     bool only_lists = false;
-    for (; *bench.names && is_one_of(*bench.names, "--trial --quick --list"); bench.names++) {
+    for (; *bench.names && (is_one_of(*bench.names, "--trial --quick --list") ||
+                            take_power(*bench.names, &bench.power));
+         bench.names++) {
         bench.is_trial |= equal(*bench.names, "--trial");
         bench.is_quick |= equal(*bench.names, "--quick");
         only_lists |= equal(*bench.names, "--list");
@@ -123,8 +137,10 @@ int main(int argc, char **argv) {
         list_groups(&bench, stdout);
         return fflush(stdout) != 0;
     }
-    setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC would reuse an earlier run's builds. */
-    setenv("ANYGPU_CACHE_SIZE", "0", 1);
+    if (!bench.power) {
+        setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC would reuse an earlier run's builds. */
+        setenv("ANYGPU_CACHE_SIZE", "0", 1);
+    }
     bench_backend(bench, "cuda", &cuda_runner);
     bench_backend(bench, "opencl", &opencl_runner);
     if (!json.length || json.failed)
