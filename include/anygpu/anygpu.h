@@ -482,6 +482,7 @@ AG_API ag_status ag_graph_set_args(ag_graph graph, size_t step, const ag_arg *ar
 AG_API ag_status ag_graph_seek(ag_graph graph, size_t step);
 
 #include "algorithms.h"
+#include "host.h"
 #include "images.h"
 #include "native.h"
 #include "records.h"

@@ -56,6 +56,9 @@ unsigned os_cpu_count(void);
 void os_sleep_on(atomic_uint *word, unsigned value);
 void os_wake(atomic_uint *word, int threads);
 
+/* Sleeps for about that long, which is under a second. With 0 it only lets other threads run. */
+void os_nap(double seconds);
+
 /* One turn of a busy wait, after `turns` earlier ones. */
 void os_relax(unsigned turns);
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 void os_sleep_on(atomic_uint *word, unsigned value) {
@@ -55,6 +56,13 @@ unsigned os_process_number(void) {
 unsigned os_cpu_count(void) {
     cpu_set_t sets[8]; /* for up to 8,192 CPUs */
     return sched_getaffinity(0, sizeof sets, sets) ? 1 : (unsigned)CPU_COUNT_S(sizeof sets, sets);
+}
+
+void os_nap(double seconds) {
+    if (seconds > 0)
+        nanosleep(&(struct timespec){0, (long)(seconds * 1e9)}, NULL);
+    else
+        sched_yield();
 }
 
 void os_relax(unsigned turns) {
