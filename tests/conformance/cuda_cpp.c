@@ -116,3 +116,15 @@ Test(cuda_cpp, a_member_with_no_type_is_an_error) {
                          "__global__ void k(int *x) { *x = S(3).n; }";
     FAILS(try_build(AG_PROGRAM(.source = source)), AG_ERROR_BUILD, "constructor");
 }
+
+Test(cuda_cpp, a_specialisation_with_no_name_is_reported) {
+    ag_program program;
+    const ag_program_info *info;
+    const char *source = "template <class T> __device__ int f(T x) { return 0; }\n"
+                         "template <> __device__ int, f<int>(int x) { return 1; }\n"
+                         "__global__ void k(int *x) { *x = f(*x); }";
+    bool is_built = !ag_program_build(gpu, AG_PROGRAM(.path = "t.cu", .source = source), &program);
+    if (is_built)
+        OK(ag_program_inspect(program, &info));
+    CONTAINS(is_built ? info->warnings : ag_error_message(), "t.cu:2");
+}

@@ -182,6 +182,8 @@ static void declare_function_template(Reader *r, Form *form) {
 static void specialise_function(Reader *r) {
     Specifiers specifiers = read_specifiers(r);
     Declarator declarator = read_declarator(r, &specifiers);
+    if (!declarator.id.at || declarator.type->kind != TYPE_FUNCTION)
+        reject_expecting(r, "a function");
     Function *function = make_function(r, &specifiers, &declarator);
     Entities known = find_member(r, function->home, function->symbol, declarator.id.at, WANT_ANY);
     Function *best = NULL;
