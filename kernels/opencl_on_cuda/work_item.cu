@@ -1,9 +1,11 @@
 // Work-item functions, barriers and fences.
 
-// Matches HiddenGrid in src/lang/lang.h. One launch may be a part of the whole grid.
+// Matches HiddenGrid in src/lang/slots.h. One launch may be a part of the whole grid.
 struct __cl_grid {
+    unsigned whole_groups, dims;
     ulong3 first_item, first_group, offset, groups, items;
-    unsigned long unused, dims;
+    unsigned long unused;
+    uint3 edge_group, edge_items;
 };
 
 extern __shared__ __align__(128) char __cl_local_memory[];
@@ -49,13 +51,14 @@ __CL_INLINE size_t __cl_get_global_id(const __cl_grid &grid, unsigned axis) {
            __cl_block(axis) * __cl_get_local_size(grid, axis) + __cl_get_local_id(grid, axis);
 }
 
-// Whether this thread only fills up its block.
+// Whether this thread only fills up its block. Every thread runs this before its first load, and a
+// short kernel feels each instruction, so most blocks leave after one comparison.
 __CL_INLINE bool __cl_is_padding(const __cl_grid &grid) {
-    bool outside = false;
-    for (unsigned axis = 0; axis < 3; axis++)
-        outside |= __cl_get_global_id(grid, axis) - __cl_get_global_offset(grid, axis) >=
-                   __cl_get_global_size(grid, axis);
-    return outside;
+    if (blockIdx.x < grid.whole_groups)
+        return false;
+    return ((blockIdx.x >= grid.edge_group.x) & (threadIdx.x >= grid.edge_items.x)) |
+           ((blockIdx.y >= grid.edge_group.y) & (threadIdx.y >= grid.edge_items.y)) |
+           ((blockIdx.z >= grid.edge_group.z) & (threadIdx.z >= grid.edge_items.z));
 }
 
 __CL_INLINE void __cl_barrier(unsigned) {

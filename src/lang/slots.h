@@ -46,12 +46,15 @@ typedef enum Storage { STORAGE_CONSTANT, STORAGE_GLOBAL, STORAGE_COUNT } Storage
 
 /* Matches __cl_grid in kernels/opencl_on_cuda/work_item.cu. */
 typedef struct HiddenGrid {
+    uint32_t whole_groups; /* in this part, groups before this one along x have no padding */
+    uint32_t dims;
     uint64_t first_item[3];
     uint64_t first_group[3];
     uint64_t offset[3];
     uint64_t groups[3];
-    uint64_t items[4]; /* a ulong4 to OpenCL C */
-    uint64_t dims;
+    uint64_t items[4];      /* a ulong4 to OpenCL C */
+    uint32_t edge_group[3]; /* on each axis of this part, the group in which the items end */
+    uint32_t edge_items[3]; /* and how many of them it has */
 } HiddenGrid;
 
 /* Past this many in one argument, a kernel can't be launched. */

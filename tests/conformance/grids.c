@@ -35,6 +35,9 @@ Test(grids, exactly_the_items_asked_for_run) {
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         check_each_runs_once(kernel, ag_items(counts[i]), counts[i]);
     check_each_runs_once(kernel, AG_GRID(.items = ag_2d(48, 35)), 1680);
+    check_each_runs_once(kernel, AG_GRID(.items = ag_2d(1009, 16)), 16144);
+    check_each_runs_once(kernel, AG_GRID(.items = ag_2d(64, 1009)), 64576);
+    check_each_runs_once(kernel, AG_GRID(.items = ag_3d(2, 2, 1009)), 4036);
     check_each_runs_once(kernel, AG_GRID(.items = ag_3d(3, 5, 259)), 3885);
     check_each_runs_once(kernel, AG_GRID(.items = ag_3d(4, 0, 4)), 0);
     check_each_runs_once(kernel, AG_GRID(.groups = ag_2d(3, 2), .group = ag_3d(4, 2, 2)), 96);

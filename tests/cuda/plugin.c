@@ -278,6 +278,16 @@ Test(plugin, rounds_a_prime_count_up_for_a_kernel_that_cannot_tell) {
               PARAMETER(launch, 1, HiddenGrid).items[0] == 1009);
 }
 
+Test(plugin, pads_only_the_last_part_of_a_grid) {
+    OK(AG_LAUNCH(kernel_from("kernel void k(global int *x) { x[get_global_id(1)] = 1; }"),
+                 AG_GRID(.items = ag_2d(1, 65537 * 256 + 3)), ag_arg_null()));
+    const HiddenGrid *first = &PARAMETER(&standin()->launches[0], 1, HiddenGrid);
+    const HiddenGrid *last = &PARAMETER(&standin()->launches[1], 1, HiddenGrid);
+    cr_assert(standin()->launch_count == 2 && standin()->launches[1].grid[1] == 3);
+    cr_assert(first->whole_groups >= 1 && last->whole_groups == 0);
+    cr_assert(last->edge_group[0] >= 1 && last->edge_group[1] == 2 && last->edge_items[1] == 3);
+}
+
 Test(plugin, splits_opencl_c_past_the_grid_limit_and_refuses_cuda_c) {
     ag_grid tall = AG_GRID(.groups = ag_2d(3, 70000), .group = ag_2d(1, 2));
     FAILS(AG_LAUNCH(kernel_from("__global__ void k() {}"), tall), AG_ERROR_GRID, "70000 groups",

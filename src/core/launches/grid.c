@@ -34,6 +34,21 @@ static uint64_t most_groups(const Kernel *kernel, int axis) {
     return by_items < stated ? by_items : stated;
 }
 
+/* Tells the kernel which work-items of the part are padding. */
+static void describe_edges(Prepared *prepared) {
+    const Shape *shape = &prepared->shape;
+    HiddenGrid *hidden = &prepared->hidden_grid;
+    bool ends_within_y_or_z = false;
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t edge = shape->items[axis] / shape->group[axis] - hidden->first_group[axis];
+        bool ends_within = edge < prepared->launch.groups[axis];
+        hidden->edge_group[axis] = ends_within ? (uint32_t)edge : UINT32_MAX;
+        hidden->edge_items[axis] = (uint32_t)(shape->items[axis] % shape->group[axis]);
+        ends_within_y_or_z |= axis && ends_within;
+    }
+    hidden->whole_groups = ends_within_y_or_z ? 0 : hidden->edge_group[0];
+}
+
 /* Aims the launch at the part of the grid that starts at the hidden grid's first group. */
 static void aim(Kernel *kernel) {
     Prepared *prepared = &kernel->prepared;
@@ -49,6 +64,7 @@ static void aim(Kernel *kernel) {
         if (shape->is_split)
             prepared->launch.offset[axis] = hidden->first_item[axis];
     }
+    describe_edges(prepared);
 }
 
 /* ---- Preparing ------------------------------------------------------------------------------ */
