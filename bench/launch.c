@@ -36,11 +36,13 @@ void check_witness(const Runner *runner, const Series *series, size_t times) {
 }
 
 /* An empty kernel has no result, so the witness runs first. `indexed` may be null. */
-static void sit(const Bench *bench, const char *stem, Figure *empty, Figure *indexed) {
+static void sit(const Bench *bench, const char *stem, bool takes_addresses, Figure *empty,
+                Figure *indexed) {
     Series series[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         const Runner *runner = bench->runners[side];
         series[side] = open_witness(runner, stem, LAUNCHES);
+        series[side].takes_addresses = takes_addresses;
         runner->run(&series[side]);
         check_witness(runner, &series[side], 1);
     }
@@ -58,14 +60,18 @@ void bench_launch(const Bench *bench) {
     /* On CUDA, a translated kernel that asks for its index takes a hidden argument too. */
     Figure indexed = {"launch-indexed", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
     Figure wide = {"struct-launch", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
+    Figure pointers = {"pointer-launch", bench->runners[BARE]->name, "launches/s",
+                       .work = LAUNCHES};
     /* Two bare contexts can differ by 2% for as long as they live, so the rounds span several. */
     for (size_t sitting = 0; sitting < repeats_for(bench, SITTINGS); sitting++) {
         open_sides(bench, sitting);
-        sit(bench, "spine", &empty, &indexed);
-        sit(bench, "wide", &wide, NULL);
+        sit(bench, "spine", false, &empty, &indexed);
+        sit(bench, "wide", false, &wide, NULL);
+        sit(bench, "spine", true, &pointers, NULL);
         close_sides(bench);
     }
     report(bench, &empty);
     report(bench, &indexed);
     report(bench, &wide);
+    report(bench, &pointers);
 }

@@ -30,7 +30,8 @@ typedef struct Group {
 } Group;
 
 static const Group groups[] = {
-    {"launch", bench_launch, "launch launch-indexed struct-launch", .is_quick = true},
+    {"launch", bench_launch, "launch launch-indexed struct-launch pointer-launch",
+     .is_quick = true},
     {"graph", bench_graph, "graph graph-indexed graph-native graph-changed", .is_quick = true},
     {"alloc", bench_alloc, "alloc"},
     {"copies", bench_copies, "upload download upload-8MiB download-8MiB upload-4KiB download-4KiB"},

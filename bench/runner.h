@@ -25,6 +25,7 @@ typedef struct Series {
     bool needs_group; /* anygpu is otherwise left to choose one */
     bool is_wide;   /* it takes all four buffers and four floats from i on; anygpu, in one struct */
     Handle program; /* the kernel's, where the benchmark wants others from it */
+    bool takes_addresses; /* anygpu passes the buffers' addresses */
 } Series;
 
 typedef struct Runner {

@@ -61,10 +61,22 @@ static void destroy(Handle buffer) {
     require(ag_buffer_destroy((ag_buffer){buffer.number}));
 }
 
-static void launch_wide(const Series *s) {
-    float *ring[RING];
+static void take_addresses(const Series *s, float *ring[RING]) {
     for (size_t i = 0; i < RING; i++)
         ring[i] = ag_address((ag_buffer){s->ring[i].number});
+}
+
+static void launch_with_addresses(const Series *s) {
+    float *ring[RING];
+    take_addresses(s, ring);
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn)
+        require(AG_LAUNCH((ag_kernel){s->kernel.number}, ag_items(s->items), ring[at % RING],
+                          ring[(at + 1) % RING], ring[(at + 2) % RING], (float)i));
+}
+
+static void launch_wide(const Series *s) {
+    float *ring[RING];
+    take_addresses(s, ring);
     for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
         float x = (float)i;
         Wide wide = {ring[at % RING],
@@ -80,11 +92,9 @@ static void launch_wide(const Series *s) {
     }
 }
 
-static void run(const Series *s) {
+static void launch_with_buffers(const Series *s) {
     ag_kernel kernel = {s->kernel.number};
-    if (s->is_wide)
-        launch_wide(s);
-    for (size_t i = 0, at = 0; !s->is_wide && i < s->launches; i++, at += s->turn) {
+    for (size_t i = 0, at = 0; i < s->launches; i++, at += s->turn) {
         ag_buffer a = {s->ring[at % RING].number};
         ag_buffer b = {s->ring[(at + 1) % RING].number};
         ag_buffer c = {s->ring[(at + 2) % RING].number};
@@ -93,6 +103,12 @@ static void run(const Series *s) {
         else
             require(AG_LAUNCH(kernel, ag_items(s->items), a, b, c, (float)i));
     }
+}
+
+static void run(const Series *s) {
+    (s->is_wide           ? launch_wide
+     : s->takes_addresses ? launch_with_addresses
+                          : launch_with_buffers)(s);
     require(ag_queue_wait(queue));
 }
 

@@ -74,9 +74,9 @@ foreach(backend cuda opencl)
     add_dependencies(anygpu anygpu-${backend})
 endforeach()
 
-target_sources(anygpu-cuda PRIVATE cuda/compile.c cuda/cooperative.c cuda/graph.c cuda/image.c cuda/ptx.c)
-target_sources(anygpu-opencl PRIVATE opencl/amd_references.c opencl/amd_target.c opencl/comgr.c opencl/image.c
-               opencl/memory.c opencl/sub_groups.c opencl/window.c)
+target_sources(anygpu-cuda PRIVATE cuda/compile.c cuda/cooperative.c cuda/graph.c cuda/host.c cuda/image.c cuda/ptx.c)
+target_sources(anygpu-opencl PRIVATE opencl/amd_references.c opencl/amd_target.c opencl/comgr.c opencl/host.c
+               opencl/image.c opencl/memory.c opencl/occupancy.c opencl/sub_groups.c opencl/window.c)
 
 sources_of(cli_sources cli)
 add_executable(anygpu_cli ${cli_sources})

@@ -41,13 +41,14 @@ target_link_libraries(test-host PRIVATE test_support anygpu_lang)
 target_compile_definitions(test-host PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 # The CUDA plugin on the real NVRTC and a stand-in for the driver.
-add_library(standin SHARED cuda/standin.c cuda/standin_graphs.c cuda/standin_images.c)
+add_library(standin SHARED cuda/standin.c cuda/standin_graphs.c cuda/standin_host.c cuda/standin_images.c)
 target_link_libraries(standin PRIVATE anygpu_base)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
 add_executable(test-cuda cuda/algorithms.c cuda/compiler.c cuda/images.c cuda/multitudes.c cuda/nvrtc_habits.c cuda/plugin.c cuda/selection.c
                cuda/splitting.c cuda/versions.c conformance/boxes.c
                conformance/buffers.c conformance/image_copies.c conformance/large_copies.c conformance/native.c)
+target_sources(test-cuda PRIVATE cuda/host.c conformance/address_copies.c)
 target_compile_definitions(test-cuda PRIVATE ON_STANDIN)
 target_link_libraries(test-cuda PRIVATE test_support standin)
 # RPATH, unlike RUNPATH, wins over a real driver on LD_LIBRARY_PATH.

@@ -80,7 +80,13 @@ typedef struct ag_device_info {
      * starts. A 2D one's rows may be any multiple of this many pixels apart; 0 if there are none.
      */
     uint64_t image_start_bytes, image_row_pixels;
-    bool has_fp16; /* Without it, OpenCL C's halves are computed in float. */
+    bool has_fp16;            /* Without it, OpenCL C's halves are computed in float. */
+    bool has_host_buffers;    /* for ag_buffer_create_on_host */
+    const char *architecture; /* as a target is named, such as "sm_90" or "gfx906"; else "" */
+    /* These three are 0 where the driver doesn't tell. */
+    uint64_t clock_hertz; /* at its fastest */
+    uint64_t cache_bytes; /* the L2 on CUDA; on OpenCL, the level that the driver states */
+    uint64_t max_constant_bytes;
 } ag_device_info;
 
 /* The name of an installed backend, best first, or null past the last. Starts no driver. */
@@ -202,9 +208,9 @@ AG_API ag_status ag_pool_trim(ag_context context, uint64_t keep_bytes);
 AG_API ag_status ag_pool_limit(ag_context context, uint64_t max_idle_bytes);
 
 /* ---- Pointers to device memory -------------------------------------------------------------- */
-/* A pointer field holds a buffer's address, with any arithmetic on it. The host can't read through
- * it. In a struct argument or a typed write it must be null, or lie in or just past a live buffer
- * of its type; otherwise the call is AG_ERROR_ARGUMENT. */
+/* A pointer holds a buffer's address, with any arithmetic on it. The host can't read through it.
+ * As an argument, in a struct argument or in a typed write it must be null, or lie in or just past
+ * a live buffer of its type; otherwise the call is AG_ERROR_ARGUMENT. */
 
 /* Stays valid as long as the memory does. An empty buffer's may be null. */
 AG_API ag_status ag_buffer_address(ag_buffer buffer, void **address);
@@ -429,16 +435,17 @@ typedef struct ag_grid {
 } ag_grid;
 
 typedef enum ag_arg_kind {
-    AG_ARG_BUFFER = 1,  /* as.buffer */
-    AG_ARG_NULL = 2,    /* a null pointer */
-    AG_ARG_INT = 3,     /* as.i */
-    AG_ARG_UINT = 4,    /* as.u */
-    AG_ARG_FLOAT = 5,   /* as.f */
-    AG_ARG_VALUE = 6,   /* one `type` at `data` */
-    AG_ARG_BYTES = 7,   /* as.bytes at `data`, of which only the size is checked */
-    AG_ARG_LOCAL = 8,   /* as.bytes of local memory */
-    AG_ARG_IMAGE = 9,   /* as.u, the image's id */
-    AG_ARG_SAMPLER = 10 /* as ag_arg_sampler packs it */
+    AG_ARG_BUFFER = 1,   /* as.buffer */
+    AG_ARG_NULL = 2,     /* a null pointer */
+    AG_ARG_INT = 3,      /* as.i */
+    AG_ARG_UINT = 4,     /* as.u */
+    AG_ARG_FLOAT = 5,    /* as.f */
+    AG_ARG_VALUE = 6,    /* one `type` at `data` */
+    AG_ARG_BYTES = 7,    /* as.bytes at `data`, of which only the size is checked */
+    AG_ARG_LOCAL = 8,    /* as.bytes of local memory */
+    AG_ARG_IMAGE = 9,    /* as.u, the image's id */
+    AG_ARG_SAMPLER = 10, /* as ag_arg_sampler packs it */
+    AG_ARG_ADDRESS = 11  /* `data`, from ag_address */
 } ag_arg_kind;
 
 typedef struct ag_arg {

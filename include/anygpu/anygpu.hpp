@@ -107,6 +107,23 @@ public:
     void wait() const {
         check(ag_context_wait(handle_));
     }
+    /* False if the time ran out. */
+    bool wait_for(double seconds) const {
+        return detail::output_of<bool>(ag_context_wait_for, handle_, seconds);
+    }
+    uint64_t free_bytes() const {
+        uint64_t bytes = 0;
+        check(ag_context_free_bytes(handle_, &bytes, nullptr));
+        return bytes;
+    }
+
+    /* Blocking copies of `count` elements at a device address. */
+    template <class T> void read(const T *address, uint64_t count, T *host) const {
+        check(ag_address_read(handle_, address, count * sizeof(T), host));
+    }
+    template <class T> void write(T *address, uint64_t count, const T *host) const {
+        check(ag_address_write(handle_, address, count * sizeof(T), host));
+    }
 };
 
 class Event : public Owner<ag_event, ag_event_destroy> {
@@ -119,6 +136,9 @@ public:
 
     void wait() const {
         check(ag_event_wait(handle_));
+    }
+    bool wait_for(double seconds) const {
+        return detail::output_of<bool>(ag_event_wait_for, handle_, seconds);
     }
     bool is_complete() const {
         return detail::output_of<bool>(ag_event_poll, handle_);
@@ -138,10 +158,21 @@ public:
     void wait() const {
         check(ag_queue_wait(handle_));
     }
+    bool wait_for(double seconds) const {
+        return detail::output_of<bool>(ag_queue_wait_for, handle_, seconds);
+    }
     void await(ag_event event) const {
         check(ag_queue_await(handle_, event));
     }
 };
+
+/* ag_queue_call, for an object that can be called. It is borrowed until it has run, or for as long
+ * as the graph has it. If it throws, the process ends. */
+template <class Function> void call(ag_queue queue, Function &function) {
+    check(ag_queue_call(
+        queue, [](void *user) noexcept { (*static_cast<Function *>(user))(); },
+        const_cast<std::remove_const_t<Function> *>(std::addressof(function))));
+}
 
 /* ---- Buffers -------------------------------------------------------------------------------- */
 
@@ -170,11 +201,16 @@ public:
                                                    type_of<T>(), count, data));
     }
 
+    static Buffer on_host(ag_context context, uint64_t count, const T *data = nullptr) {
+        return Buffer(detail::output_of<ag_buffer>(ag_buffer_create_on_host, context, type_of<T>(),
+                                                   count, data));
+    }
+
     uint64_t size() const {
         return detail::output_of<uint64_t>(ag_buffer_count, handle_);
     }
 
-    /* For a pointer field. The host can't read through it. */
+    /* For an argument or a pointer field. The host can follow only that of a buffer on the host. */
     T *address() const {
         return static_cast<T *>(detail::output_of<void *>(ag_buffer_address, handle_));
     }
@@ -282,11 +318,10 @@ private:
 
 /* ---- Arguments ------------------------------------------------------------------------------ */
 
-/* A buffer, image, sampler, nullptr, number, vector, described struct or ag_arg. It may point to
- * `value`. */
+/* A buffer, address, image, sampler, nullptr, number, vector, described struct or ag_arg. It may
+ * point to `value`. */
 template <class T> ag_arg argument(const T &value) {
-    static_assert(!std::is_pointer_v<T> && !std::is_array_v<T>,
-                  "a kernel can't take a host pointer; pass a Buffer");
+    static_assert(!std::is_array_v<T>, "a kernel can't take a host array; pass a Buffer");
     if constexpr (std::is_same_v<T, ag_arg>)
         return value;
     else if constexpr (std::is_convertible_v<const T &, ag_buffer>)
@@ -295,6 +330,8 @@ template <class T> ag_arg argument(const T &value) {
         return ag_arg_image(value);
     else if constexpr (std::is_same_v<T, ag_sampler>)
         return ag_arg_sampler(value);
+    else if constexpr (std::is_pointer_v<T>)
+        return ag_arg_address(value);
     else if constexpr (std::is_null_pointer_v<T>)
         return ag_arg_null();
     else if constexpr (std::is_enum_v<T>)
@@ -426,6 +463,14 @@ public:
 
     const ag_kernel_info &info() const {
         return *detail::output_of<const ag_kernel_info *>(ag_kernel_inspect, handle_);
+    }
+
+    uint32_t occupancy(uint64_t group_items, uint64_t local_bytes = 0) const {
+        return detail::output_of<uint32_t>(ag_kernel_occupancy, handle_, group_items, local_bytes);
+    }
+    uint64_t best_group(uint64_t local_bytes = 0, uint64_t bytes_per_item = 0) const {
+        return detail::output_of<uint64_t>(ag_kernel_best_group, handle_, local_bytes,
+                                           bytes_per_item);
     }
 
     /* ag_launch, with each argument as ag::argument takes it. */

@@ -4,6 +4,7 @@
  *     context   CUcontext                    cl_context
  *     queue     CUstream, or cudaStream_t    cl_command_queue
  *     event     CUevent, or cudaEvent_t      cl_event
+ *     kernel    CUfunction                   cl_kernel
  *     buffer    a device pointer             cl_mem
  *
  * A native object that anygpu gives lasts as long as its handle, and isn't yours to destroy. One
@@ -18,6 +19,10 @@
 AG_API ag_status ag_context_native(ag_context context, void **native);
 AG_API ag_status ag_queue_native(ag_queue queue, void **native);
 AG_API ag_status ag_event_native(ag_event event, void **native);
+
+/* For the driver's queries and attributes. It is the kernel of the final source, which may have
+ * hidden parameters after the declared ones, and not one of its variants. Since 1.1. */
+AG_API ag_status ag_kernel_native(ag_kernel kernel, void **native);
 
 /* The buffer starts `offset` bytes into `native`, which is null if it has no memory. On CUDA the
  * offset is always 0. That memory never goes back to the pool, and the first call may wait for the

@@ -105,7 +105,8 @@ typedef enum ag_plugin_verb {
     AG_PLUGIN_FILL = 3,   /* to.place, size[0], pattern and pattern_bytes */
     /* As a copy, with to_image, from_image or both in place of a side. Two images differ, and have
      * one shape and format. Pitches are never 0, and device memory has no gaps. */
-    AG_PLUGIN_COPY_IMAGE = 4
+    AG_PLUGIN_COPY_IMAGE = 4,
+    AG_PLUGIN_CALL = 5 /* function and user. It is never part of a plugin's graph. */
 } ag_plugin_verb;
 
 /* One piece of queued work, as data. */
@@ -119,6 +120,8 @@ typedef struct ag_plugin_command {
     ag_plugin_kernel *kernel;
     const ag_plugin_launch *launch;
     ag_plugin_corner to_image, from_image;
+    void (*function)(void *user);
+    void *user;
 } ag_plugin_command;
 
 typedef struct ag_plugin {
@@ -262,6 +265,24 @@ typedef struct ag_plugin {
     /* Optional: false if copy_image must not be given host memory. The core then goes by way of a
      * buffer. */
     bool (*images_reach_host)(ag_plugin_context *context);
+
+    /* For a device with has_host_buffers: as memory_create, for memory that the host finds at
+     * `host`. For CUDA C that is the `argument` too. It is destroyed only when no queued work can
+     * reach it. */
+    ag_status (*host_memory_create)(ag_plugin_context *context, uint64_t bytes,
+                                    ag_plugin_memory **memory, uint64_t *argument, void **host);
+    /* Optional. It leaves `bytes` as it is if the driver doesn't tell. */
+    ag_status (*free_bytes)(ag_plugin_context *context, uint64_t *bytes);
+    /* Optional: queues a host function, as ag_queue_call does. */
+    ag_status (*queue_call)(ag_plugin_queue *queue, void (*function)(void *user), void *user);
+    /* Optional, each of these two. They come in turn with the context's launches. The group, and
+     * the dynamic local memory that it has beside the info's, are within the kernel's limits. */
+    ag_status (*kernel_occupancy)(ag_plugin_context *context, ag_plugin_kernel *kernel,
+                                  const ag_kernel_info *info, uint64_t group_items,
+                                  uint64_t local_bytes, uint32_t *groups);
+    void *(*kernel_native)(ag_plugin_kernel *kernel);
+    /* Optional: the option with which the compiler keeps the source's lines for tools, or null. */
+    const char *(*line_info_option)(ag_plugin_context *context);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -66,6 +66,11 @@ static inline ag_arg ag_arg_buffer(ag_buffer buffer) {
     return ag_arg_(AG_ARG_BUFFER, NULL, NULL, buffer.id);
 }
 
+/* A pointer from ag_address, with any arithmetic on it. */
+static inline ag_arg ag_arg_address(const void *address) {
+    return ag_arg_(AG_ARG_ADDRESS, NULL, address, 0);
+}
+
 static inline ag_arg ag_arg_null(void) {
     return ag_arg_(AG_ARG_NULL, NULL, NULL, 0);
 }
@@ -146,8 +151,8 @@ static inline ag_arg ag_arg_sampler(ag_sampler sampler) {
 
 /* ---- Launches ------------------------------------------------------------------------------- */
 
-/* AG_LAUNCH(kernel, grid, arguments...) takes up to 63 buffers, numbers, images, samplers and
- * ag_args. */
+/* AG_LAUNCH(kernel, grid, arguments...) takes up to 63 buffers, addresses, numbers, images,
+ * samplers and ag_args. */
 #define AG_LAUNCH(...) AG_LAUNCH_(__VA_ARGS__, ag_arg_null())
 
 /* AG_SET_ARGS(graph, step, arguments...) takes the same. */
@@ -167,7 +172,7 @@ static inline ag_arg ag_arg_sampler(ag_sampler sampler) {
 
 #define AG_ARG_(unused, x) _Generic((x),                                                  \
     ag_buffer: ag_arg_buffer, ag_arg: ag_arg_itself_,                                     \
-    ag_image: ag_arg_image, ag_sampler: ag_arg_sampler,                                   \
+    ag_image: ag_arg_image, ag_sampler: ag_arg_sampler, default: ag_arg_address,          \
     float: ag_arg_float, double: ag_arg_float,                                            \
     char: ag_arg_int, signed char: ag_arg_int, short: ag_arg_int, int: ag_arg_int,        \
     long: ag_arg_int, long long: ag_arg_int,                                              \

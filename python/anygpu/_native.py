@@ -59,7 +59,8 @@ DeviceInfo = _struct("ag_device_info", _SIZED, (c_char_p, "backend name vendor d
                      (c_bool, "has_fp64 has_generic_pointers has_addressable_buffers shares_host_memory"),
                      (c_uint64, "max_launch_items"), (c_uint64 * 2, "max_image_2d"), (c_uint64 * 3, "max_image_3d"),
                      (c_uint64, "max_image_layers max_image_1d_buffer image_start_bytes image_row_pixels"),
-                     (c_bool, "has_fp16"))
+                     (c_bool, "has_fp16 has_host_buffers"), (c_char_p, "architecture"),
+                     (c_uint64, "clock_hertz cache_bytes max_constant_bytes"))
 ContextDesc = _struct("ag_context_desc", _SIZED, (c_char_p, "backend device target"), (c_size_t, "copy_threads"))
 Header = _struct("ag_header", (c_char_p, "name text"))
 Option = _struct("ag_option", (c_char_p, "backend text"))

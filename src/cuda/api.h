@@ -60,6 +60,10 @@
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+    X(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 9)              \
+    X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                        \
+    X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                     \
+    X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41)                \
     X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                \
     X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                     \
@@ -148,6 +152,8 @@
     X(CUresult, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
     X(CUresult, cuMemFree_v2, (CUdeviceptr))                                                       \
     X(CUresult, cuPointerGetAttribute, (void *, CUpointer_attribute, CUdeviceptr))                 \
+    X(CUresult, cuMemGetInfo_v2, (size_t *, size_t *))                                             \
+    X(CUresult, cuLaunchHostFunc, (CUstream, void (*)(void *), void *))                            \
     X(CUresult, cuMemHostAlloc, (void **, size_t, unsigned))                                       \
     X(CUresult, cuMemFreeHost, (void *))                                                           \
     X(CUresult, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))               \

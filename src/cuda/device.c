@@ -12,6 +12,7 @@ static struct Device {
     Nvrtc *nvrtc;
     char name[256];
     char pci_address[32];
+    char architecture[16];
 } * found;
 
 static const ag_device_info **listed; /* ends with null */
@@ -48,6 +49,8 @@ static ag_device_info common_info(const char *name) {
         .has_fp16 = true,
         .has_generic_pointers = true,
         .has_addressable_buffers = true,
+        .architecture = name,
+        .max_constant_bytes = 64 << 10,
     };
 }
 
@@ -64,6 +67,17 @@ static void describe_images(CUdevice device, ag_device_info *info) {
         attribute(device, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH);
     info->image_start_bytes = attribute(device, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT);
     info->image_row_pixels = attribute(device, CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT);
+}
+
+static void describe_hardware(struct Device *device) {
+    CUdevice handle = device->handle;
+    ag_device_info *info = &device->info;
+    snprintf(device->architecture, sizeof device->architecture, "sm_%d", card_of(handle));
+    info->architecture = device->architecture;
+    info->has_host_buffers = attribute(handle, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING);
+    info->clock_hertz = UINT64_C(1000) * attribute(handle, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
+    info->cache_bytes = attribute(handle, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+    info->max_constant_bytes = attribute(handle, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
 }
 
 static CUresult describe(struct Device *device, int index) {
@@ -94,6 +108,7 @@ static CUresult describe(struct Device *device, int index) {
         info->max_group[axis] = attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis);
         info->max_groups[axis] = attribute(handle, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
     }
+    describe_hardware(device);
     describe_images(handle, info);
     return result;
 }

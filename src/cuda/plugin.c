@@ -125,6 +125,17 @@ static ag_status addressable_create(ag_plugin_context *context, uint64_t bytes,
     return status;
 }
 
+/* With unified addressing, kernels reach all pinned memory at the host's address. */
+static ag_status host_memory_create(ag_plugin_context *context, uint64_t bytes,
+                                    ag_plugin_memory **memory, uint64_t *argument, void **start) {
+    ag_status status = memory_create(context, bytes, true, memory, argument);
+    if (status)
+        return status;
+    (*memory)->address = *argument;
+    *start = (*memory)->pinned;
+    return AG_OK;
+}
+
 static void memory_destroy(ag_plugin_memory *memory) {
     if (!memory->is_borrowed)
         (void)IN_CONTEXT(memory->context, cuCtxSynchronize());
@@ -260,6 +271,12 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .image_destroy = cuda_image_destroy,
         .sampler_create = cuda_sampler_create,
         .copy_image = copy_box,
+        .host_memory_create = host_memory_create,
+        .free_bytes = cuda_free_bytes,
+        .queue_call = cuda_queue_call,
+        .kernel_occupancy = cuda_kernel_occupancy,
+        .kernel_native = cuda_kernel_native,
+        .line_info_option = cuda_line_info_option,
     };
     host = core;
     return &table;

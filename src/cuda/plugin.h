@@ -78,6 +78,15 @@ void cuda_graph_destroy(ag_plugin_graph *graph);
 ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch);
 ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph);
 
+/* host.c */
+ag_status cuda_free_bytes(ag_plugin_context *context, uint64_t *bytes);
+ag_status cuda_queue_call(ag_plugin_queue *queue, void (*function)(void *user), void *user);
+ag_status cuda_kernel_occupancy(ag_plugin_context *context, ag_plugin_kernel *kernel,
+                                const ag_kernel_info *info, uint64_t group_items,
+                                uint64_t local_bytes, uint32_t *groups);
+void *cuda_kernel_native(ag_plugin_kernel *kernel);
+const char *cuda_line_info_option(ag_plugin_context *context);
+
 /* image.c */
 ag_status cuda_image_create(ag_plugin_context *context, const ag_plugin_image_desc *desc,
                             ag_plugin_image **image, uint64_t *argument);

@@ -87,6 +87,7 @@ ag_status amd_target_create(const char *name, const ag_device_info **device,
         .has_generic_pointers = true,
         .has_addressable_buffers = true,
         .max_launch_items = UINT32_MAX,
+        .architecture = target->name,
     };
     /* The MI300 and its successors have no image instructions. */
     if (!starts_with(name, "gfx94") && !starts_with(name, "gfx95"))

@@ -108,6 +108,30 @@ static const char *compiler_of(const FoundDevice *id) {
     return text_string(&text);
 }
 
+/* AMD's name may go on with features, as in "gfx906:sramecc+:xnack-". */
+static const char *architecture_of(const Device *device) {
+    const char *name = string(&device->ids, CL_DEVICE_NAME);
+    if (device->sm)
+        return arena_printf(&strings, "sm_%u", device->sm);
+    return device->is_amd && starts_with(name, "gfx")
+               ? arena_printf(&strings, "%.*s", (int)strcspn(name, ":"), name)
+               : "";
+}
+
+static void describe_hardware(Device *device, const char *extensions) {
+    enum { FINE_GRAIN_BUFFER = 2 };
+    const FoundDevice *id = &device->ids;
+    ag_device_info *info = &device->info;
+    device->has_fine_grain =
+        info->has_addressable_buffers && device_number(id, SVM_CAPABILITIES) & FINE_GRAIN_BUFFER;
+    info->has_host_buffers = device->has_fine_grain || info->shares_host_memory ||
+                             is_one_of("cl_nv_create_buffer", extensions);
+    info->architecture = architecture_of(device);
+    info->clock_hertz = device_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY) * 1000000;
+    info->cache_bytes = device_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    info->max_constant_bytes = device_number(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+}
+
 static void describe(Device *device, uint32_t index) {
     const FoundDevice *id = &device->ids;
     const char *extensions = string(id, CL_DEVICE_EXTENSIONS);
@@ -159,6 +183,7 @@ static void describe(Device *device, uint32_t index) {
         .shares_host_memory = opencl_is_cpu(id) || device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
         .max_launch_items = is_amd ? UINT32_MAX : 0,
     };
+    describe_hardware(device, extensions);
     opencl_describe_images(id, &device->info);
 }
 

@@ -21,6 +21,8 @@ static const char *bind_all(void *library, OpenClApi *cl) {
 #define BIND_AND(name) os_library_bind(library, #name, &cl->name) &&
     if (!(OPENCL_IMAGE_FUNCTIONS(BIND_AND) true))
         cl->clCreateImage = NULL;
+    if (!(OPENCL_CALLBACK_FUNCTIONS(BIND_AND) true))
+        cl->clCreateUserEvent = NULL;
     if (os_library_bind(library, "clSVMFree", &cl->clSVMFree) &&
         os_library_bind(library, "clSetKernelExecInfo", &cl->clSetKernelExecInfo))
         os_library_bind(library, "clSVMAlloc", &cl->clSVMAlloc);
@@ -90,6 +92,8 @@ const char *platform_bind(cl_platform_id platform, OpenClApi *cl) {
 #define TAKE_AND(name) (cl->name = table->name) &&
     if (!(OPENCL_IMAGE_FUNCTIONS(TAKE_AND) true))
         cl->clCreateImage = NULL;
+    if (!(OPENCL_CALLBACK_FUNCTIONS(TAKE_AND) true))
+        cl->clCreateUserEvent = NULL;
     if (!starts_with(version, "OpenCL 1.") && table->clSVMFree && table->clSetKernelExecInfo) {
         memcpy(&cl->clSVMAlloc, &table->clSVMAlloc, sizeof cl->clSVMAlloc);
         memcpy(&cl->clSVMFree, &table->clSVMFree, sizeof cl->clSVMFree);
@@ -107,6 +111,13 @@ bool platform_has_devices(cl_platform_id platform) {
     cl_uint count = 0;
     return table && table->clGetDeviceIDs &&
            !table->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) && count;
+}
+
+void *platform_extension(cl_platform_id platform, const char *name) {
+    const cl_icd_dispatch *table = table_of(platform);
+    return table && table->clGetExtensionFunctionAddressForPlatform
+               ? table->clGetExtensionFunctionAddressForPlatform(platform, name)
+               : NULL;
 }
 
 const char *platform_file(cl_platform_id platform) {

@@ -27,6 +27,10 @@
     X(clCreateImage) X(clCreateSampler) X(clReleaseSampler) X(clEnqueueReadImage)             \
     X(clEnqueueWriteImage) X(clEnqueueCopyImage) X(clEnqueueCopyImageToBuffer)                \
     X(clEnqueueCopyBufferToImage)
+
+#define OPENCL_CALLBACK_FUNCTIONS(X)                                                          \
+    X(clCreateUserEvent) X(clSetUserEventStatus) X(clSetEventCallback) X(clRetainEvent)       \
+    X(clGetCommandQueueInfo)
 /* clang-format on */
 
 #define OPENCL_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
@@ -36,6 +40,9 @@ typedef struct OpenClApi {
 
     /* A driver with no images may lack these, and then clCreateImage is null. */
     OPENCL_IMAGE_FUNCTIONS(OPENCL_POINTER)
+
+    /* Likewise for host functions, and clCreateUserEvent. */
+    OPENCL_CALLBACK_FUNCTIONS(OPENCL_POINTER)
 
     /* OpenCL 2's shared virtual memory. clSVMAlloc is null without it. */
     void *(*clSVMAlloc)(cl_context context, cl_bitfield flags, size_t bytes, cl_uint alignment);
@@ -64,6 +71,9 @@ const char *platform_bind(cl_platform_id platform, OpenClApi *cl);
 
 /* Works on a platform of any version. */
 bool platform_has_devices(cl_platform_id platform);
+
+/* One of the platform's extension functions, or null. */
+void *platform_extension(cl_platform_id platform, const char *name);
 
 /* The file of the platform's driver, or "". */
 const char *platform_file(cl_platform_id platform);

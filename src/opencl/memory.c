@@ -30,6 +30,7 @@ void opencl_memory_destroy(ag_plugin_memory *memory) {
         cl->clReleaseMemObject(memory->buffer);
     if (memory->shared)
         cl->clSVMFree(memory->context->context, memory->shared);
+    free(memory->pages);
     free(memory);
 }
 
@@ -41,17 +42,22 @@ static bool host_has_room(uint64_t bytes) {
     return has_room;
 }
 
+bool amd_free_bytes(const Device *device, uint64_t *bytes) {
+    size_t free_kib[2]; /* in all, and in one piece */
+    if (!device->is_amd || device->ids.cl->clGetDeviceInfo(device->ids.device, FREE_KIB_AMD,
+                                                           sizeof free_kib, free_kib, NULL))
+        return false;
+    *bytes = (uint64_t)free_kib[0] << 10;
+    return true;
+}
+
 /* ROCm puts what doesn't fit on the card in host memory, in silence. Kernels would then crawl,
  * while the pool kept idle memory on the card. */
 static ag_status check_card_has_room(const Device *device, uint64_t bytes) {
-    size_t free_kib[2]; /* in all, and in one piece */
-    if (!device->is_amd || device->info.shares_host_memory ||
-        device->ids.cl->clGetDeviceInfo(device->ids.device, FREE_KIB_AMD, sizeof free_kib, free_kib,
-                                        NULL) ||
-        bytes <= (uint64_t)free_kib[0] << 10)
+    uint64_t room = 0;
+    if (device->info.shares_host_memory || !amd_free_bytes(device, &room) || bytes <= room)
         return AG_OK;
-    return host->fail(AG_ERROR_MEMORY, "the card has %" PRIu64 " bytes free",
-                      (uint64_t)free_kib[0] << 10);
+    return host->fail(AG_ERROR_MEMORY, "the card has %" PRIu64 " bytes free", room);
 }
 
 static bool is_beyond_host(const Device *device, uint64_t bytes) {

@@ -20,6 +20,11 @@ void *opencl_queue_native(ag_plugin_queue *queue) {
     return queue->queue;
 }
 
+void *opencl_kernel_native(ag_plugin_kernel *kernel) {
+    kernel->always_set = kernel->arg_count;
+    return kernel->kernel;
+}
+
 void *opencl_event_native(ag_plugin_event *event) {
     return event->marker;
 }

@@ -187,6 +187,11 @@ static const char *compiler(ag_plugin_context *context) {
     return context->device->compiler;
 }
 
+/* Oclgrind always keeps the lines. A context that only builds has clang's options, as ROCm has. */
+static const char *line_info_option(ag_plugin_context *context) {
+    return context->device->is_nvidia ? "-nv-line-info" : "-g";
+}
+
 const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
     static const ag_plugin table = {
         .struct_size = sizeof table,
@@ -238,6 +243,12 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .sampler_create = opencl_sampler_create,
         .copy_image = opencl_copy_image,
         .images_reach_host = opencl_images_reach_host,
+        .host_memory_create = opencl_host_memory_create,
+        .free_bytes = opencl_free_bytes,
+        .queue_call = opencl_queue_call,
+        .kernel_occupancy = opencl_kernel_occupancy,
+        .kernel_native = opencl_kernel_native,
+        .line_info_option = line_info_option,
     };
     host = core;
     return &table;

@@ -25,6 +25,7 @@ typedef struct Device {
     unsigned pocl;          /* PoCL's major version, or 0 for another driver */
     unsigned sm;            /* NVIDIA's compute capability, such as 90, or 0 */
     bool rounds_division;   /* it can round division and square root correctly */
+    bool has_fine_grain;    /* shared virtual memory that the host needs no map for */
 } Device;
 
 typedef struct AmdTarget AmdTarget;
@@ -55,6 +56,18 @@ struct ag_plugin_memory {
     cl_mem buffer;
     void *pinned;
     void *shared; /* the virtual memory under the buffer, or null */
+    void *pages;  /* the host memory of our own under it, or null */
+};
+
+struct ag_plugin_kernel {
+    const OpenClApi *cl;
+    cl_kernel kernel;
+    /* The arguments that every launch sets: all, once the application may have set its own. */
+    size_t always_set;
+    const Device *warps_device; /* if each new group must be checked for whole warps */
+    uint64_t checked_group[3];
+    size_t stated_max_group, arg_count;
+    uint32_t registers; /* on AMD, once they are asked for */
 };
 
 extern const ag_plugin_host *host;
@@ -93,6 +106,7 @@ struct ag_plugin_event {
 void *opencl_context_native(ag_plugin_context *context);
 void *opencl_queue_native(ag_plugin_queue *queue);
 void *opencl_event_native(ag_plugin_event *event);
+void *opencl_kernel_native(ag_plugin_kernel *kernel);
 ag_status opencl_context_adopt(void *native, void *native_queue, uint32_t *index,
                                ag_plugin_context **context);
 ag_status opencl_queue_adopt(ag_plugin_context *context, void *native, ag_plugin_queue **queue);
@@ -107,11 +121,25 @@ ag_status opencl_addressable_create(ag_plugin_context *context, uint64_t bytes,
                                     uint64_t *address);
 void opencl_memory_destroy(ag_plugin_memory *memory);
 
+/* False unless the device is one of ROCm's, which tells. */
+bool amd_free_bytes(const Device *device, uint64_t *bytes);
+
 /* Fails where the driver would take a request of that size badly. */
 ag_status opencl_check_room(const Device *device, uint64_t bytes);
 
 /* Drivers allocate at first use. This makes a shortage an error now, as it is on CUDA. */
 ag_status opencl_commit(const ag_plugin_context *context, cl_mem memory);
+
+/* host.c */
+ag_status opencl_host_memory_create(ag_plugin_context *context, uint64_t bytes,
+                                    ag_plugin_memory **memory, uint64_t *argument, void **start);
+ag_status opencl_free_bytes(ag_plugin_context *context, uint64_t *bytes);
+ag_status opencl_queue_call(ag_plugin_queue *queue, void (*function)(void *user), void *user);
+
+/* occupancy.c */
+ag_status opencl_kernel_occupancy(ag_plugin_context *context, ag_plugin_kernel *kernel,
+                                  const ag_kernel_info *info, uint64_t group_items,
+                                  uint64_t local_bytes, uint32_t *groups);
 
 /* image.c */
 void opencl_describe_images(const FoundDevice *id, ag_device_info *info);

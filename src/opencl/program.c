@@ -1,5 +1,6 @@
 /* Builds OpenCL programs, and launches their kernels. */
 #include "base/diagnostics.h"
+#include "base/numbers.h"
 #include "base/os.h"
 #include "base/ptxas.h"
 #include "opencl/plugin.h"
@@ -15,14 +16,6 @@ struct ag_plugin_program {
     NameIndex reports; /* NVIDIA's, in the raw log */
     Text assembly;     /* instead of `program`, for a target */
     bool counts_on_warps;
-};
-
-struct ag_plugin_kernel {
-    const OpenClApi *cl;
-    cl_kernel kernel;
-    size_t stated_max_group;
-    const Device *warps_device; /* if each new group must be checked for whole warps */
-    uint64_t checked_group[3];
 };
 
 /* Oclgrind ignores #line, as NVIDIA does, but has another name for the source. */
@@ -277,6 +270,7 @@ ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, s
     }
     cl_int error = CL_SUCCESS;
     fresh->cl = cl;
+    fresh->arg_count = arg_count;
     fresh->warps_device = program->counts_on_warps ? program->device : NULL;
     fresh->kernel = cl->clCreateKernel(program->program, symbol, &error);
     if (error ==
@@ -331,7 +325,8 @@ ag_status opencl_launch(ag_plugin_queue *queue, ag_plugin_kernel *kernel,
             return status;
         memcpy(kernel->checked_group, launch->group, sizeof launch->group);
     }
-    for (cl_uint i = 0; i < launch->changed_count; i++) {
+    size_t count = larger(launch->changed_count, kernel->always_set);
+    for (cl_uint i = 0; i < count; i++) {
         cl_int error = cl->clSetKernelArg(kernel->kernel, i, launch->sizes[i], launch->values[i]);
         if (UNLIKELY(error))
             return opencl_check(error, "clSetKernelArg");

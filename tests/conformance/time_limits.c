@@ -21,7 +21,7 @@ static ag_event start_long_work(ag_queue queue) {
         if (event_is_done)
             continue;
         cr_assert(!queue_is_done && !context_is_done);
-        cr_assert_geq(os_seconds() - began, 0.002);
+        cr_assert_leq(0.002, os_seconds() - began);
         return event;
     }
     cr_assert(false, "no wait gave up");

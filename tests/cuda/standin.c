@@ -120,11 +120,13 @@ CUresult cuDeviceGetPCIBusId(char *address, int room, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-    static const int h100[128] = {0, 1024, 1024, 1024, 64, INT32_MAX, 65535,
-                                  65535, [10] = 32, [16] = 132, [75] = 9, [97] = 232448,
-                                  /* Images. Their start is aligned as calloc's memory is. */
-                                  [14] = 16, [24] = 16384, 16384, 16384, 32768, 32768,
-                                  2048, [51] = 32, [69] = 1 << 28};
+    static const int h100[128] = {
+        0, 1024, 1024, 1024, 64, INT32_MAX, 65535,
+        65535, [10] = 32, [16] = 132, [75] = 9, [97] = 232448,
+        /* Images. Their start is aligned as calloc's memory is. */
+        [14] = 16, [24] = 16384, 16384, 16384, 32768, 32768, 2048, [51] = 32, [69] = 1 << 28,
+        /* Constant memory, the clock in kHz, the L2 and unified addressing. */
+        [9] = 65536, [13] = 1980000, [38] = 50 << 20, [41] = 1};
     const char *card = getenv("STANDIN_SM"); /* such as 86 */
     *value = h100[attribute % COUNT_OF(h100)];
     if (card && attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)

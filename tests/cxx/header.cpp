@@ -243,3 +243,25 @@ Test(cxx, images_and_samplers_are_arguments) {
     cr_assert(out.read() == (Floats{1, 2, 7}));
     cr_assert(in.texture() != 0 && out.surface() != 0);
 }
+
+Test(cxx, addresses_are_arguments_and_host_functions_take_their_turn) {
+    ag::Context gpu;
+    const char *source = "kernel void k(global float *y, global const float *x) { *y += *x; }";
+    ag::Kernel k = ag::Program(gpu, ag::Source::text(source)).kernel("k");
+    ag::Buffer<float> all(gpu, {1, 2, 3});
+    float *x = all.address();
+    float value = 10;
+    gpu.write(x + 2, 1, &value);
+    k(ag_items(1), x + 1, static_cast<const float *>(x + 2));
+    gpu.read(x + 1, 1, &value);
+    cr_assert(value == 12 && gpu.free_bytes() > 0 && k.occupancy(k.best_group()) > 0);
+    if (!gpu.device().has_host_buffers)
+        return;
+    auto shared = ag::Buffer<float>::on_host(gpu, 1, &value);
+    float *y = shared.address();
+    const auto twice = [y] { *y *= 2; };
+    k(ag_items(1), y, x);
+    ag::call(gpu.queue(), twice);
+    k(ag_items(1), y, x);
+    cr_assert(gpu.wait_for(1000) && *y == 27);
+}

@@ -116,6 +116,16 @@ void foreign_await(void *context, void *queue, void *event) {
         cr_assert(!CL(queue)->clEnqueueBarrierWithWaitList(queue, 1, (cl_event[]){event}, NULL));
 }
 
+void foreign_tune(void *context, void *kernel) {
+    int registers = 0;
+    if (!is_cuda()) {
+        cr_assert(!CL(kernel)->clSetKernelArg(kernel, 2, 16, (uint64_t[2]){0}));
+        return;
+    }
+    IN(context, cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel));
+    cr_assert_gt(registers, 0);
+}
+
 void foreign_free(void *context, void *memory) {
     if (is_cuda())
         IN(context, cuMemFree_v2((uintptr_t)memory));

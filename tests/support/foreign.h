@@ -25,6 +25,10 @@ void foreign_read(void *context, void *queue, void *memory, uint64_t offset, voi
 
 void foreign_await(void *context, void *queue, void *event);
 
+/* Uses a kernel of two buffers. On CUDA it asks for an attribute. On OpenCL it
+ * sets the last argument, their hidden offsets, to zeros. */
+void foreign_tune(void *context, void *kernel);
+
 /* Each fails the test if the object is gone already. */
 void foreign_free(void *context, void *memory);
 void foreign_end_queue(void *context, void *queue);

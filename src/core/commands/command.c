@@ -8,6 +8,8 @@ ag_status command_run(const Queue *queue, const ag_plugin_command *c, bool waits
         return plugin->fill(queue->native, c->to.place, c->size[0], c->pattern, c->pattern_bytes);
     if (c->verb == AG_PLUGIN_COPY_IMAGE)
         return plugin->copy_image(queue->native, c);
+    if (c->verb == AG_PLUGIN_CALL)
+        return plugin->queue_call(queue->native, c->function, c->user);
     if (command_is_box(c))
         return plugin->copy_box(queue->native, c);
     if (c->to.host)

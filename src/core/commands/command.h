@@ -1,4 +1,4 @@
-/* A command is one piece of queued work as data: a launch, a copy or a fill. */
+/* A command is one piece of queued work as data: a launch, a copy, a fill or a host function. */
 #ifndef CORE_COMMANDS_COMMAND_H
 #define CORE_COMMANDS_COMMAND_H
 

@@ -1,14 +1,15 @@
 /* Creates a buffer or an image, and writes its first contents. */
 #include "core/memory/image.h"
 
+typedef ag_status (*Maker)(Context *context, ag_type type, uint64_t count, Buffer **buffer);
+
 static ag_status create(ag_context context, ag_type type, uint64_t count, const void *data,
-                        bool is_addressable, ag_buffer *buffer) {
+                        Maker make, ag_buffer *buffer) {
     *buffer = (ag_buffer){0};
     Context *owner = NULL;
     Buffer *fresh = NULL;
     TRY(context_acquire_device(context, &owner));
-    ag_status status =
-        (is_addressable ? buffer_new_addressable : buffer_new)(owner, type, count, &fresh);
+    ag_status status = make(owner, type, count, &fresh);
     object_release(owner);
     TRY(status);
     ag_buffer handle;
@@ -24,13 +25,19 @@ static ag_status create(ag_context context, ag_type type, uint64_t count, const 
 ag_status ag_buffer_create(ag_context context, ag_type type, uint64_t count, const void *data,
                            ag_buffer *buffer) {
     REQUIRE(buffer);
-    return create(context, type, count, data, false, buffer);
+    return create(context, type, count, data, buffer_new, buffer);
 }
 
 ag_status ag_buffer_create_addressable(ag_context context, ag_type type, uint64_t count,
                                        const void *data, ag_buffer *buffer) {
     REQUIRE(buffer);
-    return create(context, type, count, data, true, buffer);
+    return create(context, type, count, data, buffer_new_addressable, buffer);
+}
+
+ag_status ag_buffer_create_on_host(ag_context context, ag_type type, uint64_t count,
+                                   const void *data, ag_buffer *buffer) {
+    REQUIRE(buffer);
+    return create(context, type, count, data, buffer_new_on_host, buffer);
 }
 
 ag_status ag_image_create(ag_context context, const ag_image_desc *desc, const void *data,

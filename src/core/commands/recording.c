@@ -48,3 +48,10 @@ ag_status graph_record(Graph *graph, Step **step) {
     graph_exchange(graph, graph->cursor++, step);
     return AG_OK;
 }
+
+ag_status refuse_recorded_pointers(ag_type type) {
+    return FAIL(
+        AG_ERROR_UNSUPPORTED,
+        "a graph can't write %s, since its pointers would go unchecked at a replay; write it outside the graph, or through a slice of bytes",
+        ag_type_name(type));
+}

@@ -19,6 +19,9 @@ static inline bool is_recorder(ag_queue queue) {
     return kind_of(queue.id) == KIND_GRAPH;
 }
 
+/* Fails, for a write of a type with pointers. This one needs no lock. */
+ag_status refuse_recorded_pointers(ag_type type);
+
 /* Puts a step at the cursor. `*step` is then what the caller must free once it has let go of the
  * lock: the step that was replaced, null, or after a failure the new one. */
 ag_status graph_record(Graph *graph, Step **step);

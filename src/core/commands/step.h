@@ -18,8 +18,8 @@ typedef struct Step {
     struct Kernel *kernel; /* of a launch, or null */
     ag_grid grid;
     size_t arg_count;
-    /* A driver's own graph can't hold it: its host memory isn't pinned, or its kernel must be told
-     * of the slabs at each replay. */
+    /* A driver's own graph can't hold it: its host memory isn't pinned, it is a host function,
+     * or its kernel must be told of the slabs at each replay. */
     bool needs_core;
     Recorded *first, *last;
     size_t position; /* of its first command among the graph's */

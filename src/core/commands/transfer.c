@@ -29,6 +29,7 @@ typedef struct Plan {
     const Transfer *transfer;
     Buffer *buffer, *source;
     ag_plugin_command copy;
+    bool is_within; /* both of its ends are in one allocation */
 } Plan;
 
 /* ---- Checking ------------------------------------------------------------------------------- */
@@ -51,10 +52,7 @@ static ag_status check_pointers(const Plan *plan, const uint64_t length[3]) {
     if (t->operation == FILL)
         return addresses_check_write(plan->buffer, t->in_buffer.first, 1, t->host);
     if (t->queue && is_recorder(*t->queue))
-        return FAIL(
-            AG_ERROR_UNSUPPORTED,
-            "a graph can't write %s, since its pointers would go unchecked at a replay; write it outside the graph, or through a slice of bytes",
-            ag_type_name(plan->buffer->type));
+        return refuse_recorded_pointers(plan->buffer->type);
     for (uint64_t z = 0; z < length[2]; z++)
         for (uint64_t y = 0; y < length[1]; y++)
             TRY(addresses_check_write(
@@ -64,6 +62,20 @@ static ag_status check_pointers(const Plan *plan, const uint64_t length[3]) {
                 length[0],
                 (char *)copy->from.host + z * copy->from.plane_pitch + y * copy->from.row_pitch));
     return AG_OK;
+}
+
+/* A read or a write whose host memory is the buffer's own is a copy within that buffer. */
+static void find_host_in_buffer(Plan *plan, ag_plugin_side *host) {
+    const Buffer *root = plan->buffer->root ? plan->buffer->root : plan->buffer;
+    if (!root->is_on_host)
+        return;
+    uint64_t start = (uintptr_t)host->host - root->address;
+    if (start >= buffer_bytes(root) || plan->work.host_bytes > buffer_bytes(root) - start)
+        return;
+    host->place = place_after(root->place, start);
+    host->host = NULL;
+    plan->work.host = NULL;
+    plan->is_within = true;
 }
 
 static ag_status check(Plan *plan) {
@@ -82,6 +94,7 @@ static ag_status check(Plan *plan) {
     plan->work.bytes = copy->size[0] * length[1] * length[2];
     if (plan->source) {
         TRY(buffers_check_alike(buffer, plan->source));
+        plan->is_within = plan->source->argument == buffer->argument;
         return place_in_buffer(plan->source, "copy from", length, t->in_other, &copy->from);
     }
     if (!plan->work.bytes)
@@ -93,8 +106,11 @@ static ag_status check(Plan *plan) {
     TRY(box_in_host(verbs[t->operation], length, buffer->element_bytes, t->host, t->in_other, host,
                     &plan->work.host_bytes));
     plan->work.host = t->operation == FILL ? NULL : host->host;
-    return t->operation != READ && type_pointer_count(buffer->type) ? check_pointers(plan, length)
-                                                                    : AG_OK;
+    if (t->operation != READ && type_pointer_count(buffer->type))
+        TRY(check_pointers(plan, length));
+    if (t->operation != FILL)
+        find_host_in_buffer(plan, host);
+    return AG_OK;
 }
 
 /* ---- Commands ------------------------------------------------------------------------------- */
@@ -105,9 +121,10 @@ static ag_status add_commands(Sink sink, const Work *work) {
     if (plan->transfer->operation == FILL)
         return sink_fill(sink, copy->to.place, work->bytes, copy->from.host,
                          plan->buffer->element_bytes);
-    return plan->source && plan->source->argument == plan->buffer->argument
-               ? sink_copy_within(sink, copy)
-               : sink_add_box(sink, *copy);
+    if (!plan->is_within)
+        return sink_add_box(sink, *copy);
+    TRY(sink_copy_within(sink, copy));
+    return sink.waits ? sink_context(sink)->plugin->queue_wait(sink.queue->native) : AG_OK;
 }
 
 static ag_status transfer(const Transfer *t) {

@@ -10,8 +10,12 @@ ag_status work_open(Work *work, Context *context, const ag_queue *queue) {
                                &work->target);
 }
 
+static bool has_commands(const Work *work) {
+    return work->bytes || work->moves_nothing;
+}
+
 static ag_status run(const Work *work, Queue *queue) {
-    if (!work->bytes)
+    if (!has_commands(work))
         return AG_OK;
     Context *context = queue->object.context;
     uint64_t now = context->pool.clock;
@@ -39,7 +43,7 @@ static ag_status record(const Work *work, Graph *graph, Step **step) {
         return FAIL_MEMORY();
     TRY(step_keep(*step, work->used[0]));
     TRY(step_keep(*step, work->used[1]));
-    if (work->bytes)
+    if (has_commands(work))
         TRY(work->add_commands((Sink){.step = *step}, work));
     TRY(handle_lock(graph->object.id));
     ag_status status = keep_host(*step, work);

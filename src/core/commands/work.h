@@ -11,8 +11,9 @@ typedef struct Work {
     uint64_t bytes;   /* that it moves; with none it has no commands */
     const void *host; /* that it borrows, or null */
     uint64_t host_bytes;
-    void *used[2];  /* the objects that it needs, each with a reference; or null */
-    Object *target; /* the queue or the graph */
+    void *used[2];      /* the objects that it needs, each with a reference; or null */
+    Object *target;     /* the queue or the graph */
+    bool moves_nothing; /* and has commands all the same */
 } Work;
 
 /* Finds the target. Null is the default queue. Call work_close whether or not this succeeds. */

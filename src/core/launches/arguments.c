@@ -53,6 +53,7 @@ static void add_given(Text *why, const Kernel *kernel, const ag_arg *arg) {
     case AG_ARG_LOCAL: text_printf(why, "%" PRIu64 " bytes of local memory", arg->as.bytes); break;
     case AG_ARG_IMAGE: text_add(why, "an image"); break;
     case AG_ARG_SAMPLER: text_add(why, "a sampler"); break;
+    case AG_ARG_ADDRESS: text_add(why, arg->data ? "a pointer" : "a null pointer"); break;
     default: text_printf(why, "an ag_arg of unknown kind %d", arg->kind); break;
     }
 }
@@ -136,9 +137,46 @@ static ag_status check_elements(const Kernel *kernel, const Param *param, const 
 
 /* ---- Binding -------------------------------------------------------------------------------- */
 
+/* Has the site remember a pointer that may be followed. Otherwise `problem` gets a sentence's end.
+ */
+static bool accept(const Context *context, Site *site, uint64_t pointer, Text *problem) {
+    const Buffer *root = address_find(context, pointer);
+    if (!pointer || is_accepted(site, root, pointer))
+        return true;
+    if (!address_is_sound(context, pointer, site->target, false, problem))
+        return false;
+    site->accepted = root->pointee;
+    site->period = ag_type_struct(root->pointee) ? ag_type_size(root->pointee) : 0;
+    site->phase = site->period ? (pointer - root->address) % site->period : 0;
+    return true;
+}
+
+static ag_status bind_address(Kernel *kernel, Param *param, const ag_arg *arg) {
+    uint64_t pointer = (uintptr_t)arg->data;
+    const Buffer *root = address_find(kernel->object.context, pointer);
+    const ag_struct *wanted = ag_type_struct(param->address->target);
+    const ag_struct *given = root ? ag_type_struct(root->pointee) : NULL;
+    if (wanted && given && (!wanted->field_count || equal(wanted->name, given->name)))
+        TRY(check_struct(kernel, param, arg, root->pointee)); /* It says how they differ. */
+    Text problem = {0};
+    if (!accept(kernel->object.context, param->address, pointer, &problem)) {
+        Text why = {0};
+        add_position(&why, kernel, param);
+        text_add(&why, text_string(&problem));
+        text_free(&problem);
+        return error_take(AG_ERROR_ARGUMENT, &why);
+    }
+    return store_address(kernel, param, pointer)
+               ? AG_OK
+               : refuse(kernel, param, arg, " that is not at a multiple of %zu bytes",
+                        info_of(kernel, param)->alignment);
+}
+
 static ag_status bind_buffer(Kernel *kernel, Param *param, const ag_arg *arg) {
     static const Buffer null = {0};
     const Buffer *buffer = &null;
+    if (arg->kind == AG_ARG_ADDRESS && arg->data)
+        return bind_address(kernel, param, arg);
     if (arg->kind == AG_ARG_BUFFER) {
         ag_status status =
             object_peek(kernel->object.context, arg->as.buffer.id, KIND_BUFFER, &buffer);
@@ -147,7 +185,7 @@ static ag_status bind_buffer(Kernel *kernel, Param *param, const ag_arg *arg) {
         if (buffer->type != param->accepted)
             TRY(check_elements(kernel, param, arg, buffer->type));
         param->accepted = buffer->type;
-    } else if (arg->kind != AG_ARG_NULL) {
+    } else if (arg->kind != AG_ARG_NULL && arg->kind != AG_ARG_ADDRESS) {
         return refuse(kernel, param, arg, NULL);
     }
     if (buffer->place.offset & param->alignment_mask)
@@ -222,16 +260,9 @@ static ag_status check_typed(const Kernel *kernel, Param *param, const ag_arg *a
 
 static ag_status accept_pointer(const Kernel *kernel, const Param *param, Site *site,
                                 uint64_t pointer) {
-    const Buffer *root = address_find(kernel->object.context, pointer);
     Text problem = {0};
-    if (!pointer || is_accepted(site, root, pointer))
+    if (accept(kernel->object.context, site, pointer, &problem))
         return AG_OK;
-    if (address_is_sound(kernel->object.context, pointer, site->target, false, &problem)) {
-        site->accepted = root->pointee;
-        site->period = ag_type_struct(root->pointee) ? ag_type_size(root->pointee) : 0;
-        site->phase = site->period ? (pointer - root->address) % site->period : 0;
-        return AG_OK;
-    }
     Text why = {0};
     add_position(&why, kernel, param);
     text_printf(&why, "has a bad pointer: %s", info_of(kernel, param)->name);

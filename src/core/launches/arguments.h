@@ -12,10 +12,16 @@ __attribute__((cold)) ag_status kernel_bind(Kernel *kernel, size_t index, const 
 
 __attribute__((cold)) ag_status kernel_refuse_count(const Kernel *kernel, size_t count);
 
+/* `offset` counts from the start of the buffer's memory. */
+static inline void store_place(Kernel *kernel, Param *param, const Buffer *buffer,
+                               uint64_t offset) {
+    param->value.word = buffer->argument + (offset & kernel->args.offset_mask);
+    kernel->args.hidden_changed |= *param->offset != offset;
+    *param->offset = offset;
+}
+
 static inline void store_buffer(Kernel *kernel, Param *param, const Buffer *buffer) {
-    param->value.word = buffer->argument + (buffer->place.offset & kernel->args.offset_mask);
-    kernel->args.hidden_changed |= *param->offset != buffer->place.offset;
-    *param->offset = buffer->place.offset;
+    store_place(kernel, param, buffer, buffer->place.offset);
 }
 
 /* Returns whether the AG_ARG_INT or AG_ARG_UINT fits. */
@@ -30,6 +36,16 @@ static inline bool store_integer(Param *param, const ag_arg *arg) {
 static inline bool is_accepted(const Site *site, const Buffer *root, uint64_t pointer) {
     return root && root->pointee == site->accepted && !(pointer & site->alignment_mask) &&
            (!site->period || (pointer - root->address) % site->period == site->phase);
+}
+
+/* False if the address needs the full check: see Site. */
+static inline bool store_address(Kernel *kernel, Param *param, uint64_t pointer) {
+    const Buffer *root = address_find(kernel->object.context, pointer);
+    if (UNLIKELY(!is_accepted(param->address, root, pointer)))
+        return false;
+    uint64_t offset = pointer - root->address + root->place.offset;
+    store_place(kernel, param, root, offset);
+    return !(offset & param->alignment_mask);
 }
 
 /* Stores a struct. False if one of its pointers needs the full check: see Site. */
@@ -55,9 +71,10 @@ static inline bool bind_quickly(Kernel *kernel, uint64_t context_id, size_t inde
                                 const ag_arg *arg) {
     Param *param = &kernel->args.params[index];
     if (LIKELY(param->binder == BIND_BUFFER)) {
-        const Buffer *buffer = LIKELY(arg->kind == AG_ARG_BUFFER)
-                                   ? object_find(context_id, arg->as.buffer.id, KIND_BUFFER)
-                                   : NULL;
+        if (UNLIKELY(arg->kind != AG_ARG_BUFFER))
+            return arg->kind == AG_ARG_ADDRESS &&
+                   store_address(kernel, param, (uintptr_t)arg->data);
+        const Buffer *buffer = object_find(context_id, arg->as.buffer.id, KIND_BUFFER);
         if (UNLIKELY(!buffer || buffer->type != param->accepted ||
                      buffer->place.offset & param->alignment_mask))
             return false;

@@ -48,6 +48,8 @@ static ag_status keep_launch(Step *step, Kernel *kernel, const ag_arg *args) {
         if (args[i].kind == AG_ARG_BUFFER)
             TRY(step_keep(step,
                           object_find(context_id(context), args[i].as.buffer.id, KIND_BUFFER)));
+        if (args[i].kind == AG_ARG_ADDRESS)
+            TRY(step_keep(step, (void *)address_find(context, (uintptr_t)args[i].data)));
         for (size_t image = 0; image < param->image_count; image++)
             TRY(step_keep(step, param->images[image].image));
         for (size_t site = 0; site < param->site_count; site++)

@@ -1,8 +1,10 @@
 #include "core/memory/address.h"
 
+#include "base/numbers.h"
 #include "types/type.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define FIRST_MADE_UP (UINT64_C(0xa9) << 54)
 
@@ -143,4 +145,27 @@ ag_status addresses_check_write(const Buffer *buffer, uint64_t first, uint64_t c
         handle_unlock(lock);
     }
     return status;
+}
+
+/* The rest of the element counts as zeros, which are null pointers. */
+static ag_status check_part(const Buffer *root, uint64_t offset, uint64_t bytes, const void *host) {
+    char *element = calloc(1, root->element_bytes);
+    if (!element)
+        return FAIL_MEMORY();
+    memcpy(element + offset % root->element_bytes, host, bytes);
+    ag_status status = addresses_check_write(root, offset / root->element_bytes, 1, element);
+    free(element);
+    return status;
+}
+
+ag_status addresses_check_bytes(const Buffer *root, uint64_t offset, uint64_t bytes,
+                                const void *host) {
+    uint64_t size = root->element_bytes;
+    for (uint64_t done = 0, step; done < bytes; done += step) {
+        const char *from = (const char *)host + done;
+        step = smaller(bytes - done, size - (offset + done) % size);
+        TRY(step == size ? addresses_check_write(root, (offset + done) / size, 1, from)
+                         : check_part(root, offset + done, step, from));
+    }
+    return AG_OK;
 }

@@ -1,8 +1,8 @@
 /* The addresses that pointer fields hold, and the way back from one to its buffer.
  *
  * An address is the device's own if the target has real addresses, or the buffer is addressable.
- * Otherwise it is made up, from a range that no host can map, and a launch turns it into a buffer
- * and an offset. */
+ * That of a buffer on the host is the host's. Otherwise it is made up, from a range that no host
+ * can map, and a launch turns it into a buffer and an offset. */
 #ifndef CORE_MEMORY_ADDRESS_H
 #define CORE_MEMORY_ADDRESS_H
 
@@ -40,6 +40,10 @@ bool address_is_sound(const Context *context, uint64_t pointer, ag_type target, 
                       Text *why);
 
 void address_forget(Buffer *root);
+
+/* Checks the pointers that a write of bytes would leave in a root. */
+ag_status addresses_check_bytes(const Buffer *root, uint64_t offset, uint64_t bytes,
+                                const void *host);
 
 /* Checks the pointers of `count` elements that are to be written from `first` on. */
 ag_status addresses_check_write(const Buffer *buffer, uint64_t first, uint64_t count,

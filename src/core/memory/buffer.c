@@ -10,6 +10,8 @@ void buffer_finalize(Object *object) {
     Buffer *buffer = (Buffer *)object;
     if (buffer->address)
         address_forget(buffer);
+    if (buffer->is_on_host) /* Queued copies may have it as their host memory too. */
+        context_wait(object->context);
     if (buffer->root)
         object_release(buffer->root);
     else if (buffer->plot)
@@ -35,6 +37,19 @@ static ag_status allocate(Buffer *buffer) {
 
 static ag_status allocate_unused(Buffer *buffer) {
     return take_block(buffer, false);
+}
+
+/* With a spare byte, so that buffers never abut. */
+static ag_status allocate_on_host(Buffer *buffer) {
+    Context *context = buffer->object.context;
+    void *host = NULL;
+    TRY(context->plugin->host_memory_create(context->native, buffer_bytes(buffer) + 1,
+                                            &buffer->place.memory, &buffer->argument, &host));
+    TRY(context_lock(context));
+    buffer->is_on_host = true;
+    address_add(buffer, (uintptr_t)host);
+    context_unlock(context);
+    return AG_OK;
 }
 
 static ag_status make_root(Context *context, ag_type type, uint64_t count,
@@ -83,6 +98,15 @@ ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count,
             "%s has no shared virtual memory, so it can't follow pointers in device memory; pass the struct by value, or store indices",
             context->device->name);
     return make_root(context, type, count, slab_place, buffer);
+}
+
+ag_status buffer_new_on_host(Context *context, ag_type type, uint64_t count, Buffer **buffer) {
+    if (!context->plugin->host_memory_create || !context->device->has_host_buffers)
+        return FAIL(
+            AG_ERROR_UNSUPPORTED,
+            "kernels on %s can't use host memory in place; copy from ag_pinned_alloc's instead",
+            context->device->name);
+    return make_root(context, type, count, allocate_on_host, buffer);
 }
 
 ag_status buffer_new_over(Context *context, ag_plugin_memory *memory, uint64_t argument,

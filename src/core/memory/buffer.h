@@ -24,6 +24,7 @@ typedef struct Buffer {
     struct Mirror *mirror; /* or null */
     PoolBlock *block;      /* a root's, if its memory came through the pool */
     bool is_adopted;       /* a root over the application's memory */
+    bool is_on_host;       /* a root whose address the host can follow */
 } Buffer;
 
 static inline uint64_t buffer_bytes(const Buffer *buffer) {
@@ -33,6 +34,7 @@ static inline uint64_t buffer_bytes(const Buffer *buffer) {
 /* Makes a buffer with one reference and no handle. */
 ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count, Buffer **buffer);
+ag_status buffer_new_on_host(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 
 /* The same with memory fresh from the driver. Use it for a buffer that a private queue will touch,
  * since the pool's reuse is only safe on the context's own queues. */

@@ -1,5 +1,7 @@
 #include "core/memory/pinned.h"
 
+#include "core/memory/buffer.h"
+
 #include <stdlib.h>
 
 typedef struct Pinned {
@@ -43,6 +45,10 @@ static ag_status make_pinned(Context *context, size_t bytes, void **memory) {
 }
 
 Object *pinned_find(const Context *context, const void *host, uint64_t bytes) {
+    Buffer *root =
+        HOLDER_OF(ranges_holding(context->addresses, (uintptr_t)host, bytes), Buffer, listed);
+    if (root && root->is_on_host)
+        return &root->object;
     return (Object *)HOLDER_OF(ranges_holding(context->pinned, (uintptr_t)host, bytes), Pinned,
                                listed);
 }

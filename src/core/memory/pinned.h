@@ -4,7 +4,8 @@
 
 #include "core/queues/context.h"
 
-/* The pinned memory that holds all these bytes, or null. The caller holds the context's lock. */
+/* The pinned memory or the buffer on the host that holds all these bytes, or null. The caller holds
+ * the context's lock. */
 Object *pinned_find(const Context *context, const void *host, uint64_t bytes);
 
 #endif

@@ -121,8 +121,21 @@ static ag_status add_site(void *user, const PointerSite *site) {
     return AG_OK;
 }
 
+static ag_status add_address_site(Arena *arena, Param *param, const ag_param_info *info) {
+    param->address = ARENA_NEW(arena, Site);
+    if (!param->address)
+        return FAIL_MEMORY();
+    /* CUDA C's 3-vectors are not padded, so they lie among their scalars. */
+    bool is_packed = ag_type_lanes(info->type) == 3 && ag_type_size(info->type) != info->size;
+    *param->address =
+        (Site){0, param->alignment_mask, is_packed ? ag_type_scalar(info->type) : info->type};
+    return AG_OK;
+}
+
 static ag_status find_sites(Kernel *kernel, Param *param, const ag_param_info *info) {
     Arena *arena = &kernel->program->arena;
+    if (info->kind == AG_PARAM_BUFFER)
+        return add_address_site(arena, param, info);
     size_t count = info->kind == AG_PARAM_VALUE ? type_pointer_count(info->type) : 0;
     if (!count || count > MAX_ARGUMENT_POINTERS)
         return AG_OK;

@@ -42,6 +42,7 @@ typedef struct Param {
         uint64_t word;
         char lanes[32];
     } value;
+    Site *address; /* a buffer parameter's, for an argument that is an address */
     Site *sites;
     size_t site_count;
     char *rewritten; /* the struct with offsets for its pointers, if it travels so */
