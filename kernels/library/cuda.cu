@@ -2,6 +2,7 @@
 // src/lang/prelude.c says how the files are cut up and what the words in capitals stand for.
 
 #define __CL_FUNCTION static __device__ __forceinline__
+#define __CL_ASM asm volatile
 #define __CL_LOCAL
 #define __CL_WIDTH __CL_DEVICE_WIDTH
 #define __CL_TYPE_AT(p) decltype(*(p) + 0)

@@ -110,6 +110,21 @@ __CL_FUNCTION size_t __cl_sub_group_match_byte(unsigned x) {
     return lanes;
 }
 
+// From sm_90 on, one instruction asks for any count of aligned pieces of 16 bytes.
+__CL_FUNCTION void __cl_prefetch_range(size_t start, unsigned bytes) {
+#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900) || (defined(__CL_SM) && __CL_SM >= 90)
+    unsigned skipped = -(unsigned)start % 16;
+    if (!__cl_get_sub_group_local_id() && bytes >= skipped + 16)
+        __CL_ASM("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start + skipped),
+                 "r"((bytes - skipped) & ~15u));
+#elif defined(__CUDA_ARCH__) || defined(__NV_CL_C_VERSION)
+    for (size_t at = 64 * __cl_get_sub_group_local_id(); at < bytes; at += 64 * __CL_WIDTH)
+        __CL_ASM("prefetch.global.L2 [%0];" ::"l"(start + at));
+#endif
+}
+
+#define __cl_sub_group_prefetch(p, bytes) __cl_prefetch_range((size_t)(p), bytes)
+
 // CUDA's warp is 32 lanes, and so half of some wavefronts.
 __CL_FUNCTION unsigned __cl_warp_start(void) {
 #if __CL_WIDTH < 32

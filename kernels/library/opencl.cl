@@ -3,6 +3,7 @@
 // of these, a sub-group is one work-item.
 
 #define __CL_FUNCTION static inline __attribute__((overloadable, always_inline, unused))
+#define __CL_ASM __asm__ volatile
 #define __CL_LOCAL __local
 #define __CL_TYPE_AT(p) __typeof__(*(p) + 0)
 #define __CL_ATOMIC32(name) atomic_##name

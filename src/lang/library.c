@@ -25,6 +25,7 @@ static const struct {
     {"nn", 0, "sub_group_all sub_group_any work_group_all work_group_any"},
     {"4n", 0, "sub_group_ballot"},
     {"zf", 0, "sub_group_match_byte"},
+    {"v*f", 0, "sub_group_prefetch"},
     {"gg", 0, COLLECTIVES("sub_group") COLLECTIVES("work_group")},
     {"ggf", 0,
      "sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down"},
@@ -135,7 +136,9 @@ static bool declares_it(const Unit *unit, const Token *token, const Token *first
         return false;
     if (is_one_of(spelling(token - 1), ". -> ::"))
         return true;
+    /* A kernel's first statement follows the macros of kernels/hooks.h. */
     bool follows_type = token[-1].kind == TOKEN_WORD &&
+                        !starts_with(spelling(token - 1), "__AG_") &&
                         !is_one_of(spelling(token - 1), "return else do case sizeof");
     if (library_constant(unit, spelling(token), &(int){0}))
         return follows_type || is_one_of(spelling(token + 1), "= [");

@@ -51,6 +51,16 @@ TEST(sub_group_layout_and_votes) {
     CHECK(alike == (0x9249249249249249ul << lane % 3 & ~0ul >> (64 - size)));
 }
 
+TEST(a_prefetch_takes_any_range_and_changes_nothing) {
+    sub_group_prefetch(report, 1024);
+    if (ITEM == 0)
+        report[9] = 7;
+    MEET();
+    for (int skipped = 0; skipped < 20; skipped += 3)
+        sub_group_prefetch((GLOBAL const char *)report + skipped, skipped * (one + 2));
+    CHECK(report[9] == 7);
+}
+
 TEST(sub_group_exchanges) {
     int lane = get_sub_group_local_id(), size = get_sub_group_size(), first = ITEM - lane;
     long wide = (long)ITEM << 33 | 1;

@@ -41,6 +41,7 @@ __CU_OURS(int, sub_group_any, int);
 __CU_OURS(int, work_group_all, int);
 __CU_OURS(int, work_group_any, int);
 __CU_OURS(size_t, sub_group_match_byte, unsigned);
+__CU_OURS(void, sub_group_prefetch, const void *, unsigned);
 __CU_OURS(void, atomic_work_item_fence, unsigned, int, int);
 
 #define __CU_OPERATIONS(name)  \
