@@ -1,7 +1,5 @@
 /* Sorts of pairs, selections, histograms and runs beside CUB, whose output ours must equal. */
-#include "base/os.h"
-#include "compare.h"
-#include "peers/peer.h"
+#include "race.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -26,11 +24,15 @@ static const Row rows[] = {{"sort-pairs", AG_U32, TASK_SORT_PAIRS, true},
                            {"reduce-by-key", AG_U32, TASK_REDUCE_BY_KEY, true, true},
                            {"unique", AG_U32, TASK_UNIQUE, false, true}};
 
+/* Each has room for the largest KeyedLayout. Touching fresh memory takes longer than the races. */
+typedef struct HostArrays {
+    char *input, *theirs, *ours;
+} HostArrays;
+
 typedef struct Contest {
+    Race race;
     const Row *row;
-    const Peer *peer;
-    ag_context context;
-    size_t count, times;
+    HostArrays host;
     ag_buffer keys, values, out_keys, out_values, out_count;
 } Contest;
 
@@ -50,7 +52,8 @@ static uint64_t key_at(Task task, Density density, size_t i, uint64_t before) {
     }
 }
 
-static ag_status call_ours(const Contest *c) {
+static ag_status call_ours(const Race *race) {
+    const Contest *c = (const Contest *)race;
     switch (c->row->task) {
     case TASK_SELECT: return ag_select(AG_SELECT(c->keys, c->out_keys, c->out_count, "x % 2"));
     case TASK_UNIQUE: return ag_unique(AG_SELECT(c->keys, c->out_keys, c->out_count));
@@ -65,102 +68,91 @@ static ag_status call_ours(const Contest *c) {
     }
 }
 
-static void run(const Contest *c, size_t side, size_t times) {
-    if (side == BARE) {
-        c->peer->run(c->count, times);
-        return;
-    }
-    for (size_t i = 0; i < times; i++)
-        require(call_ours(c));
-    require(ag_context_wait(c->context));
-}
-
-static double time_side(const Runner *unused, size_t side, const void *user) {
-    const Contest *c = user;
-    (void)unused;
-    run(c, side, 1);
-    double start = os_seconds();
-    run(c, side, c->times);
-    return os_seconds() - start;
-}
-
-/* `host` has room for a KeyedLayout. */
-static void load(Contest *c, const Bench *bench, Density density, char *host) {
-    const Row *row = c->row;
-    size_t size = ag_type_size(row->key);
-    KeyedLayout layout = keyed_layout(c->count);
+static void make_input(const Contest *c, Density density) {
+    const size_t count = c->race.count;
+    const Task task = c->race.task;
+    const bool is_wide = c->row->key == AG_U64;
+    uint64_t *wide_keys = (void *)c->host.input;
+    uint32_t *keys = (void *)c->host.input;
+    uint32_t *values = (void *)(c->host.input + keyed_layout(count).values);
     uint64_t key = 0;
-    for (size_t i = 0; i < c->count; i++) {
-        key = key_at(row->task, density, i, key);
-        memcpy(host + i * size, &key, size);
-        memcpy(host + layout.values + i * sizeof(uint32_t), &(uint32_t){(uint32_t)i},
-               sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++) {
+        key = key_at(task, density, i, key);
+        if (is_wide)
+            wide_keys[i] = key;
+        else
+            keys[i] = (uint32_t)key;
     }
-    c->peer->load((void *)(uintptr_t)bench->device->index, row->task, host, layout.count,
-                  layout.bytes);
-    require(ag_buffer_create(c->context, row->key, c->count, host, &c->keys));
-    require(ag_buffer_create(c->context, row->key,
-                             row->task == TASK_HISTOGRAM ? HISTOGRAM_BINS : c->count, NULL,
+    for (size_t i = 0; i < count && c->row->has_values; i++)
+        values[i] = (uint32_t)i;
+}
+
+static void load(Contest *c, const Bench *bench) {
+    const Row *row = c->row;
+    const char *host = c->host.input;
+    KeyedLayout layout = keyed_layout(c->race.count);
+    c->race.peer->load((void *)(uintptr_t)bench->device->index, row->task, host, layout.count,
+                       layout.bytes);
+    require(ag_buffer_create(c->race.context, row->key, c->race.count, host, &c->keys));
+    require(ag_buffer_create(c->race.context, row->key,
+                             row->task == TASK_HISTOGRAM ? HISTOGRAM_BINS : c->race.count, NULL,
                              &c->out_keys));
-    require(ag_buffer_create(c->context, AG_U64, 1, &(uint64_t){c->count}, &c->out_count));
+    require(
+        ag_buffer_create(c->race.context, AG_U64, 1, &(uint64_t){c->race.count}, &c->out_count));
     if (!row->has_values)
         return;
-    require(ag_buffer_create(c->context, AG_U32, c->count, host + layout.values, &c->values));
-    require(ag_buffer_create(c->context, AG_U32, c->count, NULL, &c->out_values));
+    require(
+        ag_buffer_create(c->race.context, AG_U32, c->race.count, host + layout.values, &c->values));
+    require(ag_buffer_create(c->race.context, AG_U32, c->race.count, NULL, &c->out_values));
 }
 
-static bool holds(ag_buffer buffer, uint64_t count, size_t size, const char *wanted) {
-    char *seen = (char *)allocate_floats(count * size / sizeof(float) + 1);
-    require(ag_buffer_read(buffer, 0, count, seen));
-    bool is_equal = memcmp(seen, wanted, count * size) == 0;
-    free(seen);
-    return is_equal;
+/* Whether the buffer starts with what the peer's output has at that offset. */
+static bool holds(const Contest *c, ag_buffer buffer, uint64_t count, size_t size, size_t offset) {
+    require(ag_buffer_read(buffer, 0, count, c->host.ours));
+    return memcmp(c->host.ours, c->host.theirs + offset, count * size) == 0;
 }
 
-static bool agrees(const Contest *c, char *host) {
-    Task task = c->row->task;
-    KeyedLayout layout = keyed_layout(c->count);
-    uint64_t count = task == TASK_HISTOGRAM ? HISTOGRAM_BINS : c->count;
-    run(c, OURS, 1);
-    run(c, BARE, 1);
-    c->peer->read(host, layout.bytes);
+static bool agrees(const Contest *c) {
+    Task task = c->race.task;
+    KeyedLayout layout = keyed_layout(c->race.count);
+    uint64_t count = task == TASK_HISTOGRAM ? HISTOGRAM_BINS : c->race.count;
+    run_side(&c->race, OURS, 1);
+    run_side(&c->race, BARE, 1);
+    c->race.peer->read(c->host.theirs, layout.bytes);
     if (task >= TASK_SELECT && task != TASK_HISTOGRAM) {
-        memcpy(&count, host + layout.count, sizeof count);
-        if (!holds(c->out_count, 1, sizeof count, host + layout.count))
+        memcpy(&count, c->host.theirs + layout.count, sizeof count);
+        if (!holds(c, c->out_count, 1, sizeof count, layout.count))
             return false;
     }
-    return task == TASK_ARGMAX ||
-           (holds(c->out_keys, count, ag_type_size(c->row->key), host) &&
-            (!c->row->has_values ||
-             holds(c->out_values, count, sizeof(uint32_t), host + layout.values)));
+    return task == TASK_ARGMAX || (holds(c, c->out_keys, count, ag_type_size(c->row->key), 0) &&
+                                   (!c->row->has_values || holds(c, c->out_values, count,
+                                                                 sizeof(uint32_t), layout.values)));
 }
 
-static double compete(const Bench *bench, Contest c, Density density, const char *name,
-                      char *host) {
-    load(&c, bench, density, host);
-    if (!agrees(&c, host))
-        fail("%s: anygpu and %s give different results", name, c.peer->baselines[c.row->task]);
-    Figure figure = {name, c.peer->baselines[c.row->task], "Gitems/s",
-                     1e-9 * (double)(c.count * c.times)};
-    measure_calls(bench, &figure, time_side, &c, 9);
+static double compete(const Bench *bench, Contest c, Density density, const char *name) {
+    make_input(&c, density);
+    load(&c, bench);
+    if (!agrees(&c))
+        fail("%s: anygpu and %s give different results", name, c.race.peer->baselines[c.race.task]);
+    double ratio = run_race(bench, &c.race, name, "Gitems/s", 1);
     const ag_buffer buffers[] = {c.keys, c.values, c.out_keys, c.out_values, c.out_count};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         require(ag_buffer_destroy(buffers[i]));
-    c.peer->unload();
-    return report(bench, &figure);
+    c.race.peer->unload();
+    return ratio;
 }
 
-static void meet(const Bench *bench, Contest c, const char *name, char *host) {
+static void meet(const Bench *bench, Contest c, const char *name) {
     if (!c.row->has_densities) {
-        compete(bench, c, ONLY, name, host);
+        compete(bench, c, ONLY, name);
         return;
     }
     char titles[2][80];
     snprintf(titles[0], sizeof titles[0], "%s-sparse", name);
     snprintf(titles[1], sizeof titles[1], "%s-dense", name);
-    double sparse = compete(bench, c, SPARSE, titles[0], host);
-    double dense = compete(bench, c, DENSE, titles[1], host);
-    add_result(bench, name, c.peer->baselines[c.row->task],
+    double sparse = compete(bench, c, SPARSE, titles[0]);
+    double dense = compete(bench, c, DENSE, titles[1]);
+    add_result(bench, name, c.race.peer->baselines[c.row->task],
                (double[]){fmin(sparse, dense), fmin(sparse, dense), fmax(sparse, dense)});
     text_add(bench->json, "}");
     fputs(", the lower\n", stderr);
@@ -168,7 +160,9 @@ static void meet(const Bench *bench, Contest c, const char *name, char *host) {
 
 void bench_keyed_algorithms(const Bench *bench, const Peer *cub, ag_context context) {
     int most = bench->power ? bench->power : bench->is_trial ? 14 : 26;
-    char *host = (char *)allocate_floats(keyed_layout((size_t)1 << most).bytes / sizeof(float));
+    size_t floats = keyed_layout((size_t)1 << most).bytes / sizeof(float);
+    const HostArrays host = {(char *)allocate_floats(floats), (char *)allocate_floats(floats),
+                             (char *)allocate_floats(floats)};
     for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
         const int powers[] = {most, 22, 16};
         size_t sizes = bench->is_trial || bench->power ? 1 : COUNT_OF(powers);
@@ -176,8 +170,11 @@ void bench_keyed_algorithms(const Bench *bench, const Peer *cub, ag_context cont
             char name[64];
             snprintf(name, sizeof name, i || bench->power ? "%s-2^%d" : "%s", row->name, powers[i]);
             size_t times = powers[i] < 24 ? 20 : 4;
-            meet(bench, (Contest){row, cub, context, (size_t)1 << powers[i], times}, name, host);
+            Race race = {call_ours, cub, row->task, context, (size_t)1 << powers[i], times};
+            meet(bench, (Contest){race, row, host}, name);
         }
     }
-    free(host);
+    free(host.input);
+    free(host.theirs);
+    free(host.ours);
 }
