@@ -102,6 +102,12 @@ pip_in() {
     "$1/bin/pip" --quiet --disable-pip-version-check "$2" --no-compile "${@:3}"
 }
 
+# provide_prefix NAME PACKAGE...: a conda prefix in the build folder.
+provide_prefix() {
+    [ -d "$build/conda/$1" ] || { command -v micromamba >/dev/null &&
+        micromamba create --quiet --yes --prefix "$build/conda/$1" --override-channels --channel conda-forge "${@:2}" >&2; }
+}
+
 # [targets='TARGET...'] build_in FOLDER [CMAKE OPTION...]
 build_in() {
     say "Building in $1"

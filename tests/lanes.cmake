@@ -37,6 +37,7 @@ endif()
 lane(embedding SLOW SECONDS 60 COMMAND "${tests}/embedding/run" "${build}")
 lane(python SECONDS 60 COMMAND "${tests}/python/run" "${build}")
 lane(python-wheel SLOW AFTER python SECONDS 40 COMMAND "${tests}/python/from-git")
+lane(manylinux SLOW SECONDS 90 COMMAND "${tests}/python/portable")
 
 lane(scripts SLOW SECONDS 10 COMMAND "${tests}/scripts/run")
 lane(report SLOW AFTER conformance SECONDS 30 COMMAND "${tests}/scripts/report")

@@ -19,8 +19,8 @@
 
 #include <stdbool.h>
 
-#define AG_VERSION "1.0.0"
-#define AG_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
+#define AG_VERSION "1.1.0"
+#define AG_VERSION_NUMBER 10100 /* major * 10000 + minor * 100 + patch */
 
 /* The loaded library's AG_VERSION. */
 AG_API const char *ag_version(void);

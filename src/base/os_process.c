@@ -1,10 +1,11 @@
 #include "base/os.h"
 
 #include <errno.h>
+#include <linux/memfd.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -64,13 +65,14 @@ static int spawn_and_wait(const Command *command, const int streams[3]) {
     return error ? RUN_FAILED : wait_for(child, command->seconds);
 }
 
-/* The streams are files in memory, so that no pipe can fill up. */
+/* The streams are files in memory, so that no pipe can fill up. The wheel's glibc, 2.17, has no
+ * function for memfd_create. */
 int os_run(const Command *command, Text *output, Text *errors) {
     const char *input = command->input ? command->input : "";
     int streams[3];
     bool ready = true;
     for (int i = 0; i < 3; i++)
-        ready &= (streams[i] = memfd_create("anygpu", MFD_CLOEXEC)) >= 0;
+        ready &= (streams[i] = (int)syscall(SYS_memfd_create, "anygpu", MFD_CLOEXEC)) >= 0;
     ready = ready && pwrite(streams[0], input, strlen(input), 0) == (ssize_t)strlen(input);
     int status = ready ? spawn_and_wait(command, streams) : RUN_FAILED;
     for (int i = 0; i < 3; i++) {

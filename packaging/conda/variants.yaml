@@ -1,0 +1,3 @@
+c_compiler_version: [13]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.17"]
