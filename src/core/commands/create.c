@@ -1,7 +1,24 @@
 /* Creates a buffer or an image, and writes its first contents. */
+#include "core/commands/composed.h"
 #include "core/memory/image.h"
 
 typedef ag_status (*Maker)(Context *context, ag_type type, uint64_t count, Buffer **buffer);
+
+/* It waits, since the buffer's first use may be on any queue. */
+static ag_status poison(const Buffer *root) {
+    Context *context = root->object.context;
+    Queue *queue = NULL;
+    if (!buffer_bytes(root))
+        return AG_OK;
+    TRY(object_acquire_from(context, context->default_queue.id, KIND_QUEUE, &queue));
+    ag_status status =
+        context_note(context, sink_fill((Sink){queue}, root->place, buffer_bytes(root),
+                                        &(char){(char)POISON_BYTE}, 1));
+    if (!status)
+        status = queue_wait(queue);
+    object_release(queue);
+    return status;
+}
 
 static ag_status create(ag_context context, ag_type type, uint64_t count, const void *data,
                         Maker make, ag_buffer *buffer) {
@@ -10,6 +27,8 @@ static ag_status create(ag_context context, ag_type type, uint64_t count, const 
     Buffer *fresh = NULL;
     TRY(context_acquire_device(context, &owner));
     ag_status status = make(owner, type, count, &fresh);
+    if (!status && UNLIKELY(owner->is_checked) && !data && (status = poison(fresh)))
+        object_release(fresh);
     object_release(owner);
     TRY(status);
     ag_buffer handle;

@@ -23,6 +23,7 @@ void step_free(Step *step) {
     for (size_t i = 0; i < step->kept_count; i++)
         object_release(step->kept[i]);
     free(step->kept);
+    free(step->reaches);
     free(step);
 }
 

@@ -21,6 +21,7 @@ typedef struct Step {
     /* A driver's own graph can't hold it: its host memory isn't pinned, it is a host function,
      * or its kernel must be told of the slabs at each replay. */
     bool needs_core;
+    struct Reach *reaches; /* of a launch in the checked mode, from malloc */
     Recorded *first, *last;
     size_t position; /* of its first command among the graph's */
     void **kept;

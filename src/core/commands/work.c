@@ -28,6 +28,17 @@ static ag_status run(const Work *work, Queue *queue) {
     return work->blocks && span ? queue_wait(queue) : AG_OK;
 }
 
+/* A checked launch must know that this may change a slice's neighbours. */
+static ag_status run_counted(const Work *work, Queue *queue) {
+    Context *context = queue->object.context;
+    TRY(context_lock(context));
+    context->copies_under_way++;
+    context_unlock(context);
+    ag_status status = run(work, queue);
+    context->copies_under_way--;
+    return status;
+}
+
 static ag_status keep_host(Step *step, const Work *work) {
     if (!work->host)
         return AG_OK;
@@ -56,9 +67,10 @@ static ag_status record(const Work *work, Graph *graph, Step **step) {
 ag_status work_close(Work *work, ag_status status) {
     Step *spare = NULL;
     if (!status)
-        status = kind_of(work->target->id) == KIND_GRAPH
-                     ? record(work, (Graph *)work->target, &spare)
-                     : run(work, (Queue *)work->target);
+        status =
+            kind_of(work->target->id) == KIND_GRAPH ? record(work, (Graph *)work->target, &spare)
+            : UNLIKELY(work->target->context->is_checked) ? run_counted(work, (Queue *)work->target)
+                                                          : run(work, (Queue *)work->target);
     step_free(spare);
     object_release(work->used[1]);
     object_release(work->target);

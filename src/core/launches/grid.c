@@ -119,7 +119,8 @@ ag_status grid_prepare(Kernel *kernel, const ag_grid *given) {
     TRY(DESCRIPTOR_READ(given, &grid, ag_grid));
     TRY(kernel_shape(kernel, &grid, &prepared->shape));
     TRY(check_local_memory(kernel, &grid, 0));
-    prepared->is_plain = !kernel->traits.has_local_params && !context->trace_number;
+    prepared->is_plain =
+        !kernel->traits.has_local_params && !context->trace_number && !context->is_checked;
     prepared->launch.shared_bytes =
         context->target.language == AG_LANGUAGE_CUDA_C ? grid.shared_bytes : 0;
     if (kernel->traits.shared_size)

@@ -5,8 +5,11 @@
 #include "core/launches/launch.h"
 
 #include "core/launches/arguments.h"
+#include "core/launches/checked.h"
 #include "core/launches/grid.h"
 #include "core/memory/slab.h"
+
+#include <stdlib.h>
 
 static inline bool is_prepared(const Kernel *kernel, const ag_grid *grid) {
     uint64_t difference = 0;
@@ -70,6 +73,8 @@ static ag_status make_step(Kernel *kernel, const ag_arg *args, Step **step) {
     fresh->arg_count = kernel->args.slot_count;
     fresh->needs_core = kernel->traits.follows_pointers && context->plugin->kernel_reach;
     TRY(keep_launch(fresh, kernel, args));
+    if (context->is_checked)
+        TRY(reaches_of_args(kernel, args, &fresh->reaches));
     return grid_submit(kernel, (Sink){.step = fresh});
 }
 
@@ -88,7 +93,19 @@ COLD static ag_status record(Kernel *kernel, ag_queue recorder, const ag_arg *ar
 
 /* ---- Running -------------------------------------------------------------------------------- */
 
-static inline ag_status submit(Kernel *kernel, ag_queue handle) {
+static ag_status submit_grid(Queue *queue, const void *kernel) {
+    return grid_submit((Kernel *)kernel, (Sink){queue});
+}
+
+COLD static ag_status submit_checked(Kernel *kernel, Queue *queue, const ag_arg *args) {
+    Reach *reaches = NULL;
+    TRY(reaches_of_args(kernel, args, &reaches));
+    ag_status status = checked_run(kernel, reaches, queue, submit_grid, kernel);
+    free(reaches);
+    return status;
+}
+
+static inline ag_status submit(Kernel *kernel, ag_queue handle, const ag_arg *args) {
     Context *context = kernel->object.context;
     Prepared *prepared = &kernel->prepared;
     Queue *queue = context->default_object;
@@ -101,7 +118,8 @@ static inline ag_status submit(Kernel *kernel, ag_queue handle) {
     }
     kernel->launched_after = atomic_load_explicit(&context->waits, memory_order_relaxed) + 1;
     if (UNLIKELY(!prepared->is_plain))
-        return grid_submit(kernel, (Sink){queue});
+        return context->is_checked ? submit_checked(kernel, queue, args)
+                                   : submit_grid(queue, kernel);
     prepared->launch.changed_count =
         kernel->args.hidden_changed ? kernel->args.slot_count : kernel->args.changing_count;
     ag_status status = context->plugin->launch(queue->native, prepared->native, &prepared->launch);
@@ -158,7 +176,7 @@ ag_status ag_launch(ag_kernel kernel, const ag_grid *grid, const ag_arg *args, s
             return build_variant_and_retry(self, grid, args, count);
         if (UNLIKELY(is_recorder(grid->queue)))
             return record_and_unlock(self, grid->queue, args);
-        status = submit(self, grid->queue);
+        status = submit(self, grid->queue, args);
         if (UNLIKELY(status))
             return fail_or_retry(self, status, grid, args, count);
     }

@@ -1,6 +1,7 @@
 /* Replays a graph: as the driver's own where the plugin has those, else command by command. */
 #include "core/commands/command.h"
 #include "core/commands/recording.h"
+#include "core/launches/checked.h"
 #include "core/memory/slab.h"
 #include "core/programs/kernel.h"
 #include "core/queues/trace.h"
@@ -90,10 +91,10 @@ static ag_status find_changed_args(const Graph *graph) {
     return AG_OK;
 }
 
-/* A trace shows each step, which the driver's graph would hide. */
+/* A trace shows each step and the checked mode examines it, which the driver's graph would hide. */
 static ag_status get_ready(Graph *graph) {
     const Context *context = graph->object.context;
-    if (context->plugin->graph_create && !context->trace_number)
+    if (context->plugin->graph_create && !context->trace_number && !context->is_checked)
         TRY(make_native(graph));
     if (!graph->native)
         TRY(find_changed_args(graph));
@@ -113,7 +114,8 @@ static ag_status announce(Kernel *kernel, ag_plugin_kernel *native) {
     return AG_OK;
 }
 
-static ag_status run_step(Queue *queue, const Step *step) {
+static ag_status run_step(Queue *queue, const void *any) {
+    const Step *step = any;
     Kernel *kernel = step->kernel;
     if (kernel)
         kernel->args.hidden_changed = true;
@@ -131,7 +133,9 @@ static ag_status run_steps(Queue *queue, const Graph *graph) {
         Span *span = UNLIKELY(queue->track) && step->first
                          ? trace_begin(queue, step->name, step->bytes)
                          : NULL;
-        ag_status status = run_step(queue, step);
+        ag_status status = UNLIKELY(step->reaches)
+                               ? checked_run(step->kernel, step->reaches, queue, run_step, step)
+                               : run_step(queue, step);
         if (UNLIKELY(span))
             trace_end(queue, span);
         if (UNLIKELY(status))

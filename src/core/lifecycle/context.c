@@ -22,6 +22,14 @@ static void finalize_context(Object *object) {
     free(context);
 }
 
+static ag_status read_switch(const char *name, bool *is_on) {
+    const char *text = os_env(name);
+    *is_on = text && equal(text, "1");
+    return !text || *is_on || equal(text, "0")
+               ? AG_OK
+               : FAIL(AG_ERROR_INVALID, "%s is '%s', which is neither 0 nor 1", name, text);
+}
+
 static ag_status configure(const ag_context_desc *desc, Context *context) {
     log_line(LOG_INFO, "opening %s:%u, %s", context->device->backend, context->device->index,
              context->device->name);
@@ -84,6 +92,15 @@ static ag_status open_target(const char *target, Context *context) {
     return status;
 }
 
+static ag_status open_any(const ag_context_desc *desc, void *native, void *native_queue,
+                          Context *context) {
+    TRY(read_switch("ANYGPU_CHECK", &context->is_checked));
+    TRY(read_switch("ANYGPU_LINE_INFO", &context->keeps_lines));
+    return native         ? open_native(desc, native, native_queue, context)
+           : desc->target ? open_target(desc->target, context)
+                          : open_device(desc, context);
+}
+
 /* `native` is null unless the context is adopted. */
 static ag_status create(const ag_context_desc *desc, void *native, void *native_queue,
                         ag_context *context) {
@@ -93,9 +110,7 @@ static ag_status create(const ag_context_desc *desc, void *native, void *native_
     Context *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_MEMORY();
-    ag_status status = native          ? open_native(&wanted, native, native_queue, fresh)
-                       : wanted.target ? open_target(wanted.target, fresh)
-                                       : open_device(&wanted, fresh);
+    ag_status status = open_any(&wanted, native, native_queue, fresh);
     if (status) {
         free(fresh);
         return status;

@@ -54,7 +54,7 @@ static uint64_t take_address(Buffer *buffer) {
     if (!root->address)
         address_add(root,
                     root->object.context->target.has_real_addresses
-                        ? root->argument
+                        ? root->argument + root->place.offset
                         : atomic_fetch_add(&next_made_up,
                                            round_up(buffer_bytes(root), 1 << 16) + (1 << 16)));
     if (buffer->type != root->type)

@@ -1,7 +1,9 @@
 /* Makes buffers and slices. commands/create.c adds the first contents. */
+#include "base/numbers.h"
 #include "core/handles/type.h"
 #include "core/memory/address.h"
 #include "core/memory/slab.h"
+#include "types/type.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,8 +27,9 @@ void buffer_finalize(Object *object) {
 }
 
 static ag_status take_block(Buffer *buffer, bool may_reuse) {
-    TRY(pool_take(buffer->object.context, buffer_bytes(buffer), may_reuse, &buffer->block));
-    buffer->place.memory = buffer->block->memory;
+    TRY(pool_take(buffer->object.context, buffer_bytes_with_guards(buffer), may_reuse,
+                  &buffer->block));
+    buffer->place = (ag_plugin_place){buffer->block->memory, buffer->guard_bytes};
     buffer->argument = buffer->block->argument;
     return AG_OK;
 }
@@ -36,6 +39,7 @@ static ag_status allocate(Buffer *buffer) {
 }
 
 static ag_status allocate_unused(Buffer *buffer) {
+    buffer->guard_bytes = 0;
     return take_block(buffer, false);
 }
 
@@ -43,13 +47,29 @@ static ag_status allocate_unused(Buffer *buffer) {
 static ag_status allocate_on_host(Buffer *buffer) {
     Context *context = buffer->object.context;
     void *host = NULL;
-    TRY(context->plugin->host_memory_create(context->native, buffer_bytes(buffer) + 1,
+    TRY(context->plugin->host_memory_create(context->native, buffer_bytes_with_guards(buffer) + 1,
                                             &buffer->place.memory, &buffer->argument, &host));
     TRY(context_lock(context));
     buffer->is_on_host = true;
-    address_add(buffer, (uintptr_t)host);
+    buffer->place.offset = buffer->guard_bytes;
+    address_add(buffer, (uintptr_t)host + buffer->guard_bytes);
     context_unlock(context);
     return AG_OK;
+}
+
+/* A guard zone has room for as many elements again, and for one group too many, up to a limit. A
+ * buffer that is too near the device's largest gets none. */
+static uint64_t guard_for(const Buffer *root) {
+    enum { PAGE_BYTES = 4096, MOST_BYTES = 256 << 10, GROUP_ITEMS = 1024 };
+    const Context *context = root->object.context;
+    uint64_t bytes = buffer_bytes(root);
+    if (LIKELY(!context->is_checked) || !bytes)
+        return 0;
+    uint64_t wanted = larger(bytes, smaller(root->element_bytes, MOST_BYTES) * GROUP_ITEMS);
+    uint64_t guard =
+        round_up(smaller(wanted, MOST_BYTES), larger(PAGE_BYTES, ag_type_alignment(root->type)));
+    uint64_t largest = context->device->max_buffer_bytes;
+    return bytes <= largest && bytes + 2 * guard >= largest ? 0 : guard;
 }
 
 static ag_status make_root(Context *context, ag_type type, uint64_t count,
@@ -67,6 +87,7 @@ static ag_status make_root(Context *context, ag_type type, uint64_t count,
     fresh->type = fresh->pointee = type;
     fresh->count = count;
     fresh->element_bytes = ag_type_size(type);
+    fresh->guard_bytes = guard_for(fresh);
     ag_status status = bytes ? context_note(context, provide(fresh)) : AG_OK;
     if (pool_relieves(context, status))
         status = context_note(context, provide(fresh));

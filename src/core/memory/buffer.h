@@ -4,6 +4,18 @@
 
 #include "core/queues/context.h"
 
+/* In the checked mode, every byte of a buffer that is created without data: NaN in a float of any
+ * width, and -1 in an integer. */
+enum { POISON_BYTE = 0xff };
+
+/* In the checked mode, the array with which the used bytes of a mirror's part end. */
+typedef struct LastArray {
+    const char *field;           /* null in any other buffer */
+    const struct Buffer *mirror; /* only to compare */
+    ag_type type;
+    uint64_t offset, bytes;
+} LastArray;
+
 /* What a launch reads comes first. */
 typedef struct Buffer {
     Object object;
@@ -25,10 +37,21 @@ typedef struct Buffer {
     PoolBlock *block;      /* a root's, if its memory came through the pool */
     bool is_adopted;       /* a root over the application's memory */
     bool is_on_host;       /* a root whose address the host can follow */
+    uint64_t guard_bytes;  /* that a root has on each side, in the checked mode */
+    LastArray last_array;  /* the context's lock guards it */
 } Buffer;
 
 static inline uint64_t buffer_bytes(const Buffer *buffer) {
     return buffer->count * buffer->element_bytes;
+}
+
+static inline uint64_t buffer_used_bytes(const Buffer *root) {
+    return root->last_array.field ? root->last_array.offset + root->last_array.bytes
+                                  : buffer_bytes(root);
+}
+
+static inline uint64_t buffer_bytes_with_guards(const Buffer *root) {
+    return buffer_bytes(root) + 2 * root->guard_bytes;
 }
 
 /* Makes a buffer with one reference and no handle. */
@@ -36,8 +59,8 @@ ag_status buffer_new(Context *context, ag_type type, uint64_t count, Buffer **bu
 ag_status buffer_new_addressable(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 ag_status buffer_new_on_host(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 
-/* The same with memory fresh from the driver. Use it for a buffer that a private queue will touch,
- * since the pool's reuse is only safe on the context's own queues. */
+/* The same with memory fresh from the driver, and no guard zones. Use it for a buffer that a
+ * private queue will touch, since the pool's reuse is only safe on the context's own queues. */
 ag_status buffer_new_unused(Context *context, ag_type type, uint64_t count, Buffer **buffer);
 
 /* The same over bytes that a plugin gave. The memory is the buffer's, or destroyed on failure. */

@@ -25,7 +25,7 @@ typedef struct Slab {
 
 /* With a spare byte, so that buffers never abut. */
 static uint64_t room_for(const Buffer *buffer) {
-    return round_up(buffer_bytes(buffer) + 1, ALIGNMENT);
+    return round_up(buffer_bytes_with_guards(buffer) + 1, ALIGNMENT);
 }
 
 static uint64_t alignment_for(const Buffer *buffer) {
@@ -65,6 +65,7 @@ static void settle(Buffer *buffer, Plot *before) {
     before->after = plot;
     measure_gap(buffer->object.context, before);
     measure_gap(buffer->object.context, plot);
+    start += buffer->guard_bytes;
     buffer->place = (ag_plugin_place){slab->memory, start - slab->address};
     buffer->argument = slab->argument;
     address_add(buffer, start);

@@ -13,6 +13,7 @@ typedef struct Block {
     char *host;
     uint64_t bytes, alignment, offset;
     size_t field;
+    ag_type type; /* of its first span */
     bool is_shared, is_staged;
     Part *part;
     struct Block *next; /* of the same part */
@@ -149,7 +150,8 @@ static void merge_spans(Push *push) {
         Block *block = i ? &push->blocks.items[push->blocks.count - 1] : NULL;
         uint64_t start = block ? (uintptr_t)span->host - (uintptr_t)block->host : 0;
         if (!block || start >= block->bytes + !span->count) {
-            LIST_PUSH(&sync->arena, push->blocks, (Block){span->host, 0, 1, 0, span->field});
+            LIST_PUSH(&sync->arena, push->blocks,
+                      (Block){span->host, 0, 1, 0, span->field, span->type});
             block = &push->blocks.items[push->blocks.count - 1];
             start = 0;
         }
@@ -348,6 +350,19 @@ static ag_status send(const Sync *sync, const Buffer *buffer, uint64_t offset, u
     return queue_write(sync->queue, place_after(buffer->place, offset), bytes, data);
 }
 
+/* Tells the checked mode where each part's arrays end. */
+static ag_status note_last_arrays(const Push *push) {
+    const Sync *sync = push->sync;
+    TRY(context_lock(sync->root->object.context));
+    for (const Block *block = push->blocks.items; block < LIST_END(push->blocks); block++)
+        if (block->offset == block->part->arrays[block->part->array_count - 1].offset)
+            block->part->storage->last_array =
+                (LastArray){sync->type->fields[block->field].name, sync->root, block->type,
+                            block->offset, block->bytes};
+    context_unlock(sync->root->object.context);
+    return AG_OK;
+}
+
 /* The mirror takes the fresh parts and those that are kept, and the rest are left to be freed. */
 static void exchange_parts(Sync *sync) {
     Mirror *mirror = sync->root->mirror;
@@ -367,6 +382,8 @@ ag_status mirror_push(Sync *sync) {
     merge_spans(&push);
     TRY(make_parts(&push));
     TRY(stage(&push));
+    if (sync->root->object.context->is_checked)
+        TRY(note_last_arrays(&push));
     for (const Part *part = sync->fresh_parts.first; part; part = part->next)
         TRY(send(sync, part->storage, 0, part->staged_bytes, part->image));
     for (size_t i = 0; i < push.blocks.count; i++) {

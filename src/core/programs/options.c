@@ -117,9 +117,10 @@ static ag_status sort_words(Sorter *s, bool has_toolkit) {
     return AG_OK;
 }
 
-ag_status options_take(const ag_plugin *plugin, Arena *arena, ag_program_desc *desc,
+ag_status options_take(const Context *context, Arena *arena, ag_program_desc *desc,
                        LangRequest *request, ag_plugin_build *job) {
-    size_t room = 0;
+    const ag_plugin *plugin = context->plugin;
+    size_t room = 1;
     for (const ag_option *o = desc->options; o && (o->backend || o->text); o++) {
         if (!o->backend || !o->text)
             return FAIL(AG_ERROR_INVALID, "a program's option needs both a backend and a text");
@@ -140,6 +141,8 @@ ag_status options_take(const ag_plugin *plugin, Arena *arena, ag_program_desc *d
             return FAIL_MEMORY();
     }
     TRY(sort_words(&s, plugin->language == AG_LANGUAGE_CUDA_C));
+    if (context->keeps_lines && plugin->line_info_option)
+        add(&s.passed, plugin->line_info_option(context->native));
     desc->defines = s.defines.items;
     desc->includes = s.includes.items;
     request->undefines = s.undefines.items;

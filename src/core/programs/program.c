@@ -54,7 +54,7 @@ static ag_status prepare(Build *build, const ag_program_desc *desc) {
     build->request = (LangRequest){&build->desc, &build->context->target};
     TRY(take_types(build));
     build->request.can_run = build->context->default_queue.id != 0;
-    return options_take(build->context->plugin, &build->arena, &build->desc, &build->request,
+    return options_take(build->context, &build->arena, &build->desc, &build->request,
                         &build->given);
 }
 

@@ -38,7 +38,7 @@ static inline const char *program_keep(Program *program, const char *string) {
 
 /* options.c: gives the job the plugin's options. Those that are a preprocessor's go to the
  * descriptor and the request instead. */
-ag_status options_take(const ag_plugin *plugin, Arena *arena, ag_program_desc *desc,
+ag_status options_take(const Context *context, Arena *arena, ag_program_desc *desc,
                        LangRequest *request, ag_plugin_build *job);
 
 static inline void program_index(Program *program, NameIndex *index, const char *name,

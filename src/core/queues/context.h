@@ -30,6 +30,11 @@ struct Context {
     atomic_ullong waits;    /* how many have completed; tells which kernels may have faulted */
     Target target;
     unsigned trace_number; /* 0 unless it is traced */
+    bool is_checked;       /* see launches/checked.h */
+    bool keeps_lines;      /* its programs have line information */
+    /* In the checked mode, the calls that are queueing a copy or a fill. It rises under the lock.
+     */
+    atomic_uint copies_under_way;
 
     /* Memory. The lock guards these. */
     Range *addresses;      /* the buffers whose address was taken */
