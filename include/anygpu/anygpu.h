@@ -121,12 +121,21 @@ AG_API void ag_report_free(const ag_report *report);
 
 /* ---- Contexts ------------------------------------------------------------------------------- */
 
+/* Whether launches that come faster than the driver takes them are gathered into batches. That
+ * changes nothing but their speed. ANYGPU_BATCH=0 turns it off, whatever this says. Since 1.1. */
+typedef enum ag_batch {
+    AG_BATCH_AUTO = 0,  /* until the first call of native.h on the context or its children */
+    AG_BATCH_OFF = 1,   /* every launch goes to the driver at once */
+    AG_BATCH_ALWAYS = 2 /* even then, so call ag_queue_flush before any native work */
+} ag_batch;
+
 typedef struct ag_context_desc {
     size_t struct_size;
     const char *backend; /* as ANYGPU_BACKEND, which it overrides */
     const char *device;  /* as ANYGPU_DEVICE, which it overrides */
     const char *target;  /* such as "sm_90": a context that needs no device and only builds */
     size_t copy_threads; /* as ANYGPU_COPY_THREADS, which it overrides; 1 starts no thread */
+    size_t batch;        /* an ag_batch. Since 1.1. */
 } ag_context_desc;
 
 /* Opens a device. With a null descriptor the environment chooses, else the best device is taken.
@@ -144,6 +153,18 @@ AG_API ag_status ag_context_queue(ag_context context, ag_queue *queue);
 
 /* Blocks until every queue has finished the work it has now. */
 AG_API ag_status ag_context_wait(ag_context context);
+
+/* The caller sets struct_size. Since 1.1. */
+typedef struct ag_batch_info {
+    size_t struct_size;
+    bool is_on;           /* whether the context may gather now */
+    uint64_t commands;    /* launches, copies and fills that have gone to the driver in batches */
+    uint64_t batches;     /* how many of those there were */
+    uint64_t graphs_made; /* for them, by the driver */
+    uint64_t graphs_kept;
+} ag_batch_info;
+
+AG_API ag_status ag_batch_inspect(ag_context context, ag_batch_info *info);
 
 /* Pinned host memory, which copies at full speed and without blocking. */
 AG_API ag_status ag_pinned_alloc(ag_context context, size_t bytes, void **memory);
@@ -246,6 +267,10 @@ AG_API ag_status ag_queue_destroy(ag_queue queue);
 
 /* Blocks until the queue is empty. */
 AG_API ag_status ag_queue_wait(ag_queue queue);
+
+/* Hands the driver whatever the queue has gathered, and doesn't wait. Only native work beside
+ * AG_BATCH_ALWAYS needs this. Since 1.1. */
+AG_API ag_status ag_queue_flush(ag_queue queue);
 
 /* These two borrow `host` until a later event or wait on the queue completes. They don't wait if it
  * is pinned, and otherwise may. */

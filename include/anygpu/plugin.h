@@ -73,6 +73,7 @@ typedef struct ag_plugin_launch {
     const size_t *sizes;
     /* Arguments from this one on are the same as in the kernel's last successful launch. */
     size_t changed_count;
+    size_t arg_count; /* of those two lists. Since 1.1. */
 } ag_plugin_launch;
 
 /* One end of a copy. `row_pitch` is at least a row and below 2^31, and `plane_pitch` is a multiple
@@ -283,6 +284,18 @@ typedef struct ag_plugin {
     void *(*kernel_native)(ag_plugin_kernel *kernel);
     /* Optional: the option with which the compiler keeps the source's lines for tools. */
     const char *(*line_info_option)(ag_plugin_context *context);
+
+    /* Optional, both or neither, beside graph_create: the core may then gather plain commands into
+     * graphs of its own. For those, launch and the graph functions come from any thread, in turn
+     * only with the same queue's.
+     *
+     * can_gather is asked about a command that the driver has just taken. True promises that it
+     * takes any other that differs only in its arguments, its count of groups or its places. */
+    bool (*can_gather)(ag_plugin_queue *queue, const ag_plugin_command *command);
+    /* Gives each of the graph's commands the one in `changes`, unless that is null, and replays it.
+     * Replays that are already queued keep theirs. After a failure nothing was queued. */
+    ag_status (*graph_rerun)(ag_plugin_queue *queue, ag_plugin_graph *graph,
+                             const ag_plugin_command *const *changes);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -61,7 +61,7 @@ DeviceInfo = _struct("ag_device_info", _SIZED, (c_char_p, "backend name vendor d
                      (c_uint64, "max_image_layers max_image_1d_buffer image_start_bytes image_row_pixels"),
                      (c_bool, "has_fp16 has_host_buffers"), (c_char_p, "architecture"),
                      (c_uint64, "clock_hertz cache_bytes max_constant_bytes"))
-ContextDesc = _struct("ag_context_desc", _SIZED, (c_char_p, "backend device target"), (c_size_t, "copy_threads"))
+ContextDesc = _struct("ag_context_desc", _SIZED, (c_char_p, "backend device target"), (c_size_t, "copy_threads batch"))
 Header = _struct("ag_header", (c_char_p, "name text"))
 Option = _struct("ag_option", (c_char_p, "backend text"))
 ProgramDesc = _struct("ag_program_desc", _SIZED, (c_char_p, "path source"), (c_int, "language math"),

@@ -59,6 +59,9 @@ void os_wake(atomic_uint *word, int threads);
 /* Sleeps for about that long, which is under a second. With 0 it only lets other threads run. */
 void os_nap(double seconds);
 
+/* Asks that the calling thread's naps end as punctually as the system can manage. */
+void os_thread_wake_on_time(void);
+
 /* One turn of a busy wait, after `turns` earlier ones. */
 void os_relax(unsigned turns);
 

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,6 +64,10 @@ void os_nap(double seconds) {
         nanosleep(&(struct timespec){0, (long)(seconds * 1e9)}, NULL);
     else
         sched_yield();
+}
+
+void os_thread_wake_on_time(void) {
+    prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL);
 }
 
 void os_relax(unsigned turns) {

@@ -108,6 +108,10 @@
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)                              \
     X(NVRTC_ERROR_INVALID_OPTION, 5)
 
+/* From CUDA 12 on. */
+#define CLUSTER_CONSTANTS(X)                         \
+    X(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, 11)
+
 /* From CUDA 12.3 on. */
 #define EDGE_CONSTANTS(X)                        \
     X(CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1) \
@@ -195,6 +199,10 @@
     X(CUresult, cuGraphInstantiateWithFlags, (CUgraphExec *, CUgraph, unsigned long long))         \
     X(CUresult, cuGraphExecKernelNodeSetParams_v2, (CUgraphExec, CUgraphNode,                      \
                                                     const CUDA_KERNEL_NODE_PARAMS *))              \
+    X(CUresult, cuGraphExecMemcpyNodeSetParams, (CUgraphExec, CUgraphNode, const CUDA_MEMCPY3D *,  \
+                                                 CUcontext))                                       \
+    X(CUresult, cuGraphExecMemsetNodeSetParams, (CUgraphExec, CUgraphNode,                         \
+                                                 const CUDA_MEMSET_NODE_PARAMS *, CUcontext))      \
     X(CUresult, cuGraphExecDestroy, (CUgraphExec))                                                 \
     X(CUresult, cuGraphLaunch, (CUgraphExec, CUstream))
 
@@ -293,7 +301,10 @@ typedef union CudaResource {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 CUDA_TYPES(CUDA_TYPEDEF)
-enum { CUDA_CONSTANTS(CUDA_ENUMERATOR) EDGE_CONSTANTS(CUDA_ENUMERATOR) };
+enum {
+    CUDA_CONSTANTS(CUDA_ENUMERATOR) CLUSTER_CONSTANTS(CUDA_ENUMERATOR)
+        EDGE_CONSTANTS(CUDA_ENUMERATOR)
+};
 
 CUDA_STRUCTS(CUDA_STRUCT)
 CUDA_STRUCT(CUgraphEdgeData)

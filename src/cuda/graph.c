@@ -1,5 +1,6 @@
 /* CUDA graphs, as chains of nodes. They are built and not captured, since another thread's
  * cuCtxSynchronize would break a capture. */
+#include "base/os.h"
 #include "cuda/plugin.h"
 
 #include <stdlib.h>
@@ -8,17 +9,30 @@ struct ag_plugin_graph {
     ag_plugin_context *context;
     CUgraph graph; /* its nodes name those of `executable` */
     CUgraphExec executable;
+    size_t count;
     CUgraphNode nodes[];
 };
 
-static ag_status describe_launch(const ag_plugin_graph *graph, const ag_plugin_command *command,
-                                 CUDA_KERNEL_NODE_PARAMS *node) {
+static CUDA_KERNEL_NODE_PARAMS node_for_launch(const ag_plugin_command *command) {
     const ag_plugin_launch *l = command->launch;
-    *node = (CUDA_KERNEL_NODE_PARAMS){
+    return (CUDA_KERNEL_NODE_PARAMS){
         command->kernel->function, (unsigned)l->groups[0],    (unsigned)l->groups[1],
         (unsigned)l->groups[2],    (unsigned)l->group[0],     (unsigned)l->group[1],
         (unsigned)l->group[2],     (unsigned)l->shared_bytes, (void **)l->values};
-    return cuda_allow_shared(graph->context, command->kernel, l->shared_bytes);
+}
+
+static ag_status describe_launch(const ag_plugin_graph *graph, const ag_plugin_command *command,
+                                 CUDA_KERNEL_NODE_PARAMS *node) {
+    *node = node_for_launch(command);
+    return cuda_allow_shared(graph->context, command->kernel, command->launch->shared_bytes);
+}
+
+static CUDA_MEMSET_NODE_PARAMS node_for_fill(const ag_plugin_command *command) {
+    CUDA_MEMSET_NODE_PARAMS fill = {address_of(command->to.place),
+                                    .elementSize = (unsigned)command->pattern_bytes,
+                                    command->size[0] / command->pattern_bytes, 1};
+    memcpy(&fill.value, command->pattern, command->pattern_bytes);
+    return fill;
 }
 
 /* A programmatic edge starts a kernel once the blocks of the one before have exited, and leaves the
@@ -45,10 +59,7 @@ static ag_status add_node(ag_plugin_graph *graph, size_t index, const ag_plugin_
                        context->handle);
     }
     if (command->verb == AG_PLUGIN_FILL) {
-        CUDA_MEMSET_NODE_PARAMS fill = {address_of(command->to.place),
-                                        .elementSize = (unsigned)command->pattern_bytes,
-                                        command->size[0] / command->pattern_bytes, 1};
-        memcpy(&fill.value, command->pattern, command->pattern_bytes);
+        CUDA_MEMSET_NODE_PARAMS fill = node_for_fill(command);
         return CHECKED(context, cuGraphAddMemsetNode, node, graph->graph, before, index != 0, &fill,
                        context->handle);
     }
@@ -73,6 +84,7 @@ ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command 
     if (!fresh)
         return cuda_fail_memory();
     fresh->context = context;
+    fresh->count = count;
     ag_status status = CHECKED(context, cuGraphCreate, &fresh->graph, 0);
     for (size_t i = 0; i < count && !status; i++)
         status = add_node(fresh, i, commands[i], i && commands[i - 1]->verb == AG_PLUGIN_LAUNCH);
@@ -103,4 +115,52 @@ ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugi
 
 ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph) {
     return CHECKED(queue->context, cuGraphLaunch, graph->executable, queue->stream);
+}
+
+/* ---- Gathered commands ---------------------------------------------------------------------- */
+
+/* The driver may refuse another grid to a kernel that is cooperative or runs in clusters. And under
+ * CUDA_LAUNCH_BLOCKING the user counts on each launch to report its own fault. */
+bool cuda_can_gather(ag_plugin_queue *queue, const ag_plugin_command *command) {
+    const char *blocking = os_env("CUDA_LAUNCH_BLOCKING");
+    int cluster_width = 0;
+    if (!driver.cuGraphAddKernelNode_v2 || (blocking && !equal(blocking, "0")))
+        return false;
+    return command->verb != AG_PLUGIN_LAUNCH ||
+           (!command->kernel->is_cooperative &&
+            !IN_CONTEXT(queue->context,
+                        cuFuncGetAttribute(&cluster_width, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+                                           command->kernel->function)) &&
+            !cluster_width);
+}
+
+/* The context is current. */
+static CUresult change_node(const ag_plugin_graph *graph, CUgraphNode node,
+                            const ag_plugin_command *command) {
+    if (command->verb == AG_PLUGIN_LAUNCH) {
+        CUDA_KERNEL_NODE_PARAMS launch = node_for_launch(command);
+        return driver.cuGraphExecKernelNodeSetParams_v2(graph->executable, node, &launch);
+    }
+    if (command->verb == AG_PLUGIN_FILL) {
+        CUDA_MEMSET_NODE_PARAMS fill = node_for_fill(command);
+        return driver.cuGraphExecMemsetNodeSetParams(graph->executable, node, &fill,
+                                                     graph->context->handle);
+    }
+    CUDA_MEMCPY3D copy = cuda_describe_copy(command);
+    return driver.cuGraphExecMemcpyNodeSetParams(graph->executable, node, &copy,
+                                                 graph->context->handle);
+}
+
+ag_status cuda_graph_rerun(ag_plugin_queue *queue, ag_plugin_graph *graph,
+                           const ag_plugin_command *const *changes) {
+    CUresult result = driver.cuCtxPushCurrent_v2(graph->context->handle);
+    if (result)
+        return cuda_fail(result, "cuCtxPushCurrent");
+    for (size_t i = 0; i < graph->count && !result; i++)
+        if (changes[i])
+            result = change_node(graph, graph->nodes[i], changes[i]);
+    const char *call = result ? "an update of a graph's node" : "cuGraphLaunch";
+    if (!result)
+        result = driver.cuGraphLaunch(graph->executable, queue->stream);
+    return cuda_check(cuda_leave(result), call);
 }

@@ -39,8 +39,9 @@ struct ag_plugin_memory {
 
 struct ag_plugin_kernel {
     CUfunction function;
-    uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
-    bool needs_current_context;
+    /* Gathered launches read these two from other threads. */
+    _Atomic uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
+    _Atomic bool needs_current_context;
     bool may_start_early; /* see ptx.c */
     bool is_cooperative;  /* see cooperative.c */
 };
@@ -77,6 +78,9 @@ ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command 
 void cuda_graph_destroy(ag_plugin_graph *graph);
 ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch);
 ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph);
+bool cuda_can_gather(ag_plugin_queue *queue, const ag_plugin_command *command);
+ag_status cuda_graph_rerun(ag_plugin_queue *queue, ag_plugin_graph *graph,
+                           const ag_plugin_command *const *changes);
 
 /* host.c */
 ag_status cuda_free_bytes(ag_plugin_context *context, uint64_t *bytes);

@@ -39,10 +39,10 @@ static const struct {
 } declarations[] = {
     CUDA_CONSTANTS(CONSTANT) DRIVER_FUNCTIONS(FUNCTION) NVRTC_FUNCTIONS(FUNCTION)
 #if CUDA_VERSION >= 12000
-        CUDA_TYPES(TYPE) OPTIONAL_DRIVER_FUNCTIONS(FUNCTION) CUDA_STRUCTS(STRUCT)
-            RESOURCE(linear.format) RESOURCE(linear.numChannels) RESOURCE(linear.sizeInBytes)
-                RESOURCE(pitch2D.numChannels) RESOURCE(pitch2D.width) RESOURCE(pitch2D.height)
-                    RESOURCE(pitch2D.pitchInBytes)
+        CUDA_TYPES(TYPE) CLUSTER_CONSTANTS(CONSTANT) OPTIONAL_DRIVER_FUNCTIONS(FUNCTION)
+            CUDA_STRUCTS(STRUCT) RESOURCE(linear.format) RESOURCE(linear.numChannels)
+                RESOURCE(linear.sizeInBytes) RESOURCE(pitch2D.numChannels) RESOURCE(pitch2D.width)
+                    RESOURCE(pitch2D.height) RESOURCE(pitch2D.pitchInBytes)
 #endif
 #if CUDA_VERSION >= 12030
                         EDGE_CONSTANTS(CONSTANT) EDGE_FUNCTIONS(FUNCTION) STRUCT(CUgraphEdgeData)

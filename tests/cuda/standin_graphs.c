@@ -108,6 +108,26 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode n
     return CUDA_SUCCESS;
 }
 
+CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_MEMCPY3D *copy, CUcontext context) {
+    ADMIT(true);
+    CUDA_MEMCPY3D *old = &executable->graph.nodes[node->index].copy;
+    if (!context || copy->Height != 1 || copy->srcMemoryType != old->srcMemoryType ||
+        copy->dstMemoryType != old->dstMemoryType)
+        return CUDA_ERROR_INVALID_VALUE;
+    *old = *copy;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context) {
+    ADMIT(true);
+    if (!context || !node->fill.elementSize)
+        return CUDA_ERROR_INVALID_VALUE;
+    executable->graph.nodes[node->index].fill = *fill;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGraphExecDestroy(CUgraphExec executable) {
     return destroy(__func__, executable);
 }

@@ -31,7 +31,7 @@ static inline bool command_is_box(const ag_plugin_command *command) {
     return command->size[1] > 1 || command->size[2] > 1;
 }
 
-/* Hands it to the plugin as it is. Only a read or a write of one row can wait. */
-ag_status command_run(const Queue *queue, const ag_plugin_command *command, bool waits);
+/* Queues it as it is. Only a read or a write of one row can wait. */
+ag_status command_run(Queue *queue, const ag_plugin_command *command, bool waits);
 
 #endif

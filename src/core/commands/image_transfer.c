@@ -133,7 +133,7 @@ static ag_status add_commands(Sink sink, const Work *work) {
     TRY(operation == READ || operation == TO_BUFFER
             ? sink_copy_pixels(eager, &plan->other, &plan->own, size)
             : sink_copy_pixels(eager, &plan->own, &plan->other, size));
-    return sink.waits ? sink_context(sink)->plugin->queue_wait(sink.queue->native) : AG_OK;
+    return sink.waits ? sink_context(sink)->plugin->queue_wait(queue_native(sink.queue)) : AG_OK;
 }
 
 static ag_status transfer(const Transfer *t) {

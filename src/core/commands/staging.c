@@ -139,7 +139,7 @@ static ag_status run_flow(Queue *queue, const ag_plugin_command *copy) {
     const Context *context = queue->object.context;
     bool is_upload = copy->from.host != NULL;
     Flow flow = {context->plugin,
-                 queue->native,
+                 queue_native(queue),
                  context->staging,
                  is_upload,
                  is_upload ? copy->from.host : copy->to.host,
@@ -160,7 +160,7 @@ static ag_status run_flow(Queue *queue, const ag_plugin_command *copy) {
 ag_status staging_copy(Queue *queue, const ag_plugin_command *copy) {
     Context *context = queue->object.context;
     /* Earlier work may be writing this host memory, and shouldn't hold up other queues' copies. */
-    TRY(context->plugin->queue_wait(queue->native));
+    TRY(context->plugin->queue_wait(queue_native(queue)));
     mutex_lock(&context->staging_mutex);
     ag_status status = context->staging || !set_up(context) ? run_flow(queue, copy)
                                                             : command_run(queue, copy, true);

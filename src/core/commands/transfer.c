@@ -124,7 +124,7 @@ static ag_status add_commands(Sink sink, const Work *work) {
     if (!plan->is_within)
         return sink_add_box(sink, *copy);
     TRY(sink_copy_within(sink, copy));
-    return sink.waits ? sink_context(sink)->plugin->queue_wait(sink.queue->native) : AG_OK;
+    return sink.waits ? sink_context(sink)->plugin->queue_wait(queue_native(sink.queue)) : AG_OK;
 }
 
 static ag_status transfer(const Transfer *t) {

@@ -25,6 +25,7 @@ static bool is_complete(const ag_plugin *p) {
            p->program_destroy && p->program_log && p->kernel_create && p->kernel_destroy &&
            p->launch &&
            (!p->graph_create || (p->graph_destroy && p->graph_update && p->graph_replay)) &&
+           (!p->can_gather || (p->graph_create && p->graph_rerun)) &&
            (!p->image_create || (p->image_destroy && p->sampler_create && p->copy_image)) &&
            (!p->compiler || (p->program_save && p->program_load)) &&
            (!p->context_native || (p->queue_native && p->event_native && p->context_adopt &&

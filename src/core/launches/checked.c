@@ -92,7 +92,7 @@ static ag_status read_zones(const Check *check, bool is_after) {
 /* Another queue's copies may be writing beside a slice. */
 static ag_status wait_for_queues(Context *context) {
     for (const Object *queue = context->owner.live[KIND_QUEUE]; queue; queue = queue->next)
-        TRY(context->plugin->queue_wait(((const Queue *)queue)->native));
+        TRY(context->plugin->queue_wait(queue_native((Queue *)queue)));
     context->waits++;
     return AG_OK;
 }
@@ -167,7 +167,7 @@ ag_status checked_run(Kernel *kernel, const Reach *of_args, Queue *queue, Submit
     if (!status) {
         status = queue_all(kernel, &check, submit, launch);
         /* Even after a failure, since queued copies borrow the zones. */
-        ag_status waited = context->plugin->queue_wait(queue->native);
+        ag_status waited = context->plugin->queue_wait(queue_native(queue));
         status = waited ? waited : status;
     }
     if (!status) {

@@ -122,7 +122,10 @@ static inline ag_status submit(Kernel *kernel, ag_queue handle, const ag_arg *ar
                                    : submit_grid(queue, kernel);
     prepared->launch.changed_count =
         kernel->args.hidden_changed ? kernel->args.slot_count : kernel->args.changing_count;
-    ag_status status = context->plugin->launch(queue->native, prepared->native, &prepared->launch);
+    ag_status status =
+        gatherer_is_on(&queue->gatherer)
+            ? gatherer_launch(&queue->gatherer, prepared->native, &prepared->launch)
+            : context->plugin->launch(queue->gatherer.queue, prepared->native, &prepared->launch);
     kernel->args.hidden_changed = status != AG_OK;
     return UNLIKELY(status) ? name_kernel(kernel, status) : AG_OK;
 }

@@ -154,7 +154,7 @@ static ag_status replay(Graph *graph, ag_queue handle) {
     for (size_t i = 0; i < graph->count; i++)
         if (graph->steps[i]->kernel)
             graph->steps[i]->kernel->launched_after = now;
-    return graph->native ? context->plugin->graph_replay(queue->native, graph->native)
+    return graph->native ? context->plugin->graph_replay(queue_native(queue), graph->native)
                          : run_steps(queue, graph);
 }
 

@@ -124,6 +124,7 @@ static ag_status give_native(Kernel *kernel, void *native) {
     if (!plugin->kernel_native)
         return FAIL(AG_ERROR_UNSUPPORTED, "the backend %s has no native kernels to share",
                     plugin->name);
+    gathering_expose(&kernel->object.context->gathering);
     *(void **)native = plugin->kernel_native(kernel->variants.original);
     return AG_OK;
 }

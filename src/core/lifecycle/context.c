@@ -13,6 +13,7 @@ static void finalize_context(Object *object) {
     Context *context = (Context *)object;
     for (Range *built; (built = context->algorithms); free(built))
         ranges_remove(&context->algorithms, built);
+    gathering_close(&context->gathering);
     staging_destroy(context);
     stock_destroy(context);
     pool_destroy(context);
@@ -22,20 +23,30 @@ static void finalize_context(Object *object) {
     free(context);
 }
 
+/* An unset variable leaves `is_on` as it is. */
 static ag_status read_switch(const char *name, bool *is_on) {
     const char *text = os_env(name);
-    *is_on = text && equal(text, "1");
+    *is_on = text ? equal(text, "1") : *is_on;
     return !text || *is_on || equal(text, "0")
                ? AG_OK
                : FAIL(AG_ERROR_INVALID, "%s is '%s', which is neither 0 nor 1", name, text);
 }
 
-static ag_status configure(const ag_context_desc *desc, Context *context) {
+static ag_status configure(const ag_context_desc *desc, Context *context, bool is_adopted) {
     log_line(LOG_INFO, "opening %s:%u, %s", context->device->backend, context->device->index,
              context->device->name);
     TRY(pool_configure(context));
     TRY(staging_configure(context, desc->copy_threads));
-    return trace_open_context(context);
+    bool may_gather = true;
+    TRY(read_switch("ANYGPU_BATCH", &may_gather));
+    TRY(gathering_configure(&context->gathering, context->plugin, desc->batch));
+    TRY(trace_open_context(context));
+    if (is_adopted)
+        gathering_expose(&context->gathering);
+    /* A trace and the checked mode each go to the driver at every command. */
+    if (!may_gather || context->trace_number || context->is_checked)
+        gathering_stop(&context->gathering);
+    return AG_OK;
 }
 
 static ag_status create_native(Context *context) {
@@ -49,7 +60,7 @@ static ag_status open_device(const ag_context_desc *desc, Context *context) {
     Backend *backend = NULL;
     TRY(device_select(desc, &backend, &context->device));
     context->plugin = backend->plugin;
-    TRY(configure(desc, context));
+    TRY(configure(desc, context, false));
     ag_status status = create_native(context);
     return pool_relieves(context, status) ? create_native(context) : status;
 }
@@ -68,7 +79,7 @@ static ag_status open_native(const ag_context_desc *desc, void *native, void *na
     context->plugin = backend->plugin;
     TRY(context->plugin->context_adopt(native, native_queue, &index, &context->native));
     context->device = backend->devices[index];
-    ag_status status = configure(desc, context);
+    ag_status status = configure(desc, context, true);
     if (status)
         context->plugin->context_destroy(context->native);
     return status;
@@ -117,6 +128,7 @@ static ag_status create(const ag_context_desc *desc, void *native, void *native_
     }
     ag_context handle;
     fresh->target = target_of(fresh->plugin, fresh->device);
+    fresh->gathering.context = fresh->native;
     fresh->add_suspects = add_recent_kernels;
     object_init(&fresh->owner.object, NULL, finalize_context);
     TRY(object_publish(&fresh->owner.object, KIND_CONTEXT, &handle.id));

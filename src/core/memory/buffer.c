@@ -21,7 +21,7 @@ void buffer_finalize(Object *object) {
     else if (buffer->block)
         pool_give(object->context, buffer->block);
     else if (buffer->place.memory)
-        object->context->plugin->memory_destroy(buffer->place.memory);
+        context_destroy_memory(object->context, buffer->place.memory);
     object_release(buffer->keeper);
     free(buffer);
 }

@@ -21,6 +21,7 @@ static void finalize_image(Object *object) {
     }
     if (image->native && image->buffer)
         context_wait(context); /* For a queued kernel, PoCL holds on to the buffer alone. */
+    gathering_flush(&context->gathering);
     if (image->native)
         context->plugin->image_destroy(image->native);
     object_release(image->buffer);

@@ -4,13 +4,17 @@
 
 #include <inttypes.h>
 
-/* object_acquire for an object whose context has native ones. */
+/* object_acquire for an object whose context has native ones, which the application may now use. */
 static ag_status acquire(uint64_t id, Kind kind, void *out) {
     Object *object = NULL;
     TRY(object_acquire(id, kind, &object));
-    const Context *context = object->context;
+    Context *context = object->context;
     ag_status status =
         context->default_queue.id ? plugin_check_shares(context->plugin) : fail_no_device(context);
+    if (!status) {
+        gathering_expose(&context->gathering);
+        status = context_note(context, AG_OK);
+    }
     if (status)
         object_release(object);
     else
@@ -33,7 +37,7 @@ ag_status ag_queue_native(ag_queue queue, void **native) {
     *native = NULL;
     Queue *self = NULL;
     TRY(acquire(queue.id, KIND_QUEUE, &self));
-    *native = self->object.context->plugin->queue_native(self->native);
+    *native = self->object.context->plugin->queue_native(queue_native(self));
     object_release(self);
     return AG_OK;
 }

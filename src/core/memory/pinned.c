@@ -16,7 +16,7 @@ static void finalize_pinned(Object *object) {
         ranges_remove(&object->context->pinned, &pinned->listed);
         context_unlock(object->context);
     }
-    object->context->plugin->memory_destroy(pinned->memory);
+    context_destroy_memory(object->context, pinned->memory);
     free(pinned);
 }
 

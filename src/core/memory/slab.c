@@ -154,14 +154,14 @@ void slab_remove(Buffer *buffer) {
     if (!goes)
         return;
     context_wait(context); /* A launch during the first wait still listed the slab. */
-    context->plugin->memory_destroy(slab->memory);
+    context_destroy_memory(context, slab->memory);
     free(slab);
 }
 
 void slabs_destroy(Context *context) {
     for (Slab *slab = context->slabs, *next; slab; slab = next) {
         next = slab->next;
-        context->plugin->memory_destroy(slab->memory);
+        context_destroy_memory(context, slab->memory);
         free(slab);
     }
 }

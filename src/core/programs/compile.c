@@ -115,6 +115,7 @@ static ag_status run_macro_kernel(Context *context, ag_plugin_kernel *kernel, ch
                                      {1, 1, 1},
                                      .values = (const void *[]){&argument},
                                      (size_t[]){sizeof argument},
+                                     1,
                                      1};
     TRY(plugin->queue_create(context->native, &queue));
     ag_status status =

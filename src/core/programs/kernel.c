@@ -7,15 +7,20 @@
 /* NVIDIA's OpenCL reports a few bytes of local memory for kernels that declare none. */
 enum { SMALLEST_REPORTED_ARRAY = 16 };
 
+static void destroy_native(Context *context, ag_plugin_kernel *native) {
+    if (!native)
+        return;
+    gathering_forget_kernel(&context->gathering, native);
+    context->plugin->kernel_destroy(native);
+}
+
 static void finalize_kernel(Object *object) {
     Kernel *kernel = (Kernel *)object;
-    if (kernel->variants.original)
-        object->context->plugin->kernel_destroy(kernel->variants.original);
-    if (kernel->variants.ungrouped)
-        object->context->plugin->kernel_destroy(kernel->variants.ungrouped);
+    destroy_native(object->context, kernel->variants.original);
+    destroy_native(object->context, kernel->variants.ungrouped);
     for (Sized *sized = kernel->variants.sized, *next; sized; sized = next) {
         next = sized->next;
-        object->context->plugin->kernel_destroy(sized->native);
+        destroy_native(object->context, sized->native);
         object->context->plugin->program_destroy(sized->program);
         free(sized);
     }
@@ -95,7 +100,8 @@ static ag_status link_slots(Kernel *kernel, const Signature *signature) {
     }
     args->offset_mask = kernel->object.context->target.has_real_addresses ? UINT64_MAX : 0;
     kernel->prepared.launch =
-        (ag_plugin_launch){sizeof(ag_plugin_launch), .values = args->values, .sizes = args->sizes};
+        (ag_plugin_launch){sizeof(ag_plugin_launch), .values = args->values, .sizes = args->sizes,
+                           .arg_count = args->slot_count};
     return AG_OK;
 }
 

@@ -6,7 +6,7 @@
 static ag_status initialise(Program *program, const Translation *translation,
                             ag_plugin_queue *queue) {
     Context *context = program->object.context;
-    Sink sink = {&(Queue){{.context = context}, queue}};
+    Sink sink = {&(Queue){{.context = context}, {.queue = queue}}};
     for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
         uint64_t bytes = translation->storage_bytes[storage];
         TRY(buffer_new_unused(context, AG_BYTES, bytes, &program->storage[storage]));

@@ -36,7 +36,25 @@ ag_status ag_context_queue(ag_context context, ag_queue *queue) {
     return AG_OK;
 }
 
+ag_status ag_batch_inspect(ag_context context, ag_batch_info *info) {
+    REQUIRE(info);
+    if (info->struct_size < sizeof *info)
+        return FAIL(AG_ERROR_INVALID, "set struct_size to sizeof(ag_batch_info)");
+    Context *self = NULL;
+    TRY(object_acquire_from(NULL, context.id, KIND_CONTEXT, &self));
+    gathering_inspect(&self->gathering, info);
+    object_release(self);
+    return AG_OK;
+}
+
+void context_destroy_memory(Context *context, ag_plugin_memory *memory) {
+    gathering_forget_memory(&context->gathering);
+    context->plugin->memory_destroy(memory);
+}
+
 ag_status context_note(Context *context, ag_status status) {
+    if (!status)
+        status = gathering_check(&context->gathering);
     if (status != AG_ERROR_DEVICE_LOST)
         return status;
     TRY(context_lock(context));

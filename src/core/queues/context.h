@@ -2,6 +2,7 @@
 #ifndef CORE_QUEUES_CONTEXT_H
 #define CORE_QUEUES_CONTEXT_H
 
+#include "core/gathering/gathering.h"
 #include "core/handles/object.h"
 #include "core/queues/pool.h"
 #include "lang/target.h"
@@ -10,7 +11,7 @@
 
 typedef struct Queue {
     Object object;
-    ag_plugin_queue *native;
+    Gatherer gatherer;      /* has the plugin's queue: see queue_native */
     ag_plugin_event *fence; /* the pool's, or null; the context's lock guards it */
     struct Track *track;    /* null unless it is traced */
 } Queue;
@@ -35,6 +36,8 @@ struct Context {
     /* In the checked mode, the calls that are queueing a copy or a fill. It rises under the lock.
      */
     atomic_uint copies_under_way;
+
+    Gathering gathering;
 
     /* Memory. The lock guards these. */
     Range *addresses;      /* the buffers whose address was taken */
@@ -67,12 +70,24 @@ ag_status context_acquire_device(ag_context handle, Context **context);
 
 ag_status fail_no_device(const Context *context);
 
-/* Passes on a plugin's status, and remembers a lost device. The lock must not be held. */
+/* Passes on a plugin's status, and remembers a lost device. A gathered command that the driver has
+ * refused counts as that. The lock must not be held. */
 ag_status context_note(Context *context, ag_status status);
 
 void context_free_fault(Context *context);
 
 ag_status context_wait(Context *context);
+
+/* The plugin's memory_destroy, for memory that gathered commands may use. */
+void context_destroy_memory(Context *context, ag_plugin_memory *memory);
+
+/* The plugin's queue, which then has all the commands so far. Whatever isn't gathered gets to the
+ * queue this way, and so stays in order. */
+static inline ag_plugin_queue *queue_native(Queue *queue) {
+    if (gatherer_is_on(&queue->gatherer))
+        gatherer_flush(&queue->gatherer);
+    return queue->gatherer.queue;
+}
 
 /* `adopted` is null for a new one. */
 ag_status queue_create(Context *context, void *const *adopted, ag_queue *handle);

@@ -96,10 +96,10 @@ static PoolBlock *unshelve_oldest(Pool *pool, uint64_t keep_bytes) {
     return list;
 }
 
-static void free_blocks(const Context *context, PoolBlock *list) {
+static void free_blocks(Context *context, PoolBlock *list) {
     for (PoolBlock *next; list; list = next) {
         next = list->next;
-        context->plugin->memory_destroy(list->memory);
+        context_destroy_memory(context, list->memory);
         free(list);
     }
 }
@@ -143,7 +143,7 @@ static void advance_fences(Context *context) {
     pool->fenced_at = pool->clock;
     for (Queue *queue = (Queue *)context->owner.live[KIND_QUEUE]; queue && pool->fenced_at;
          queue = (Queue *)queue->object.next)
-        if (context->plugin->event_record(queue->native, &queue->fence))
+        if (context->plugin->event_record(queue_native(queue), &queue->fence))
             drop_fences(context);
 }
 

@@ -9,7 +9,8 @@ static void finalize_queue(Object *object) {
     trace_close_queue(queue);
     if (queue->fence)
         object->context->plugin->event_destroy(queue->fence);
-    object->context->plugin->queue_destroy(queue->native);
+    gathering_leave(&queue->gatherer);
+    object->context->plugin->queue_destroy(queue->gatherer.queue);
     free(queue);
 }
 
@@ -19,9 +20,9 @@ static ag_status follow_default(Queue *queue) {
     Queue *first = NULL;
     ag_plugin_event *event = NULL;
     TRY(object_acquire_from(context, context->default_queue.id, KIND_QUEUE, &first));
-    ag_status status = plugin->event_record(first->native, &event);
+    ag_status status = plugin->event_record(queue_native(first), &event);
     if (!status) {
-        status = plugin->queue_await(queue->native, event);
+        status = plugin->queue_await(queue_native(queue), event);
         plugin->event_destroy(event);
     }
     object_release(first);
@@ -32,14 +33,15 @@ ag_status queue_create(Context *context, void *const *adopted, ag_queue *handle)
     Queue *queue = calloc(1, sizeof *queue);
     if (!queue)
         return FAIL_MEMORY();
-    ag_status status = adopted
-                           ? context->plugin->queue_adopt(context->native, *adopted, &queue->native)
-                           : context->plugin->queue_create(context->native, &queue->native);
+    ag_plugin_queue *native = NULL;
+    ag_status status = adopted ? context->plugin->queue_adopt(context->native, *adopted, &native)
+                               : context->plugin->queue_create(context->native, &native);
     if (status) {
         free(queue);
         return context_note(context, status);
     }
     object_init(&queue->object, context, finalize_queue);
+    gathering_admit(&context->gathering, &queue->gatherer, native);
     trace_open_queue(queue);
     object_retain(queue);
     uint64_t id = 0;
@@ -57,6 +59,7 @@ ag_status queue_create(Context *context, void *const *adopted, ag_queue *handle)
 void queue_note_wait(Queue *queue, uint64_t pool_clock) {
     Context *context = queue->object.context;
     context->waits++;
+    gatherer_note_wait(&queue->gatherer);
     if (queue == context->default_object)
         atomic_store_explicit(&context->pool.default_passed, pool_clock, memory_order_release);
     if (UNLIKELY(queue->track))
@@ -66,7 +69,7 @@ void queue_note_wait(Queue *queue, uint64_t pool_clock) {
 ag_status queue_wait(Queue *queue) {
     Context *context = queue->object.context;
     uint64_t now = context->pool.clock;
-    TRY(context_note(context, context->plugin->queue_wait(queue->native)));
+    TRY(context_note(context, context->plugin->queue_wait(queue_native(queue))));
     queue_note_wait(queue, now);
     return AG_OK;
 }
@@ -127,6 +130,15 @@ ag_status ag_queue_wait(ag_queue queue) {
     return status;
 }
 
+ag_status ag_queue_flush(ag_queue queue) {
+    Queue *self = NULL;
+    TRY(object_acquire(queue.id, KIND_QUEUE, &self));
+    gatherer_flush(&self->gatherer);
+    ag_status status = context_note(self->object.context, AG_OK);
+    object_release(self);
+    return status;
+}
+
 ag_status ag_queue_await(ag_queue queue, ag_event event) {
     Queue *self = NULL;
     Event *awaited = NULL;
@@ -134,7 +146,8 @@ ag_status ag_queue_await(ag_queue queue, ag_event event) {
     Context *context = self->object.context;
     ag_status status = object_acquire_from(context, event.id, KIND_EVENT, &awaited);
     if (!status)
-        status = context_note(context, context->plugin->queue_await(self->native, awaited->native));
+        status = context_note(context,
+                              context->plugin->queue_await(queue_native(self), awaited->native));
     object_release(awaited);
     object_release(self);
     return status;
@@ -150,7 +163,7 @@ static ag_status record(Queue *queue, ag_event *handle) {
     Event *event = calloc(1, sizeof *event);
     if (!event)
         return FAIL_MEMORY();
-    ag_status status = context->plugin->event_record(queue->native, &event->native);
+    ag_status status = context->plugin->event_record(queue_native(queue), &event->native);
     if (status) {
         free(event);
         return context_note(context, status);

@@ -132,7 +132,7 @@ void trace_build(const Context *context, const char *name, double start_seconds)
 void trace_open_queue(Queue *queue) {
     const Context *context = queue->object.context;
     Track *track = context->trace_number ? calloc(1, sizeof *track) : NULL;
-    if (!track || context->plugin->event_record(queue->native, &track->latest)) {
+    if (!track || context->plugin->event_record(queue_native(queue), &track->latest)) {
         free(track);
         return;
     }
@@ -214,7 +214,7 @@ void trace_close_queue(Queue *queue) {
 
 Span *trace_begin(Queue *queue, const char *name, uint64_t bytes) {
     Span *span = queue->track ? calloc(1, sizeof *span + strlen(name) + 1) : NULL;
-    if (!span || queue->object.context->plugin->event_record(queue->native, &span->start)) {
+    if (!span || queue->object.context->plugin->event_record(queue_native(queue), &span->start)) {
         free(span);
         return NULL;
     }
@@ -228,7 +228,7 @@ void trace_end(Queue *queue, Span *span) {
     Track *track = queue->track;
     if (!span)
         return;
-    if (plugin->event_record(queue->native, &span->end)) {
+    if (plugin->event_record(queue_native(queue), &span->end)) {
         free_span(plugin, span);
         return;
     }
