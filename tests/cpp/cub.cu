@@ -50,6 +50,30 @@ KERNEL(warp_reductions) {
         CHECK(few, SUM(0, 5, item(i)));
 }
 
+#ifndef __CUDACC__
+int largest(int sign, int first, int end) {
+    return first < end ? std::max(sign * item(first), largest(sign, first + 1, end)) : -1000;
+}
+#endif
+
+KERNEL(warp_maxima_and_minima) {
+    int t = threadIdx.x, x = item(t);
+#ifdef __CUDACC__
+    __shared__ cub::WarpReduce<int>::TempStorage ints[3];
+    __shared__ cub::WarpReduce<float, 8>::TempStorage floats[12];
+    cub::WarpReduce<int> warp(ints[t / 32]);
+    int two[2] = {x, item(t + 32)};
+    int most = warp.Max(x), least = warp.Min(x), of_some = warp.Max(x, 5), of_two = warp.Max(two);
+    float negative = cub::WarpReduce<float, 8>(floats[t / 8]).Max(x - 2000.5f);
+#endif
+    if (t % 32 == 0) {
+        CHECK(most, largest(1, t, t + 32)), CHECK(least, -largest(-1, t, t + 32));
+        CHECK(of_some, largest(1, t, t + 5)), CHECK(of_two, largest(1, t, t + 64));
+    }
+    if (t % 8 == 0)
+        CHECK(negative, largest(1, t, t + 8) - 2000.5f);
+}
+
 KERNEL(warp_scans) {
     int t = threadIdx.x, x = item(t), first = t / 16 * 16;
 #ifdef __CUDACC__

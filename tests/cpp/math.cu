@@ -88,6 +88,7 @@ KERNEL(of_two_numbers_or_with_two_results) {
     FAST(__logf(x), logl(x)), FAST(__log2f(x), log2l(x)), FAST(__log10f(x), log10l(x));
     FAST(__sinf(x), sinl(x)), FAST(__tanf(x), tanl(x)), FAST(__fdividef(x, 3), x / 3);
     FAST((__sincosf(x, &narrow, &other), narrow), sinl(x)), FAST(other, cosl(x));
+    FAST(__tanhf(x), tanhl(x)), FAST(__tanhf(-x / 4), tanhl(-x / 4));
 }
 
 CASE(host_compilers_built_ins) {

@@ -219,7 +219,7 @@ KERNEL(math) {
     MATH(log, log(x)), MATH(log2, log2(x)), MATH(log10, log10(x));
     x = (float)(a = number(UNIT - self() * 3));
     ROUNDS(DOUBLED(a).x, a), ROUNDS(DOUBLED(a).y, a);
-    MATH(sin, sin(x)), MATH(cos, cos(x));
+    MATH(sin, sin(x)), MATH(cos, cos(x)), MATH(tanh_approx, tanh(x));
 }
 
 #ifdef __CUDACC__
