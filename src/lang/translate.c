@@ -9,8 +9,9 @@
 typedef struct Job {
     Unit unit;
     Translation *out;
-    const Symbol *fp16_macro; /* null unless the compiler lacks cl_khr_fp16 */
-    Probes probes;            /* which has the described types, whatever the language */
+    const Symbol *fp16_macro;  /* null for CUDA C++, or if the driver defines cl_khr_fp16 */
+    LIST(const char *) pieces; /* of a source that tests that macro: its text, by declarations */
+    Probes probes;             /* which has the described types, whatever the language */
 } Job;
 
 static ag_language language_of(Unit *unit, const char *file, const Text *text) {
@@ -185,6 +186,20 @@ static void weigh_refusals(Unit *unit, const Translation *out) {
                     as_reason(unit, k->refusal));
 }
 
+static void cut_into_pieces(Job *job, const Tokens *tokens) {
+    Unit *unit = &job->unit;
+    Text piece = NEW_TEXT(unit);
+    int depth = 0;
+    for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {
+        text_printf(&piece, "%s ", spelling(token));
+        depth += opens_group(token) - closes_group(token);
+        if (!depth && (is(token, ";") || is(token, "}"))) {
+            PUSH(unit, job->pieces, text_string(&piece));
+            piece = NEW_TEXT(unit);
+        }
+    }
+}
+
 static void translate(void *user) {
     Job *job = user;
     Unit *unit = &job->unit;
@@ -196,11 +211,14 @@ static void translate(void *user) {
     else
         read_source_file(unit, NULL, file, &text);
     job->out->language = unit->language = language_of(unit, file, &text);
-    if (unit->language == AG_LANGUAGE_OPENCL_C && unit_is_native(unit) &&
-        !target_has_fp16(unit->request->target))
+    if (unit->language == AG_LANGUAGE_OPENCL_C &&
+        !(unit_is_native(unit) && target_has_fp16(unit->request->target)))
         job->fp16_macro = intern_string(unit, "cl_khr_fp16");
     Tokens tokens = preprocess(unit, file, text_string(&text), text.length);
     check_brackets(unit, &tokens);
+    if (job->fp16_macro && !unit_is_native(unit) &&
+        (job->fp16_macro->assumed || unit->defines_fp16))
+        cut_into_pieces(job, &tokens);
     job->out->forbids_fusing = !(unit_is_native(unit) && unit->language == AG_LANGUAGE_OPENCL_C) &&
                                turns_fusing_off(&tokens);
     const char *source =
@@ -226,10 +244,10 @@ static ag_status report(Job *job, bool succeeded) {
     return succeeded ? AG_OK : job->unit.status;
 }
 
-/* What becomes of halves where the device lacks cl_khr_fp16. */
-typedef enum Halves { HALVES_AS_WRITTEN, HALVES_EMULATED, HALVES_EMULATED_AND_CLAIMED } Halves;
+/* What becomes of halves where no driver has cl_khr_fp16. To claim them is to define that macro. */
+enum { HALVES_AS_WRITTEN, HALVES_EMULATED = 1, HALVES_CLAIMED = 2 };
 
-static ag_status translate_once(const LangRequest *request, Halves halves,
+static ag_status translate_once(const LangRequest *request, unsigned halves,
                                 Translation *translation) {
     Job *job = calloc(1, sizeof *job);
     *translation =
@@ -239,8 +257,8 @@ static ag_status translate_once(const LangRequest *request, Halves halves,
     job->out = translation;
     job->probes = (Probes){&job->unit, translation};
     unit_init(&job->unit, request);
-    job->unit.emulates_half = halves != HALVES_AS_WRITTEN;
-    job->unit.defines_fp16 = halves == HALVES_EMULATED_AND_CLAIMED;
+    job->unit.emulates_half = halves & HALVES_EMULATED;
+    job->unit.defines_fp16 = halves & HALVES_CLAIMED;
     if (unit_try(&job->unit, translate, job))
         return report(job, true);
     translation->expressions.count = 0;
@@ -256,29 +274,69 @@ static void explain_halves(void *user) {
             unit->request->target->device->name, as_reason(unit, jobs[1]->out->error));
 }
 
-/* A source that does without cl_khr_fp16 is left as it is, even if it would use it. Otherwise its
- * halves are emulated. Where that fails the compiler gets them, since NVIDIA's may take them. */
-ag_status lang_translate(const LangRequest *request, Translation *translation) {
-    ag_status status = translate_once(request, HALVES_AS_WRITTEN, translation);
+static void replace_translation(Translation *translation, const Translation *other) {
+    lang_free(translation);
+    *translation = *other;
     Job *job = (Job *)translation->unit;
-    bool demands_fp16 = status == AG_ERROR_BUILD && job->fp16_macro && job->fp16_macro->assumed;
-    if (!demands_fp16 && (status == AG_ERROR_MEMORY || !job->fp16_macro || !job->unit.names_half))
+    if (job)
+        job->out = job->probes.out = translation;
+}
+
+static bool has_all_pieces(const Job *job, const Job *of) {
+    size_t found = 0;
+    for (size_t i = 0; i < job->pieces.count && found < of->pieces.count; i++)
+        found += !strcmp(job->pieces.items[i], of->pieces.items[found]);
+    return found == of->pieces.count;
+}
+
+/* CUDA has halves, but release 1.0.0 had no macro for them, so a source's fallback must keep its
+ * meaning. The macro is defined unless that breaks the source, or trades its code for halves. */
+static ag_status claim_halves(const LangRequest *request, ag_status status,
+                              Translation *translation) {
+    const Job *plain = (Job *)translation->unit;
+    if (status == AG_ERROR_MEMORY || !plain->fp16_macro->assumed)
         return status;
     Translation other;
-    ag_status emulated = translate_once(
-        request, demands_fp16 ? HALVES_EMULATED_AND_CLAIMED : HALVES_EMULATED, &other);
+    ag_status claimed = translate_once(request, HALVES_CLAIMED, &other);
+    const Job *second = (Job *)other.unit;
+    if (status || claimed == AG_ERROR_MEMORY ||
+        (!claimed && (!second->unit.names_half || has_all_pieces(second, plain)))) {
+        replace_translation(translation, &other);
+        return claimed;
+    }
+    lang_free(&other);
+    return status;
+}
+
+/* A source that does without cl_khr_fp16 is left as it is, even if it would use it. Otherwise its
+ * halves are emulated. Where that fails the compiler gets them, since NVIDIA's may take them. */
+static ag_status emulate_halves(const LangRequest *request, ag_status status,
+                                Translation *translation) {
+    Job *job = (Job *)translation->unit;
+    bool demands_fp16 = status == AG_ERROR_BUILD && job->fp16_macro->assumed;
+    if (!demands_fp16 && (status == AG_ERROR_MEMORY || !job->unit.names_half))
+        return status;
+    Translation other;
+    ag_status emulated =
+        translate_once(request, HALVES_EMULATED | (demands_fp16 ? HALVES_CLAIMED : 0), &other);
     Job *second = (Job *)other.unit;
     if (emulated == AG_ERROR_MEMORY || (!emulated && (demands_fp16 || second->unit.needs_fp16))) {
-        lang_free(translation);
-        *translation = other;
-        if (second)
-            second->out = second->probes.out = translation;
+        replace_translation(translation, &other);
         return emulated;
     }
     if (!status && emulated && second->unit.needs_fp16)
         status = report(job, unit_try(&job->unit, explain_halves, (Job *[]){job, second}));
     lang_free(&other);
     return status;
+}
+
+ag_status lang_translate(const LangRequest *request, Translation *translation) {
+    ag_status status = translate_once(request, HALVES_AS_WRITTEN, translation);
+    const Job *job = (Job *)translation->unit;
+    if (!job || !job->fp16_macro)
+        return status;
+    return unit_is_native(&job->unit) ? emulate_halves(request, status, translation)
+                                      : claim_halves(request, status, translation);
 }
 
 const char *mangled_name(Unit *unit, const Mangler *mangler, const char *expression) {

@@ -115,7 +115,7 @@ typedef struct Unit {
     bool converts_to_generic; /* a global or local pointer becomes one with no address space */
     bool names_half;          /* OpenCL C that may use halves, by its words */
     bool emulates_half;       /* for an OpenCL device without cl_khr_fp16 */
-    bool defines_fp16;        /* such a device then claims the extension */
+    bool defines_fp16;        /* where no driver defines the macro cl_khr_fp16 */
     bool needs_fp16;          /* as found while emulating it */
     Symbol **symbols;
     size_t symbol_count, symbol_room;

@@ -36,7 +36,7 @@ Test(halves, parameters_and_structs_keep_their_bytes) {
     HOLDS(x, uint16_t, 0x3c00, 0x4100, 0x4400);
 }
 
-Test(halves, a_source_with_a_fallback_takes_it_where_the_extension_is_missing) {
+Test(halves, a_source_with_a_fallback_takes_it_unless_the_driver_has_the_extension) {
     ag_kernel kernel = kernel_from(
         "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
         "#define LOAD(p) *(p)\n#else\n#define LOAD(p) vload_half(0, p)\n"
@@ -44,7 +44,7 @@ Test(halves, a_source_with_a_fallback_takes_it_where_the_extension_is_missing) {
         "kernel void k(global half *h, global int *size) { *size = sizeof(LOAD(&h[0]) + 1); }");
     ag_buffer size = zeros(AG_I32, 1);
     OK(AG_LAUNCH(kernel, ag_items(1), zeros(AG_F16, 1), size));
-    HOLDS(size, int32_t, device->has_fp16 ? 2 : 4);
+    HOLDS(size, int32_t, device->has_fp16 && !equal(device->backend, "cuda") ? 2 : 4);
 }
 
 Test(halves, a_source_that_demands_the_extension_gets_it) {

@@ -71,9 +71,38 @@ Test(nvrtc, what_cannot_be_translated_is_refused_by_name) {
 Test(nvrtc, a_source_may_do_without_halves) {
     const char *source = "#ifdef cl_khr_fp16\n#error it is defined\n#endif\n"
                          "constant float HALF_MAX = 65504;\nkernel void k() {}";
-    FAILS(try_build(AG_PROGRAM(.source = source)), AG_ERROR_BUILD, "it is defined");
-    OK(try_build(
-        AG_PROGRAM(.source = source, .options = (ag_option[]){{"cuda", "-Ucl_khr_fp16"}, {0}})));
+    OK(try_build(AG_PROGRAM(.source = source)));
+    FAILS(try_build(AG_PROGRAM(.source = source, AG_DEFINES("cl_khr_fp16"))), AG_ERROR_BUILD,
+          "it is defined");
+}
+
+/* The names of the kernels of a source that has `with` under cl_khr_fp16, and else `without`. */
+static const char *kernels_chosen(const char *with, const char *without, const char *option) {
+    ag_program program;
+    const ag_program_info *info;
+    const char *source =
+        formatted("kernel void a() {}\n#if cl_khr_fp16\n%s\n#else\n%s\n#endif\nkernel void z() {}",
+                  with, without);
+    OK(ag_program_build(gpu,
+                        AG_PROGRAM(.source = source,
+                                   .options = (ag_option[]){{option ? "cuda" : NULL, option}, {0}}),
+                        &program));
+    OK(ag_program_inspect(program, &info));
+    const char *names = "";
+    for (size_t i = 0; i < info->kernel_count; i++)
+        names = formatted("%s%s", names, info->kernel_names[i]);
+    return names;
+}
+
+Test(nvrtc, the_macro_for_halves_never_displaces_a_fallback) {
+    const char *halves = "kernel void h(global half *x) { *x += 1; }";
+    const char *floats = "kernel void f(global float *x) { *x += 1; }";
+    cr_assert_str_eq(kernels_chosen(halves, floats, NULL), "afz");
+    cr_assert_str_eq(kernels_chosen(halves, floats, "-Dcl_khr_fp16"), "ahz");
+    cr_assert_str_eq(kernels_chosen(halves, "", NULL), "ahz");
+    cr_assert_str_eq(kernels_chosen(halves, "", "-Ucl_khr_fp16"), "az");
+    cr_assert_str_eq(kernels_chosen(halves, "#error no halves", NULL), "ahz");
+    cr_assert_str_eq(kernels_chosen("kernel void y() {}", "kernel void n() {}", NULL), "ayz");
 }
 
 Test(nvrtc, only_a_sub_group_of_another_size_is_worth_a_warning) {

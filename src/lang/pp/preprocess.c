@@ -32,7 +32,7 @@ static void predefine(Preprocessor *pp) {
         define_built_in(pp, "__CUDACC__ 1");
     else if (unit->request->target->device->has_fp64)
         define_built_in(pp, "cl_khr_fp64 1");
-    if (unit->defines_fp16 || (unit->language == AG_LANGUAGE_OPENCL_C && !unit_is_native(unit)))
+    if (unit->defines_fp16)
         define_built_in(pp, "cl_khr_fp16 1");
     if (!unit_is_native(unit) && unit->language == AG_LANGUAGE_CUDA_C) {
         define_built_in(pp, "__ANYGPU_CUDA_ON_OPENCL__ 1");
