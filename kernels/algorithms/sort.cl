@@ -1,115 +1,177 @@
-/* One pass of a radix sort, on 8 bits. ag_count_digits counts each group's keys by digit, the host
- * has those counts scanned, and ag_scatter orders each tile in local memory and writes its runs.
- * No group waits for another. The user's part has:
+/* One pass of a radix sort. A group orders a tile by digit in local memory, and writes each digit's
+ * run to its place. Elements and payloads then follow the keys through the same memory. The user's
+ * part has:
  *
- *   AgIndex                 the unsigned integer for a place
- *   AgPayload               what moves with the key, as words; if anything does
- *   AG_ROWS                 keys for each work-item; a sub-group takes neighbouring rows */
+ *   AgPayload        what moves with the key, as words; if anything does
+ *   AG_NUMBERS       whether the payloads start as the keys' indices, instead of being read
+ *   AG_STAGED_BYTES  the largest size of element or payload that passes through local memory
+ *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile */
 
-#define AG_DIGITS 256
-#define AG_TILE (AG_GROUP * AG_ROWS)
+#define AG_HAS_FOLLOWERS (AG_HAS_ELEMENTS || AG_HAS_PAYLOAD)
+#define AG_IS_STAGED(Type) (sizeof(Type) <= AG_STAGED_BYTES)
+
+/* Each work-item looks after some neighbouring digits. */
 #define AG_OWN_DIGITS (AG_DIGITS / AG_GROUP)
-#define AG_GATHERS (AG_HAS_ELEMENTS || AG_HAS_PAYLOAD)
+#define AG_EACH_OWN(own, digit) \
+    for (uint own = 0, digit = AG_ITEM * AG_OWN_DIGITS; own < AG_OWN_DIGITS; own++, digit++)
 
-AG_INLINE uint ag_digit(AgBits key, uint shift) {
-    return (uint)(ag_ordered(key) >> shift) % AG_DIGITS;
-}
+typedef struct {
+    union {
+        AgBits keys[AG_TILE];
+#if AG_HAS_ELEMENTS
+        AgElement elements[AG_IS_STAGED(AgElement) ? AG_TILE : 1];
+#endif
+#if AG_HAS_PAYLOAD
+        AgPayload payloads[AG_IS_STAGED(AgPayload) ? AG_TILE : 1];
+#endif
+        ushort origins[AG_HAS_FOLLOWERS ? AG_TILE : 1];
+    };
+    union {
+        uint counts[AG_SUB_GROUPS][AG_DIGITS]; /* and then the next place in the tile for each */
+        uchar digits[AG_HAS_FOLLOWERS ? AG_TILE : 1];
+    };
+    AgIndex shifts[AG_DIGITS]; /* from a place in the tile to one in the output */
+    AgIndex sums[2][AG_SUB_GROUPS];
+    uint tile;
+} AgShared;
 
-/* Where in the tile a work-item's key comes from. */
+/* A key, and later in the same register its place in the tile. */
+typedef __typeof__((AgBits)0 + 0u) AgHeld;
+
+/* What a work-item knows of one of its digits. */
+typedef struct {
+    uint count, place; /* of the tile's run */
+    AgIndex start;     /* of that run in the output */
+} AgRun;
+
+typedef struct {
+    global const void *keys, *payloads;
+    global void *sorted_keys, *sorted_payloads;
+    global AgBoard *board;
+    uint pass;
+    AgTurn turn;
+    uint tile, size;
+    AgIndex first; /* the index of the tile's first key */
+} AgPass;
+
+/* Where in the tile a work-item's key comes from. A sub-group takes neighbouring rows. */
 AG_INLINE uint ag_origin(uint row) {
     return (AG_SUB_GROUP * AG_ROWS + row) * AG_WIDTH + AG_LANE;
 }
 
-/* `counts` are the sub-group's own. */
-AG_INLINE void ag_load_and_count(AgBits *keys, local uint *counts, global const void *elements,
-                                 ulong first, uint size, uint shift) {
-    if (size == AG_TILE) {
-        AG_EACH (row, AG_ROWS)
-            keys[row] = ag_key_at(elements, first + ag_origin(0) + row * AG_WIDTH);
-    } else {
-        AG_EACH (row, AG_ROWS)
-            keys[row] =
-                ag_origin(row) < size ? ag_key_at(elements, first + ag_origin(row)) : AG_LAST;
-    }
-    AG_EACH (row, AG_ROWS) {
-        if (AG_WIDTH > 1)
-            atomic_inc(&counts[ag_digit(keys[row], shift)]);
-        else
-            counts[ag_digit(keys[row], shift)]++;
+/* Whether that is within a short tile, for a row of the batch that starts at `first`. */
+AG_INLINE bool ag_has_row(AgPass *p, uint first, uint row) {
+    return (int)(row * AG_WIDTH) < (int)(p->size - ag_origin(first));
+}
+
+/* ---- Places in the output ------------------------------------------------------------------- */
+
+/* Starts each run after all keys with lower digits. */
+AG_INLINE void ag_start_runs(local AgShared *shared, AgRun *runs, global const AgIndex *totals) {
+    AgIndex sum = 0;
+    AG_EACH_OWN(own, digit)
+    sum += totals[digit];
+    sum = ag_sum_before(shared->sums[1], sum);
+    AG_EACH_OWN(own, digit) {
+        runs[own].start = sum;
+        sum += totals[digit];
     }
 }
 
-AG_INLINE void ag_clear(local uint *counts) {
+#if AG_LOOKS_BACK
+/* Tiles are handed out as groups ask, so a group waits only for groups that are running. An entry
+ * has a count above two bits of state. Each pass moves the states on by two, so what the last pass
+ * left reads as unpublished. */
+enum { AG_UNPUBLISHED, AG_TILES_OWN, AG_ALL_SO_FAR };
+
+#define AG_WINDOW 8
+
+AG_INLINE global atomic_uint *ag_entry(AgPass *p, uint tile, uint digit) {
+    return (global atomic_uint *)ag_entries(p->board) + tile * AG_DIGITS + digit;
+}
+
+AG_INLINE void ag_publish(AgPass *p, uint digit, uint state, uint count) {
+    atomic_store_explicit(ag_entry(p, p->tile, digit), 4 * count + (state ^ 2 * p->turn.before & 2),
+                          memory_order_relaxed);
+}
+
+/* Reads several entries at once, since each takes long to come. Those before tile 0's lie among the
+ * board's totals, and are never used. */
+AG_INLINE uint ag_look_back(AgPass *p, uint digit) {
+    uint tile = p->tile, sum = 0, state;
+    do {
+        uint seen[AG_WINDOW];
+        global atomic_uint *entry = ag_entry(p, tile, digit);
+        AG_EACH (back, AG_WINDOW)
+            seen[back] = atomic_load_explicit(entry - (back + 1) * AG_DIGITS, memory_order_relaxed);
+        state = AG_TILES_OWN;
+        AG_EACH (back, AG_WINDOW) {
+            bool goes_on = state == AG_TILES_OWN;
+            state = goes_on ? (seen[back] ^ 2 * p->turn.before) % 4 : state;
+            goes_on &= state != AG_UNPUBLISHED;
+            sum += goes_on ? seen[back] / 4 : 0;
+            tile -= goes_on;
+        }
+    } while (state != AG_ALL_SO_FAR);
+    return sum;
+}
+#endif
+
+AG_INLINE void ag_find_shifts(local AgShared *shared, AgPass *p, AgRun *runs) {
+    AG_EACH_OWN(own, digit) {
+#if AG_LOOKS_BACK
+        if (p->tile)
+            runs[own].start = ag_look_back(p, digit);
+        ag_publish(p, digit, AG_ALL_SO_FAR, runs[own].start + runs[own].count);
+#endif
+        shared->shifts[digit] = runs[own].start - runs[own].place;
+        runs[own].start += runs[own].count;
+    }
+}
+
+/* ---- Places in the tile --------------------------------------------------------------------- */
+
+/* Each sub-group counts its own keys. */
+AG_INLINE void ag_count_tile(local AgShared *shared, AgPass *p, const AgHeld *keys) {
+    local uint *counts = shared->counts[AG_SUB_GROUP];
     AG_EACH (i, AG_DIGITS / AG_WIDTH)
         counts[i * AG_WIDTH + AG_LANE] = 0;
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    AG_EACH (row, AG_ROWS)
+        ag_count_one(&counts[ag_digit(keys[row], p->pass)]);
 }
 
-AG_INLINE uint ag_total(local uint (*counts)[AG_DIGITS], uint digit) {
-    uint total = 0;
-    AG_EACH (sub_group, AG_SUB_GROUPS)
-        total += counts[sub_group][digit];
-    return total;
-}
-
-/* Each group takes `steps` tiles. The filling of the last one counts for the last digit of the last
- * group, on which no place depends. */
-AG_KERNEL ag_count_digits(global const void *elements, ulong count, uint steps, uint shift,
-                          global AgIndex *totals) {
-    local uint counts[AG_SUB_GROUPS][AG_DIGITS];
-    ulong first = (ulong)get_group_id(0) * steps * AG_TILE;
-    ag_clear(counts[AG_SUB_GROUP]);
-    for (uint step = 0; step < steps && first < count; step++, first += AG_TILE) {
-        AgBits keys[AG_ROWS];
-        ag_load_and_count(keys, counts[AG_SUB_GROUP], elements, first,
-                          min(count - first, (ulong)AG_TILE), shift);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint digit = AG_ITEM; digit < AG_DIGITS; digit += AG_GROUP)
-        totals[digit * get_num_groups(0) + get_group_id(0)] = ag_total(counts, digit);
-}
-
-typedef struct {
-    uint counts[AG_SUB_GROUPS][AG_DIGITS]; /* and then the next place in the tile for each */
-    uint sums[AG_SUB_GROUPS];
-    AgIndex shifts[AG_DIGITS]; /* from a place in the tile to one in the output */
-    AgBits keys[AG_TILE];
-#if AG_GATHERS
-    ushort origins[AG_TILE];
+/* Turns each sub-group's counts into its first places. */
+AG_INLINE void ag_place_runs(local AgShared *shared, AgPass *p, AgRun *runs) {
+    uint place = 0;
+    AG_EACH_OWN(own, digit) {
+        runs[own].count = 0;
+        AG_EACH (sub_group, AG_SUB_GROUPS)
+            runs[own].count += shared->counts[sub_group][digit];
+        place += runs[own].count;
+#if AG_LOOKS_BACK
+        if (p->tile)
+            ag_publish(p, digit, AG_TILES_OWN, runs[own].count);
 #endif
-} AgShared;
-
-/* `next` has the output's next place for each of this work-item's digits. */
-AG_INLINE void ag_place_digits(local AgShared *shared, AgIndex *next) {
-    uint sum = 0;
-    AG_EACH (own, AG_OWN_DIGITS)
-        sum += ag_total(shared->counts, AG_ITEM * AG_OWN_DIGITS + own);
-    uint place = sub_group_scan_inclusive_add(sum);
-    if (AG_LANE == AG_WIDTH - 1)
-        shared->sums[AG_SUB_GROUP] = place;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    place -= sum;
-    AG_EACH (other, AG_SUB_GROUPS - 1)
-        place += other < AG_SUB_GROUP ? shared->sums[other] : 0;
-    AG_EACH (own, AG_OWN_DIGITS) {
-        uint digit = AG_ITEM * AG_OWN_DIGITS + own;
-        AgIndex shift = shared->shifts[digit] = next[own] - place;
+    }
+    place = ag_sum_before(shared->sums[0], place);
+    AG_EACH_OWN(own, digit) {
+        runs[own].place = place;
         AG_EACH (sub_group, AG_SUB_GROUPS) {
-            uint keys = shared->counts[sub_group][digit];
+            uint count = shared->counts[sub_group][digit];
             shared->counts[sub_group][digit] = place;
-            place += keys;
+            place += count;
         }
-        next[own] = shift + place;
     }
 }
 
 /* Lanes with one digit take that digit's next places, in their order. */
 AG_INLINE uint ag_take_place(local uint *places, uint digit) {
 #if AG_WIDTH > 1
-    AgLanes peers = sub_group_match_byte(digit);
-    uint place = places[digit] + (uint)popcount(peers & ((AgLanes)1 << AG_LANE) - 1);
+    AgLanes peers = sub_group_match_byte(digit), earlier = ((AgLanes)1 << AG_LANE) - 1;
+    uint place = places[digit] + (uint)popcount(peers & earlier);
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-    if (peers >> AG_LANE == 1)
+    if (peers <= 2 * earlier + 1)
         places[digit] = place + 1;
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
     return place;
@@ -118,54 +180,162 @@ AG_INLINE uint ag_take_place(local uint *places, uint digit) {
 #endif
 }
 
-#define AG_ARRAYS                                                                  \
-    global const void *elements, global void *sorted, global const void *payloads, \
-        global void *sorted_payloads
+/* Registers can't be indexed by a loop's counter, so the next batch moves to the front. The places
+ * of the batch that is done go to the back. */
+AG_INLINE void ag_next_batch(AgHeld *held, const uint *places) {
+    AG_EACH (row, AG_ROWS - AG_BATCH)
+        held[row] = held[row + AG_BATCH];
+    AG_EACH (row, AG_HAS_FOLLOWERS ? AG_BATCH : 0)
+        held[AG_ROWS - AG_BATCH + row] = places[row];
+}
 
-AG_INLINE void ag_write(local AgShared *shared, uint place, ulong first, uint shift, AG_ARRAYS) {
-    AgBits key = shared->keys[place];
-    AgIndex to = shared->shifts[ag_digit(key, shift)] + place;
+/* Puts the keys in their places, and leaves those in `held`. */
+AG_INLINE void ag_stage_keys(local AgShared *shared, AgPass *p, AgHeld *held) {
+    AG_ROLLED for (uint done = 0; done < AG_ROWS; done += AG_BATCH) {
+        uint places[AG_BATCH];
+        AG_EACH (row, AG_BATCH)
+            places[row] = ag_take_place(shared->counts[AG_SUB_GROUP], ag_digit(held[row], p->pass));
+        AG_EACH (row, AG_BATCH)
+            shared->keys[places[row]] = held[row];
+        ag_next_batch(held, places);
+    }
+}
+
+/* ---- Moving --------------------------------------------------------------------------------- */
+
+/* Writes the keys unless they are part of elements, and notes their digits for what follows. */
+AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
+    AG_ROLLED for (uint done = AG_ITEM; done < p->size; done += AG_BATCH * AG_GROUP) {
+        AgBits keys[AG_BATCH];
+        AgIndex targets[AG_BATCH];
+        AG_EACH (row, AG_BATCH) {
+            keys[row] = (shared->keys + done)[row * AG_GROUP];
+            targets[row] = shared->shifts[ag_digit(keys[row], p->pass)] + done + row * AG_GROUP;
+        }
+        AG_EACH (row, AG_BATCH) {
+            if (AG_HAS_FOLLOWERS)
+                (shared->digits + done)[row * AG_GROUP] = ag_digit(keys[row], p->pass);
+            if (!AG_HAS_ELEMENTS && (!row || row * AG_GROUP < p->size - done))
+                ((global AgBits *)p->sorted_keys)[targets[row]] = keys[row];
+        }
+    }
+}
+
+/* Defines how elements or payloads follow the keys. Small ones are read in order and staged in
+ * their places. Of large ones only the origins are, and each is read when it is wanted.
+ * Neighbouring work-items write neighbouring words. */
+#define AG_FOLLOWER(Type, name, are_indices)                                                   \
+    AG_INLINE void ag_stage_##name(local AgShared *shared, AgPass *p, AgHeld *held,            \
+                                   global const Type *from) {                                  \
+        AG_ROLLED for (uint done = 0; done < AG_ROWS; done += AG_BATCH) {                      \
+            Type own[AG_IS_STAGED(Type) ? AG_BATCH : 1] = {0};                                 \
+            uint places[AG_BATCH];                                                             \
+            ulong first = p->first + ag_origin(done);                                          \
+            AG_EACH (row, AG_IS_STAGED(Type) ? AG_BATCH : 0) {                                 \
+                if (are_indices)                                                               \
+                    own[row].words[0] = first + row * AG_WIDTH;                                \
+                else if (ag_has_row(p, done, row))                                             \
+                    own[row] = from[first + row * AG_WIDTH];                                   \
+            }                                                                                  \
+            AG_EACH (row, AG_BATCH) {                                                          \
+                places[row] = held[row];                                                       \
+                if (AG_IS_STAGED(Type))                                                        \
+                    shared->name[places[row]] = own[row];                                      \
+                else                                                                           \
+                    shared->origins[places[row]] = min(ag_origin(done + row), p->size - 1);    \
+            }                                                                                  \
+            ag_next_batch(held, places);                                                       \
+        }                                                                                      \
+    }                                                                                          \
+                                                                                               \
+    AG_INLINE void ag_write_##name(local AgShared *shared, AgPass *p, global const Type *from, \
+                                   global Type *to) {                                          \
+        const uint words = sizeof(Type) / sizeof to->words[0], end = p->size * words;          \
+        AG_ROLLED for (uint done = AG_ITEM; done < end; done += AG_BATCH * AG_GROUP) {         \
+            __typeof__(((Type *)0)->words[0]) moved[AG_BATCH];                                 \
+            AgIndex targets[AG_BATCH];                                                         \
+            AG_EACH (row, AG_BATCH) {                                                          \
+                uint i = done + row * AG_GROUP, place = i / words;                             \
+                moved[row] = AG_IS_STAGED(Type)                                                \
+                                 ? shared->name[place].words[i % words]                        \
+                                 : (from + p->first)[shared->origins[place]].words[i % words]; \
+                targets[row] = shared->shifts[shared->digits[place]] + place;                  \
+            }                                                                                  \
+            AG_EACH (row, AG_BATCH) {                                                          \
+                if (!row || row * AG_GROUP < end - done)                                       \
+                    to[targets[row]].words[(done + row * AG_GROUP) % words] = moved[row];      \
+            }                                                                                  \
+        }                                                                                      \
+    }
+
+#define AG_FOLLOW(name, from, to)           \
+    barrier(CLK_LOCAL_MEM_FENCE);           \
+    ag_stage_##name(shared, p, held, from); \
+    barrier(CLK_LOCAL_MEM_FENCE);           \
+    ag_write_##name(shared, p, from, to)
+
 #if AG_HAS_ELEMENTS
-    ((global AgElement *)sorted)[to] =
-        ((global const AgElement *)elements)[first + shared->origins[place]];
-#else
-    ((global AgBits *)sorted)[to] = key;
+AG_FOLLOWER(AgElement, elements, false)
 #endif
 #if AG_HAS_PAYLOAD
-    ((global AgPayload *)sorted_payloads)[to] =
-        ((global const AgPayload *)payloads)[first + shared->origins[place]];
+AG_FOLLOWER(AgPayload, payloads, (AG_NUMBERS && !p->turn.before))
+#endif
+
+AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIndex count) {
+    AgHeld held[AG_ROWS];
+    p->first = (AgIndex)p->tile * AG_TILE;
+    p->size = min(count - p->first, (AgIndex)AG_TILE);
+    ulong first = p->first + ag_origin(0);
+    AG_EACH (row, AG_ROWS)
+        held[row] = ag_has_row(p, 0, row) ? ag_key_at(p->keys, first + row * AG_WIDTH) : AG_LAST;
+    ag_count_tile(shared, p, held);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ag_place_runs(shared, p, runs);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ag_stage_keys(shared, p, held);
+    ag_find_shifts(shared, p, runs);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ag_write_keys(shared, p);
+#if AG_HAS_ELEMENTS
+    AG_FOLLOW(elements, p->keys, p->sorted_keys);
+#endif
+#if AG_HAS_PAYLOAD
+    AG_FOLLOW(payloads, p->payloads, p->sorted_payloads);
 #endif
 }
 
-AG_KERNEL ag_scatter(AG_ARRAYS, ulong count, uint steps, uint shift, global const AgIndex *starts) {
+/* Without looking back, each group takes `steps` tiles. */
+AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count, uint steps,
+                           AG_PLAN, global void *scratch) {
+    global AgBoard *board = scratch;
     local AgShared shared;
-    AgIndex next[AG_OWN_DIGITS];
-    AG_EACH (own, AG_OWN_DIGITS)
-        next[own] = starts[(AG_ITEM * AG_OWN_DIGITS + own) * get_num_groups(0) + get_group_id(0)];
-    ulong first = (ulong)get_group_id(0) * steps * AG_TILE;
-    for (uint step = 0; step < steps && first < count; step++, first += AG_TILE) {
-        AgBits keys[AG_ROWS];
-        uint size = min(count - first, (ulong)AG_TILE);
-        ag_clear(shared.counts[AG_SUB_GROUP]);
-        ag_load_and_count(keys, shared.counts[AG_SUB_GROUP], elements, first, size, shift);
+    AgRun runs[AG_OWN_DIGITS] = {0};
+    AgTurn turn = ag_turn(board->varying, pass, passes, is_in_place);
+    AgPass p = {AG_SOURCE(keys, turn),
+                AG_SOURCE(payloads, turn),
+                AG_TARGET(keys, turn),
+                AG_TARGET(payloads, turn),
+                board,
+                pass,
+                turn};
+#if AG_LOOKS_BACK
+    if (!AG_ITEM)
+        shared.tile = atomic_inc(&board->tickets[pass]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!turn.runs)
+        return;
+    p.tile = shared.tile;
+    if (!p.tile)
+        ag_start_runs(&shared, runs, board->totals[pass]);
+    ag_move_tile(&shared, &p, runs, count);
+#else
+    ag_start_runs(&shared, runs, board->totals[0]);
+    AG_EACH_OWN(own, digit)
+    runs[own].start += ag_entries(board)[digit * get_num_groups(0) + get_group_id(0)];
+    uint first = get_group_id(0) * steps, tiles = turn.runs ? (count - 1) / AG_TILE + 1 : 0;
+    for (p.tile = first; p.tile < min(first + steps, tiles); p.tile++) {
+        ag_move_tile(&shared, &p, runs, count);
         barrier(CLK_LOCAL_MEM_FENCE);
-        ag_place_digits(&shared, next);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        AG_EACH (row, AG_ROWS) {
-            uint place = ag_take_place(shared.counts[AG_SUB_GROUP], ag_digit(keys[row], shift));
-            shared.keys[place] = keys[row];
-#if AG_GATHERS
-            shared.origins[place] = ag_origin(row);
-#endif
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (!AG_HAS_ELEMENTS && size == AG_TILE) {
-            AG_EACH (row, AG_ROWS)
-                ag_write(&shared, row * AG_GROUP + AG_ITEM, first, shift, elements, sorted,
-                         payloads, sorted_payloads);
-        } else {
-            for (uint place = AG_ITEM; place < size; place += AG_GROUP)
-                ag_write(&shared, place, first, shift, elements, sorted, payloads, sorted_payloads);
-        }
     }
+#endif
 }

@@ -4,13 +4,23 @@
 
 #include <inttypes.h>
 
-enum { DIGITS = 256 };
-enum { COUNT_DIGITS, SCATTER };
+enum {
+    DIGITS = 256,
+    COUNT_ROWS = 8,
+    LEAST_BATCH = 4,
+    MOST_BATCH = 6,
+    STAGED_BYTES = 16,
+    CACHED_BYTES = 64 << 10, /* for each group */
+    MOST_FOR_U32 = 1 << 30   /* since looking back takes two bits of an index */
+};
+enum { COUNT_DIGITS, MOVE_BY_DIGIT, SUM_COUNTS };
 
 /* The keys or the values, and where they pass through. */
 typedef struct Stream {
     Operand from, to;
     ag_buffer spare;
+    ag_arg input, last, other; /* as digits.cl has them */
+    bool are_indices;          /* which the first pass makes up */
 } Stream;
 
 typedef struct Sort {
@@ -20,74 +30,154 @@ typedef struct Sort {
     Key key;
     ag_type index;
     uint64_t tile;
+    bool looks_back;
 } Sort;
 
 /* ---- The source ----------------------------------------------------------------------------- */
 
+static void choose_group(Call *call) {
+    /* Each sub-group has counts of its own, so narrow ones make a smaller group. Those of 8 would
+     * pass half of 32 KiB, and rusticl 22 counts a kernel's local memory twice. */
+    call->group = has_lanes(call) ? clamped(8 * (uint64_t)call->device->sub_group_width, 1, 256)
+                  : call->device->max_group_items < 8         ? 1
+                  : call->device->max_local_bytes <= 32 << 10 ? 4
+                                                              : 8;
+}
+
 /* What a work-item keeps of its keys in registers. */
 static uint64_t words_of_keys(const Call *call) {
-    return is_on_nvidia(call) ? 28 : is_on_amd(call) ? 14 : 8;
+    return !has_lanes(call) ? 512 : is_on_nvidia(call) ? 36 : is_on_amd(call) ? 16 : 8;
 }
 
 /* As large a tile as registers and local memory allow, for long runs of each digit. Except on
  * NVIDIA's cards a group takes half of the local memory at most, so that two can share it. */
-static void choose_sizes(Sort *sort, bool gathers) {
-    Call *call = &sort->call;
+static uint64_t most_rows(const Sort *sort) {
+    const Call *call = &sort->call;
     uint64_t key_bytes = ag_type_size(sort->key.type);
-    uint64_t width = call->device->sub_group_width;
-    /* Each sub-group has counts of its own, so narrow ones make a smaller group. Those of 8 would
-     * pass half of 32 KiB, and rusticl 22 counts a kernel's local memory twice. */
-    call->group = has_lanes(call)                             ? clamped(8 * width, 1, 256)
-                  : call->device->max_group_items < 8         ? 1
-                  : call->device->max_local_bytes <= 32 << 10 ? 4
-                                                              : 8;
-    uint64_t sub_groups = call->group / width;
-    uint64_t fixed = DIGITS * (4 * sub_groups + ag_type_size(sort->index)) + 1024;
+    uint64_t counts = sizeof(uint32_t) * DIGITS * call->group / call->device->sub_group_width;
+    uint64_t fixed = counts + DIGITS * ag_type_size(sort->index) + 256;
     uint64_t share = call->device->max_local_bytes / (is_on_nvidia(call) ? 1 : 2);
     uint64_t room = clamped(share, 2 * fixed, 48 << 10) - fixed;
-    uint64_t rows = room / (call->group * (key_bytes + (gathers ? 2 : 0)));
-    rows =
-        clamped(rows, 1, has_lanes(call) ? words_of_keys(call) / ag_groups_for(key_bytes, 4) : 512);
+    uint64_t tile = room / key_bytes;
+    const uint64_t followers[] = {sort->key.type == sort->key.element ? 0 : sort->keys.from.size,
+                                  sort->values.from.size};
+    for (size_t i = 0; i < COUNT_OF(followers); i++) {
+        uint64_t size = followers[i];
+        /* Their digits take the counts' memory. What isn't staged must stay in the cache. */
+        if (size)
+            tile = clamped(size <= STAGED_BYTES ? room / size : CACHED_BYTES / size, 0,
+                           clamped(tile, 0, counts));
+    }
+    return clamped(tile / call->group, LEAST_BATCH,
+                   words_of_keys(call) / ag_groups_for(key_bytes, 4));
+}
+
+static void choose_sizes(Sort *sort) {
+    Call *call = &sort->call;
+    choose_group(call);
+    uint64_t most = most_rows(sort);
+    uint64_t batch = has_lanes(call) ? LEAST_BATCH : most;
+    for (uint64_t larger = batch + 1; larger <= MOST_BATCH; larger++)
+        batch = most % larger <= most % batch ? larger : batch;
+    uint64_t rows = most - most % batch;
     sort->tile = call->group * rows;
     define(call, "AG_ROWS", rows);
+    define(call, "AG_BATCH", batch);
+    define(call, "AG_COUNT_ROWS", COUNT_ROWS);
+    define(call, "AG_STAGED_BYTES", STAGED_BYTES);
     define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU && has_lanes(call));
+}
+
+/* Enough for a group's entries to stay under 5% of its keys and values. */
+static uint64_t tiles_for_each_group(const Sort *sort) {
+    return ag_groups_for(20 * ag_type_size(sort->index) * DIGITS,
+                         sort->tile * (sort->keys.from.size + sort->values.from.size));
 }
 
 static ag_status build(Sort *sort) {
     Call *call = &sort->call;
-    bool has_elements = sort->key.type != sort->key.element;
-    sort->index = sort->keys.from.count > INT32_MAX ? AG_U64 : AG_U32;
+    sort->index = sort->keys.from.count > MOST_FOR_U32 ? AG_U64 : AG_U32;
     add_typedef(call, sort->index, "AgIndex");
     add_key(call, &sort->key, sort->desc.descending, &sort->keys.from, &sort->keys.to);
     if (sort->values.from.name)
         add_words(call, &sort->values.from, &sort->values.to, "AgPayload");
     define(call, "AG_HAS_PAYLOAD", sort->values.from.name != NULL);
-    choose_sizes(sort, has_elements || sort->values.from.name);
-    return call_build(call, (const char *[]){"common.cl", "key.cl", "sort.cl", NULL},
-                      (const char *[]){"ag_count_digits", "ag_scatter", NULL});
+    define(call, "AG_NUMBERS", sort->values.are_indices);
+    choose_sizes(sort);
+    sort->looks_back =
+        is_on_nvidia(call) && sort->index == AG_U32 && tiles_for_each_group(sort) == 1;
+    define(call, "AG_LOOKS_BACK", sort->looks_back);
+    return call_build(call, (const char *[]){"common.cl", "key.cl", "digits.cl", "sort.cl", NULL},
+                      (const char *[]){"ag_count_digits", "ag_move_by_digit",
+                                       sort->looks_back ? NULL : "ag_sum_counts", NULL});
 }
 
 /* ---- The passes ----------------------------------------------------------------------------- */
 
 static bool is_in_place(const Stream *stream) {
-    return stream->from.memory == stream->to.memory && stream->from.offset == stream->to.offset;
+    return stream->from.name && !stream->are_indices && stream->from.memory == stream->to.memory &&
+           stream->from.offset == stream->to.offset;
 }
 
-/* Passes take turns between the spare and the output, so that the last ends in the output. In
- * place the first must go to the spare, and an odd count ends there. */
-static bool is_in_spare(const Stream *stream, uint64_t done, uint64_t passes) {
-    return is_in_place(stream) ? done % 2 : (passes - done) % 2;
+/* In place the first pass must write to the spare, so an odd count of them ends there. */
+static bool ends_in_spare(const Stream *stream, uint64_t passes) {
+    return is_in_place(stream) && passes % 2;
 }
 
-static ag_arg after_passes(const Stream *stream, uint64_t done, uint64_t passes) {
-    if (!stream->from.name)
-        return ag_arg_null();
-    return ag_arg_buffer(!done                               ? stream->from.buffer
-                         : is_in_spare(stream, done, passes) ? stream->spare
-                                                             : stream->to.buffer);
+static ag_arg buffer_or_null(ag_buffer buffer) {
+    return buffer.id ? ag_arg_buffer(buffer) : ag_arg_null();
 }
 
-static ag_status run_passes(Sort *sort) {
+static ag_status take_spare(Call *call, Stream *stream, uint64_t passes) {
+    if (stream->from.name && (passes > 1 || is_in_place(stream)))
+        TRY(call_scratch(call, stream->from.type, stream->from.count, &stream->spare));
+    bool swaps = ends_in_spare(stream, passes);
+    stream->input = buffer_or_null(stream->from.buffer);
+    stream->last = buffer_or_null(swaps ? stream->spare : stream->to.buffer);
+    stream->other = buffer_or_null(swaps ? stream->to.buffer : stream->spare);
+    return AG_OK;
+}
+
+/* An AgBoard, followed by the groups' entries. Only looking back needs those cleared. */
+static ag_status take_board(Sort *sort, uint64_t groups, ag_buffer *board) {
+    uint64_t row = DIGITS * ag_type_size(sort->index) / sizeof(uint32_t);
+    uint64_t head = 64 + (sort->looks_back ? 8 : 1) * row;
+    uint64_t words = head + groups * row;
+    TRY(call_scratch(&sort->call, AG_U32, words, board));
+    return ag_queue_fill(sort->call.queue, *board, 0, sort->looks_back ? words : head,
+                         &(uint32_t){0});
+}
+
+/* For the count that serves all passes: whole batches, for as many groups as the card holds. */
+static uint64_t share_to_count(const Call *call, uint64_t count) {
+    uint64_t batch = COUNT_ROWS * call->group;
+    return batch * ag_groups_for(count, batch * 6 * call->device->compute_units);
+}
+
+#define BUFFERS(stream) (stream).input, (stream).last, (stream).other
+
+static ag_status launch_passes(Sort *sort, uint64_t passes) {
+    Call *call = &sort->call;
+    uint64_t count = sort->keys.from.count;
+    uint64_t steps = tiles_for_each_group(sort);
+    uint64_t groups = ag_groups_for(count, steps * sort->tile);
+    uint64_t share = sort->looks_back ? share_to_count(call, count) : steps * sort->tile;
+    uint32_t in_place = is_in_place(&sort->keys) || is_in_place(&sort->values);
+    ag_buffer board;
+    TRY(take_board(sort, groups, &board));
+    for (uint64_t pass = 0; pass < passes; pass++) {
+        if (!pass || !sort->looks_back)
+            TRY(CALL_LAUNCH(call, COUNT_DIGITS, ag_groups_for(count, share), BUFFERS(sort->keys),
+                            count, share, pass, passes, in_place, board));
+        if (!sort->looks_back)
+            TRY(CALL_LAUNCH(call, SUM_COUNTS, DIGITS, groups, board));
+        TRY(CALL_LAUNCH(call, MOVE_BY_DIGIT, groups, BUFFERS(sort->keys), BUFFERS(sort->values),
+                        count, steps, pass, passes, in_place, board));
+    }
+    return AG_OK;
+}
+
+static ag_status run(Sort *sort) {
     Call *call = &sort->call;
     Stream *streams[] = {&sort->keys, &sort->values};
     uint64_t count = sort->keys.from.count;
@@ -95,27 +185,11 @@ static ag_status run_passes(Sort *sort) {
         return AG_OK;
     uint64_t passes =
         sort->desc.key_bits ? ag_groups_for(sort->desc.key_bits, 8) : ag_type_size(sort->key.type);
-    /* Enough tiles for each group to keep the counts under 5% of the input. */
-    uint64_t steps =
-        ag_groups_for(20 * ag_type_size(sort->index) * DIGITS, sort->tile * sort->keys.from.size);
-    uint64_t groups = ag_groups_for(count, steps * sort->tile);
-    ag_buffer starts;
-    TRY(call_scratch(call, sort->index, DIGITS * groups, &starts));
     for (size_t i = 0; i < COUNT_OF(streams); i++)
-        if (streams[i]->from.name && (passes > 1 || is_in_place(streams[i])))
-            TRY(call_scratch(call, streams[i]->from.type, count, &streams[i]->spare));
-    for (uint64_t pass = 0; pass < passes; pass++) {
-        ag_arg keys = after_passes(&sort->keys, pass, passes);
-        TRY(CALL_LAUNCH(call, COUNT_DIGITS, groups, keys, count, steps, 8 * pass, starts));
-        TRY(ag_scan_exclusive(
-            AG_FOLD(.input = starts, .output = starts, .op = AG_SUM, .queue = call->queue)));
-        TRY(CALL_LAUNCH(call, SCATTER, groups, keys, after_passes(&sort->keys, pass + 1, passes),
-                        after_passes(&sort->values, pass, passes),
-                        after_passes(&sort->values, pass + 1, passes), count, steps, 8 * pass,
-                        starts));
-    }
+        TRY(take_spare(call, streams[i], passes));
+    TRY(launch_passes(sort, passes));
     for (size_t i = 0; i < COUNT_OF(streams); i++)
-        if (streams[i]->from.name && is_in_spare(streams[i], passes, passes))
+        if (ends_in_spare(streams[i], passes))
             TRY(ag_queue_copy(call->queue, streams[i]->to.buffer, 0, streams[i]->spare, 0, count));
     return AG_OK;
 }
@@ -167,7 +241,7 @@ ag_status ag_sort(const ag_sort_desc *desc) {
     TRY(DESCRIPTOR_READ(desc, &sort.desc, ag_sort_desc));
     sort.call.queue = sort.desc.queue;
     ag_status status = check_and_build(&sort);
-    return call_finish(&sort.call, status ? status : run_passes(&sort));
+    return call_finish(&sort.call, status ? status : run(&sort));
 }
 
 static ag_status sort_indices(Sort *sort, ag_buffer given) {
@@ -184,10 +258,9 @@ static ag_status sort_indices(Sort *sort, ag_buffer given) {
     TRY(call_slice(call, &indices, keys.count, &desc->values));
     if (!desc->sorted_keys.id)
         TRY(call_scratch(call, keys.type, keys.count, &desc->sorted_keys));
+    sort->values.are_indices = true;
     TRY(check_and_build(sort));
-    const ag_buffer order = desc->values;
-    TRY(ag_map(AG_MAP(.code = "order[i] = i", .queue = call->queue, AG_WITH(order))));
-    return run_passes(sort);
+    return run(sort);
 }
 
 ag_status ag_argsort(const ag_sort_desc *desc, ag_buffer indices) {

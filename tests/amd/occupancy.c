@@ -88,7 +88,7 @@ static void check_target(const char *target, uint32_t simds_registers, const cha
             check_kernels(target, simds_registers,
                           arena_string(&scratch, log, (size_t)(strstr(log, "\nanygpu ") - log)));
     }
-    cr_assert_eq(kernels, 47);
+    cr_assert_eq(kernels, 53);
     close_device();
 }
 

@@ -25,5 +25,5 @@ Test(algorithms_for_cuda, each_builds_and_makes_its_launches) {
     LAUNCHES(ag_gather(AG_MOVE(floats, keys, out, count)), 1);
     LAUNCHES(ag_search(AG_SEARCH(floats, NULL, out, words)), 1);
     LAUNCHES(ag_random(AG_RANDOM(zeros(AG_F16, COUNT), AG_NORMAL)), 1);
-    LAUNCHES(ag_argsort(AG_SORT(keys, .key_bits = 16), words), 1 + 2 * 3);
+    LAUNCHES(ag_argsort(AG_SORT(keys, .key_bits = 16), words), 1 + 2);
 }
