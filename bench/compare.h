@@ -88,7 +88,8 @@ void bench_translated_cpp(const Bench *bench);
 void bench_translated_images(const Bench *bench);
 void bench_translated_half(const Bench *bench);
 void bench_warm_build(const Bench *bench);
-int time_one_build(const char *backend, bool is_warm); /* its child process */
-void bench_compile(const Bench *bench);                /* CUDA only */
+void bench_bundle_load(const Bench *bench);
+int time_one_build(const char *way, const char *backend); /* their child process */
+void bench_compile(const Bench *bench);                   /* CUDA only */
 
 #endif

@@ -52,6 +52,7 @@ static const Group groups[] = {
      "translated-images translated-images-warp translated-images-convolution translated-images-lookup"},
     {"translated-half", bench_translated_half, "translated-half"},
     {"compile", bench_compile, "compile", .is_quick = true},
+    {"bundle-load", bench_bundle_load, "bundle-load"},
     {"warm-build", bench_warm_build, "warm-build"}};
 
 static bool answers_to(const Group *group, const char *name) {
@@ -115,8 +116,8 @@ static bool take_power(const char *word, int *power) {
 }
 
 int main(int argc, char **argv) {
-    if (argc == 3 && is_one_of(argv[1], "--warm --cold"))
-        return time_one_build(argv[2], equal(argv[1], "--warm"));
+    if (argc == 3 && is_one_of(argv[1], "--warm --cold --bundle"))
+        return time_one_build(argv[1], argv[2]);
     Text json = {0};
     Bench bench = {.names = argv + 1, .json = &json};
     bool only_lists = false;

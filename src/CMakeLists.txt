@@ -22,7 +22,8 @@ anygpu_embed(anygpu_lang embedded_kernels "${PROJECT_SOURCE_DIR}/kernels" ${kern
 
 sources_of(core_sources core)
 sources_of(algorithm_sources algorithms)
-add_library(anygpu_core OBJECT ${core_sources} ${algorithm_sources})
+sources_of(bundler_sources bundler)
+add_library(anygpu_core OBJECT ${core_sources} ${algorithm_sources} ${bundler_sources})
 target_link_libraries(anygpu_core PUBLIC anygpu_base)
 set(folder "${PROJECT_SOURCE_DIR}/kernels/algorithms")
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.cl")
@@ -74,7 +75,7 @@ foreach(backend cuda opencl)
     add_dependencies(anygpu anygpu-${backend})
 endforeach()
 
-target_sources(anygpu-cuda PRIVATE cuda/compile.c cuda/cooperative.c cuda/graph.c cuda/host.c cuda/image.c cuda/ptx.c)
+target_sources(anygpu-cuda PRIVATE cuda/binary.c cuda/compile.c cuda/cooperative.c cuda/graph.c cuda/host.c cuda/image.c cuda/ptx.c)
 target_sources(anygpu-opencl PRIVATE opencl/amd_references.c opencl/amd_target.c opencl/comgr.c opencl/host.c
                opencl/image.c opencl/memory.c opencl/occupancy.c opencl/sub_groups.c opencl/window.c)
 

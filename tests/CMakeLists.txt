@@ -45,7 +45,7 @@ add_library(standin SHARED cuda/standin.c cuda/standin_graphs.c cuda/standin_hos
 target_link_libraries(standin PRIVATE anygpu_base)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
-add_executable(test-cuda cuda/algorithms.c cuda/compiler.c cuda/images.c cuda/multitudes.c cuda/nvrtc_habits.c cuda/plugin.c cuda/selection.c
+add_executable(test-cuda cuda/algorithms.c cuda/bundles.c cuda/compiler.c cuda/images.c cuda/multitudes.c cuda/nvrtc_habits.c cuda/plugin.c cuda/selection.c
                cuda/splitting.c cuda/versions.c conformance/boxes.c
                conformance/buffers.c conformance/image_copies.c conformance/large_copies.c conformance/native.c)
 target_sources(test-cuda PRIVATE cuda/host.c conformance/address_copies.c)
@@ -112,9 +112,12 @@ add_library(embedding_sources OBJECT embedding/backends.c embedding/plugin.c)
 target_link_libraries(embedding_sources PRIVATE anygpu)
 
 # scripts/fuzz links these with libFuzzer. Otherwise they are only compiled.
-add_library(fuzz_targets OBJECT fuzz/json.c fuzz/lang.c fuzz/npy.c)
+add_library(fuzz_targets OBJECT fuzz/bundle.c fuzz/json.c fuzz/lang.c fuzz/npy.c)
 target_link_libraries(fuzz_targets PRIVATE anygpu_base)
 if(ANYGPU_FUZZ)
+    add_executable(fuzz-bundle fuzz/bundle.c)
+    target_link_libraries(fuzz-bundle PRIVATE anygpu anygpu_base -fsanitize=fuzzer)
+    add_dependencies(fuzz-bundle anygpu_cli particles) # which write its seeds
     add_executable(fuzz-lang fuzz/lang.c)
     add_executable(fuzz-npy fuzz/npy.c ../src/cli/npy.c)
     add_executable(fuzz-json fuzz/json.c ../src/cli/json.c)

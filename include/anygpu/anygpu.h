@@ -136,6 +136,9 @@ typedef struct ag_context_desc {
     const char *target;  /* such as "sm_90": a context that needs no device and only builds */
     size_t copy_threads; /* as ANYGPU_COPY_THREADS, which it overrides; 1 starts no thread */
     size_t batch;        /* an ag_batch. Since 1.1. */
+    /* Null, or the application's bundle. A card that it has binaries for then needs no compiler,
+     * and the context takes the bundle's algorithms. Since 1.1. */
+    const struct ag_bundle_desc *bundle;
 } ag_context_desc;
 
 /* Opens a device. With a null descriptor the environment chooses, else the best device is taken.
@@ -514,6 +517,7 @@ AG_API ag_status ag_graph_set_args(ag_graph graph, size_t step, const ag_arg *ar
 AG_API ag_status ag_graph_seek(ag_graph graph, size_t step);
 
 #include "algorithms.h"
+#include "bundles.h"
 #include "host.h"
 #include "images.h"
 #include "native.h"

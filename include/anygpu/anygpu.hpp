@@ -5,6 +5,7 @@
 #ifndef ANYGPU_ANYGPU_HPP
 #define ANYGPU_ANYGPU_HPP
 
+#include "bundles.hpp"
 #include "describe.hpp"
 
 #include <initializer_list>
@@ -91,6 +92,15 @@ public:
         ag_context_desc desc{};
         desc.struct_size = sizeof desc;
         desc.device = device.c_str();
+        check(ag_context_create(&desc, &handle_));
+    }
+    /* For an application that ships this bundle: see ag_context_desc. */
+    explicit Context(const Bundle &bundle, const std::string &device = "") {
+        const ag_bundle_desc place = bundle.desc();
+        ag_context_desc desc{};
+        desc.struct_size = sizeof desc;
+        desc.device = device.c_str();
+        desc.bundle = &place;
         check(ag_context_create(&desc, &handle_));
     }
     explicit Context(const ag_context_desc &desc) {
@@ -385,6 +395,29 @@ public:
     }
 
     ag_program build(ag_context context) const {
+        ag_program program{};
+        use([&](const ag_program_desc &desc) {
+            check(ag_program_build(context, &desc, &program));
+        });
+        return program;
+    }
+
+    /* With no targets, for the device that the environment chooses. `recipe` may set the rest. */
+    void write_bundle(const std::string &path, const std::vector<std::string> &targets = {},
+                      ag_bundle_recipe recipe = {}) const {
+        const auto listed = detail::list_of(targets);
+        recipe.struct_size = sizeof recipe;
+        recipe.targets = listed.data();
+        recipe.out = path.c_str();
+        use([&](const ag_program_desc &desc) {
+            recipe.program = &desc;
+            check(ag_bundle_build(&recipe, nullptr));
+        });
+    }
+
+private:
+    /* Calls `user` with a descriptor that lasts as long as that call. */
+    template <class User> void use(User user) const {
         std::vector<ag_type> listed = types_;
         listed.push_back(nullptr);
         const auto defines = detail::list_of(defines_);
@@ -399,10 +432,9 @@ public:
         desc.defines = defines.data();
         desc.includes = includes.data();
         desc.instances = instances.data();
-        return detail::output_of<ag_program>(ag_program_build, context, &desc);
+        user(desc);
     }
 
-private:
     Source(std::string path, std::string text, bool has_text)
         : path_(std::move(path)), text_(std::move(text)), has_text_(has_text) {}
 
@@ -428,6 +460,7 @@ public:
     Program(ag_context context, const Source &source) : Program(source.build(context)) {}
     Program(ag_context context, const ag_program_desc &desc)
         : Program(detail::output_of<ag_program>(ag_program_build, context, &desc)) {}
+    Program(ag_context context, const Bundle &bundle) : Program(load(context, bundle.desc())) {}
 
     ag_program get() const noexcept {
         return owner_ ? owner_->get() : ag_program{};
@@ -443,6 +476,10 @@ public:
     }
 
 private:
+    static ag_program load(ag_context context, const ag_bundle_desc &bundle) {
+        return detail::output_of<ag_program>(ag_program_load, context, &bundle);
+    }
+
     using Unique = Owner<ag_program, ag_program_destroy>;
     std::shared_ptr<Unique> owner_;
 };

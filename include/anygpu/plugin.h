@@ -55,7 +55,17 @@ typedef struct ag_plugin_build {
     const char *const *options;
     size_t expression_count;
     const char *const *expressions; /* C++ names that program_symbol will be asked for */
+    bool is_for_export;             /* program_export will be called */
 } ag_plugin_build;
+
+/* A program's code as a bundle stores it. Every later version of the plugin must take it. */
+typedef struct ag_plugin_binary {
+    size_t struct_size;
+    const char *target; /* what it runs on, such as "sm_90" */
+    const char *notes;  /* all else that the plugin needs to know of it */
+    const void *code;
+    size_t code_bytes;
+} ag_plugin_binary;
 
 typedef struct ag_plugin_launch {
     size_t struct_size;
@@ -296,6 +306,21 @@ typedef struct ag_plugin {
      * Replays that are already queued keep theirs. After a failure nothing was queued. */
     ag_status (*graph_rerun)(ag_plugin_queue *queue, ag_plugin_graph *graph,
                              const ag_plugin_command *const *changes);
+
+    /* Optional, all four or none, for bundles. None of them may need a compiler. target_name says
+     * what a device is, in the terms of a binary's target. binary_fit is 0 if the device can't run
+     * a binary for that target, and higher for a better one. */
+    const char *(*target_name)(const ag_device_info *device);
+    uint32_t (*binary_fit)(const ag_device_info *device, const char *target);
+    /* Gives the program's binaries from index 0 on, and leaves `binary` alone past the last. They
+     * last as long as the program. */
+    ag_status (*program_export)(ag_plugin_program *program, size_t index, ag_plugin_binary *binary);
+    /* The build is the one that made it, with no expressions, and perhaps with an empty source. */
+    ag_status (*program_import)(ag_plugin_context *context, const ag_plugin_build *build,
+                                const ag_plugin_binary *binary, ag_plugin_program **program);
+    /* Optional, after `devices` has failed: those that lack only a compiler, and their count.
+     * context_create takes their indices. */
+    size_t (*devices_without_compiler)(const ag_device_info *const **devices);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -124,6 +124,10 @@ static inline ag_arg ag_arg_sampler(ag_sampler sampler) {
 #define AG_IMAGE(...) (&(ag_image_desc){.struct_size = sizeof(ag_image_desc), __VA_ARGS__})
 #define AG_GRID(...) ((ag_grid){.struct_size = sizeof(ag_grid), __VA_ARGS__})
 
+#define AG_BUNDLE(...) (&(ag_bundle_desc){.struct_size = sizeof(ag_bundle_desc), __VA_ARGS__})
+#define AG_RECIPE(...) (&(ag_bundle_recipe){.struct_size = sizeof(ag_bundle_recipe), __VA_ARGS__})
+#define AG_TARGETS(...) .targets = ((const char *const[]){__VA_ARGS__, NULL})
+
 #define AG_MAP(...) (&(ag_map_desc){.struct_size = sizeof(ag_map_desc), __VA_ARGS__})
 #define AG_FOLD(...) (&(ag_fold_desc){.struct_size = sizeof(ag_fold_desc), __VA_ARGS__})
 #define AG_SELECT(...) (&(ag_select_desc){.struct_size = sizeof(ag_select_desc), __VA_ARGS__})

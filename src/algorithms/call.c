@@ -2,6 +2,7 @@
 
 #include "algorithms/source.h"
 #include "base/embedded.h"
+#include "core/bundles/cargo.h"
 #include "core/handles/log.h"
 #include "core/memory/buffer.h"
 
@@ -41,7 +42,7 @@ ag_status call_take(Call *call, const char *name, ag_buffer buffer, Operand *ope
                          self->place.offset};
     if (!call->device) {
         call->context.id = context_id(context);
-        call->device = context->device;
+        call->device = algorithm_device(context);
         call->queue = call->queue.id ? call->queue : context->default_queue;
     }
     bool is_foreign = call->context.id != context_id(context);
@@ -114,11 +115,11 @@ ag_status call_compile(Call *call, ag_program *program) {
     if (call->source.failed)
         return FAIL_MEMORY();
     log_line(LOG_DEBUG, "the algorithm's source:\n%s", call->source.data);
-    return ag_program_build(call->context,
-                            AG_PROGRAM(.path = call->name, .source = call->source.data,
-                                       .language = AG_LANGUAGE_OPENCL_C,
-                                       .types = (const ag_type *)(void *)call->types.data),
-                            program);
+    return algorithm_build(call->context,
+                           AG_PROGRAM(.path = call->name, .source = call->source.data,
+                                      .language = AG_LANGUAGE_OPENCL_C,
+                                      .types = (const ag_type *)(void *)call->types.data),
+                           program);
 }
 
 static uint64_t add_to_hash(uint64_t hash, const Text *text) {

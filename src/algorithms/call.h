@@ -3,6 +3,7 @@
 #ifndef ALGORITHMS_CALL_H
 #define ALGORITHMS_CALL_H
 
+#include "algorithms/record.h"
 #include "core/handles/error.h"
 #include "types/type.h"
 

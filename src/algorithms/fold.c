@@ -138,14 +138,17 @@ static ag_status run_fold(const char *name, Folding kind, const ag_fold_desc *de
 }
 
 ag_status ag_reduce(const ag_fold_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     return run_fold(__func__, REDUCES, desc);
 }
 
 ag_status ag_scan_inclusive(const ag_fold_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     return run_fold(__func__, SCANS_INCLUSIVELY, desc);
 }
 
 ag_status ag_scan_exclusive(const ag_fold_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     return run_fold(__func__, SCANS_EXCLUSIVELY, desc);
 }
 
@@ -172,13 +175,16 @@ static ag_status run_selection(const char *name, Choice choice, const ag_select_
 }
 
 ag_status ag_select(const ag_select_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     return run_selection(__func__, KEEPS_CHOSEN, desc);
 }
 
 ag_status ag_unique(const ag_select_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     return run_selection(__func__, KEEPS_FIRSTS, desc);
 }
 
 ag_status ag_partition(const ag_select_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     return run_selection(__func__, KEEPS_ALL, desc);
 }

@@ -98,6 +98,7 @@ static ag_status count_bins(Histogram *h) {
 }
 
 ag_status ag_histogram(const ag_histogram_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     Histogram h = {{"ag_histogram"}};
     TRY(DESCRIPTOR_READ(desc, &h.desc, ag_histogram_desc));

@@ -28,6 +28,7 @@ static ag_status map(Call *call, const ag_map_desc *desc, uint64_t *most_items) 
 }
 
 ag_status ag_map(const ag_map_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     ag_map_desc wanted;
     TRY(DESCRIPTOR_READ(desc, &wanted, ag_map_desc));

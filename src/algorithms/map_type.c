@@ -128,6 +128,7 @@ ag_status ag_fold_map_type(const ag_fold_desc *desc, ag_type *type) {
     ag_fold_desc wanted;
     REQUIRE(type);
     *type = NULL;
+    RECORD_INSTEAD(desc, type);
     REQUIRE(desc);
     TRY(DESCRIPTOR_READ(desc, &wanted, ag_fold_desc));
     ag_status status = fold_map_type(&wanted, type);

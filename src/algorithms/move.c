@@ -53,11 +53,13 @@ static ag_status run(const char *name, bool scatters, const ag_move_desc *desc) 
 }
 
 ag_status ag_gather(const ag_move_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     return run(__func__, false, desc);
 }
 
 ag_status ag_scatter(const ag_move_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     return run(__func__, true, desc);
 }

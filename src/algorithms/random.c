@@ -99,6 +99,7 @@ static ag_status fill(Call *call, const ag_random_desc *desc) {
 }
 
 ag_status ag_random(const ag_random_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     ag_random_desc wanted;
     TRY(DESCRIPTOR_READ(desc, &wanted, ag_random_desc));

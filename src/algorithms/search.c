@@ -31,6 +31,7 @@ static ag_status search(Call *call, const ag_search_desc *desc) {
 }
 
 ag_status ag_search(const ag_search_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     ag_search_desc wanted;
     TRY(DESCRIPTOR_READ(desc, &wanted, ag_search_desc));

@@ -236,6 +236,7 @@ static ag_status check_and_build(Sort *sort) {
 }
 
 ag_status ag_sort(const ag_sort_desc *desc) {
+    RECORD_INSTEAD(desc, NULL);
     REQUIRE(desc);
     Sort sort = {{"ag_sort"}};
     TRY(DESCRIPTOR_READ(desc, &sort.desc, ag_sort_desc));
@@ -264,6 +265,7 @@ static ag_status sort_indices(Sort *sort, ag_buffer given) {
 }
 
 ag_status ag_argsort(const ag_sort_desc *desc, ag_buffer indices) {
+    RECORD_INSTEAD(desc, &indices);
     REQUIRE(desc);
     Sort sort = {{"ag_argsort"}};
     TRY(DESCRIPTOR_READ(desc, &sort.desc, ag_sort_desc));

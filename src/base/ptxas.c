@@ -61,11 +61,22 @@ static void add_demangled(const char *line, size_t length, Text *out) {
         text_append(out, line, length);
 }
 
+static bool is_of_report(const char *line) {
+    return starts_with(line, "ptxas info") || starts_with(line, "ptxas      ");
+}
+
+void ptxas_keep_report(const char *log, Text *out) {
+    for (size_t length; *log; log += length + (log[length] == '\n')) {
+        length = strcspn(log, "\n");
+        if (is_of_report(log) && !memmem(log, length, "Compile time", strlen("Compile time")))
+            text_printf(out, "%.*s\n", (int)length, log);
+    }
+}
+
 void ptxas_strip(const char *log, Text *out) {
     for (size_t length; *log; log += length) {
         length = strcspn(log, "\n");
-        bool noise = !length || starts_with(log, "ptxas info") || starts_with(log, "ptxas      ") ||
-                     starts_with(log, "(): Warning: Function ");
+        bool noise = !length || is_of_report(log) || starts_with(log, "(): Warning: Function ");
         length += log[length] == '\n';
         if (!noise && starts_with(log, "ptxas"))
             add_demangled(log, length, out);

@@ -24,6 +24,10 @@ PtxasReport ptxas_report(const char *log, const NameIndex *reports, const char *
 /* The most threads that a block can have with that many registers each. */
 uint64_t ptxas_max_threads(uint32_t registers);
 
+/* Adds only the report's lines, which have nothing of the source but its functions' names. The
+ * times are left out, so that a build repeats. */
+void ptxas_keep_report(const char *log, Text *out);
+
 /* Adds the log without the report, and with plain names for functions. */
 void ptxas_strip(const char *log, Text *out);
 

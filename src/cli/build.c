@@ -4,13 +4,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+ag_program_desc program_of(const Options *options) {
+    return *AG_PROGRAM(.path = options->file, .math = options->math,
+                       .defines = options->defines.items, .includes = options->includes.items,
+                       .instances = options->instances.items);
+}
+
 ag_status build_file(ag_context context, const Options *options, ag_program *program) {
     const ag_program_info *info;
-    ag_status status = ag_program_build(
-        context,
-        AG_PROGRAM(.path = options->file, .defines = options->defines.items,
-                   .includes = options->includes.items, .instances = options->instances.items),
-        program);
+    const ag_bundle_desc *bundle = bundle_of(options);
+    const ag_program_desc desc = program_of(options);
+    ag_status status = bundle ? ag_program_load(context, bundle, program)
+                              : ag_program_build(context, &desc, program);
     if (!status && !ag_program_inspect(*program, &info) && *info->warnings)
         fprintf(stderr, "%s\n", info->warnings);
     return status;
@@ -63,11 +68,12 @@ static void describe_struct(const ag_struct *type) {
     }
 }
 
-void command_build(const Options *options) {
+static void describe_program(const Options *options, const char *target) {
+    const ag_bundle_desc *bundle = bundle_of(options);
     ag_context context;
     const ag_device_info *device;
     const ag_program_info *info;
-    check(ag_context_create(AG_CONTEXT(.target = options->target), &context));
+    check(ag_context_create(AG_CONTEXT(.target = target, .bundle = bundle), &context));
     check(ag_context_device(context, &device));
     ag_program program;
     check(build_file(context, options, &program));
@@ -85,8 +91,39 @@ void command_build(const Options *options) {
     size_t built = 0;
     for (size_t i = 0; i < info->kernel_count; i++)
         built += ag_kernel_get(program, info->kernel_names[i], &(ag_kernel){0}) != AG_ERROR_BUILD;
-    fprintf(stderr, "Built %s%zu kernel%s for %s (%s).\n",
+    fprintf(stderr, "%s %s%zu kernel%s for %s (%s).\n", bundle ? "Loaded" : "Built",
             built < info->kernel_count ? arena_printf(&memory, "%zu of ", built) : "",
             info->kernel_count, info->kernel_count == 1 ? "" : "s", device->name, device->backend);
     check(ag_context_destroy(context));
+}
+
+/* Returns whether it has a program to describe too. */
+static bool describe_bundle(const Options *options, const ag_bundle_desc *bundle) {
+    const ag_bundle_info *info;
+    check(ag_bundle_inspect(bundle, &info));
+    if (options->show_source && !info->has_source)
+        fail("%s has no source to show", options->file);
+    if (!options->show_source)
+        printf("A bundle of anygpu %s: %s\n", printable(info->version), bundle_summary(info));
+    bool has_program = info->program != NULL;
+    ag_bundle_info_free(info);
+    return has_program;
+}
+
+void command_build(const Options *options) {
+    if (options->out) {
+        write_bundle(options);
+        return;
+    }
+    if (options->no_source || options->depfile || *options->algorithms.items ||
+        options->groups.items->dims)
+        fail_usage(
+            "--no-source, --algorithms, --group and --depfile are for a bundle, which needs --out");
+    const ag_bundle_desc *bundle = bundle_of(options);
+    size_t count = options->targets.count - 1;
+    const char *target = options->targets.items[count ? count - 1 : 0];
+    if (count > 1)
+        warn("without --out, only the last target is built");
+    if (!bundle || describe_bundle(options, bundle))
+        describe_program(options, target && equal(target, "native") ? NULL : target);
 }

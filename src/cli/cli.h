@@ -14,16 +14,19 @@ typedef LIST(const char *) Strings;
 typedef struct Options {
     const char *file;
     const char *kernel;
-    const char *target;
+    const char *depfile;
     const char *out;
     const char *html;
     uint64_t seconds;
     double tolerance; /* negative if it isn't given */
-    bool json, show_source, quick, compare, all_devices;
+    bool json, show_source, quick, compare, all_devices, no_source;
+    bool names_instances; /* by --instance */
+    ag_math math;
+    LIST(ag_size) groups; /* each --group, and then a zeroed one */
     ag_grid grid;
-    Strings defines, includes, instances; /* each ends with a null */
-    Strings assignments;                  /* PARAMETER=VALUE */
-    Strings files;                        /* FILES */
+    Strings defines, includes, instances, targets, algorithms; /* each ends with a null */
+    Strings assignments;                                       /* PARAMETER=VALUE */
+    Strings files;                                             /* FILES */
 } Options;
 
 /* Lasts until the process ends. */
@@ -45,7 +48,17 @@ Options parse_options(char **arguments, const char *allowed);
 /* A whole number with nothing around it. */
 bool parse_count(const char *text, uint64_t *count);
 
-/* Builds the options' file, and shows the compiler's warnings. */
+ag_program_desc program_of(const Options *options);
+
+/* Null unless the options' file is a bundle. */
+const ag_bundle_desc *bundle_of(const Options *options);
+
+/* One line on what it holds. */
+const char *bundle_summary(const ag_bundle_info *info);
+
+void write_bundle(const Options *options);
+
+/* Builds or loads the options' file, and shows the compiler's warnings. */
 ag_status build_file(ag_context context, const Options *options, ag_program *program);
 
 /* Outside text, with nothing in it that a terminal would obey. */

@@ -8,14 +8,17 @@ static const char help[] =
     "usage: anygpu devices [--json]\n"
     "       anygpu doctor [--json] [--timeout SECONDS]\n"
     "       anygpu build FILE [--target sm_90|gfx906|...] [-D N=V] [-I DIR]\n"
-    "                  [--instance 'k<float>']... [--show-source]\n"
+    "                  [--instance 'k<float>']... [--math strict|fast] [--show-source]\n"
+    "       anygpu build [FILE] [--target T]... [--algorithms CALLS.agb]... [--group X[,Y,Z]]...\n"
+    "                  [--no-source] [--depfile FILE.d] --out FILE.agb\n"
     "       anygpu run FILE --kernel NAME (--items X[,Y,Z] | --groups X[,Y,Z]) [--group X[,Y,Z]]\n"
-    "                  [--shared BYTES] [-D N=V] [-I DIR] [--out DIR] [--all-devices [--tolerance T]]\n"
-    "                  PARAMETER=VALUE...\n"
+    "                  [--shared BYTES] [-D N=V] [-I DIR] [--math strict|fast] [--out DIR]\n"
+    "                  [--all-devices [--tolerance T]] PARAMETER=VALUE...\n"
     "       anygpu bench [--json] [--html FILE] [--quick | --compare FILE.json...]\n"
     "       anygpu cache info|clear\n"
     "       anygpu --version\n"
     "\n"
+    "build --out writes a bundle, which runs with no compiler. build and run take one as their FILE.\n"
     "A VALUE is a number, a comma list for a vector, a .npy file, zeros:COUNT, or local:BYTES for\n"
     "a `local` pointer. --out writes each non-const buffer to DIR/PARAMETER.npy.\n"
     "An image or a texture is a .npy file of shape (h, w) or (h, w, channels), or zeros:WxH. A\n"
@@ -33,9 +36,10 @@ static const struct {
     {"devices", command_devices, "--json"},
     {"doctor", command_doctor, "--json --timeout"},
     {"cache", command_cache, "ACTION"},
-    {"build", command_build, "FILE --target -D -I --instance --show-source"},
+    {"build", command_build,
+     "FILE --target -D -I --instance --math --show-source --out --no-source --algorithms --group --depfile"},
     {"run", command_run,
-     "FILE --kernel --items --groups --group --shared -D -I --out --all-devices --tolerance PARAMETER=VALUE"},
+     "FILE --kernel --items --groups --group --shared -D -I --math --out --all-devices --tolerance PARAMETER=VALUE"},
     {"bench", command_bench, "--json --html --quick --compare FILES"},
 };
 

@@ -37,10 +37,19 @@ static double parse_tolerance(const char *text) {
     return tolerance;
 }
 
+static ag_math parse_math(const char *text) {
+    if (!is_one_of(text, "default strict fast"))
+        fail_usage("--math takes default, strict or fast, not '%s'", text);
+    return equal(text, "fast")     ? AG_MATH_FAST
+           : equal(text, "strict") ? AG_MATH_STRICT
+                                   : AG_MATH_DEFAULT;
+}
+
 /* Null for an option that takes a value. */
 static bool *flag_named(Options *options, const char *name) {
     return equal(name, "--json")          ? &options->json
            : equal(name, "--show-source") ? &options->show_source
+           : equal(name, "--no-source")   ? &options->no_source
            : equal(name, "--quick")       ? &options->quick
            : equal(name, "--compare")     ? &options->compare
            : equal(name, "--all-devices") ? &options->all_devices
@@ -57,7 +66,13 @@ static void set_value(Options *options, const char *name, const char *value) {
     else if (equal(name, "--kernel"))
         options->kernel = value;
     else if (equal(name, "--target"))
-        options->target = value;
+        LIST_PUSH(&memory, options->targets, value);
+    else if (equal(name, "--algorithms"))
+        LIST_PUSH(&memory, options->algorithms, value);
+    else if (equal(name, "--depfile"))
+        options->depfile = value;
+    else if (equal(name, "--math"))
+        options->math = parse_math(value);
     else if (equal(name, "--timeout")) {
         if (!parse_count(value, &options->seconds) || !options->seconds)
             fail_usage("--timeout takes a whole number of seconds, not '%s'", value);
@@ -72,7 +87,7 @@ static void set_value(Options *options, const char *name, const char *value) {
     else if (equal(name, "--groups"))
         options->grid.groups = parse_size(name, value);
     else if (equal(name, "--group"))
-        options->grid.group = parse_size(name, value);
+        LIST_PUSH(&memory, options->groups, options->grid.group = parse_size(name, value));
     else if (!parse_count(value, &options->grid.shared_bytes))
         fail_usage("%s takes a whole number, not '%s'", name, value);
 }
@@ -123,10 +138,14 @@ Options parse_options(char **arguments, const char *allowed) {
         else
             word = parse_option(&options, word, allowed);
     }
-    if (!options.file && is_one_of("FILE", allowed))
+    if (!options.file && !options.algorithms.count && is_one_of("FILE", allowed))
         fail_usage("this command needs a FILE");
     LIST_PUSH(&memory, options.defines, NULL);
     LIST_PUSH(&memory, options.includes, NULL);
+    LIST_PUSH(&memory, options.targets, NULL);
+    LIST_PUSH(&memory, options.algorithms, NULL);
+    LIST_PUSH(&memory, options.groups, (ag_size){0});
+    options.names_instances = options.instances.count != 0;
     if (options.kernel && strchr(options.kernel, '<'))
         LIST_PUSH(&memory, options.instances, options.kernel);
     LIST_PUSH(&memory, options.instances, NULL);

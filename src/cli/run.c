@@ -40,7 +40,7 @@ static void deliver(const Trial *trial, const char *folder) {
 
 static void run_on_one(const Options *options) {
     Trial trial = {0};
-    check(ag_context_create(NULL, &trial.context));
+    check(ag_context_create(AG_CONTEXT(.bundle = bundle_of(options)), &trial.context));
     check(ag_context_device(trial.context, &trial.device));
     check(trial_prepare(&trial, options));
     make_folder(options->out);

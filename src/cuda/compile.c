@@ -20,6 +20,7 @@ typedef struct Compilation {
     const NvrtcApi *api;
     const ag_plugin_build *build;
     nvrtcProgram program;
+    Text *ptx;       /* gets it, for export */
     bool has_report; /* ptxas was asked to report on each kernel */
 } Compilation;
 
@@ -133,6 +134,8 @@ static void add_early_starters(Compilation *c, Text *image) {
     if (ptx && !c->api->nvrtcGetPTX(c->program, ptx)) {
         cuda_list_early_starters(ptx, image);
         cuda_list_cooperative(ptx, &c->arena, image);
+        if (c->build->is_for_export)
+            text_add(c->ptx, ptx);
     }
     text_append(image, "", 1);
 }
@@ -158,6 +161,8 @@ static nvrtcResult add_results(Compilation *c, Text *image) {
 }
 
 ag_status cuda_require_compiler(const ag_plugin_context *context) {
+    if (!context->nvrtc)
+        return host->fail(AG_ERROR_UNSUPPORTED, "it must be compiled: %s", cuda_missing_compiler());
     Text why = {0};
     bool is_ready = (!context->handle || nvrtc_knows(context->nvrtc, context->card, &why)) &&
                     nvrtc_load(context->nvrtc, &why);
@@ -167,11 +172,11 @@ ag_status cuda_require_compiler(const ag_plugin_context *context) {
 }
 
 ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
-                             Text *image) {
+                             Text *image, Text *ptx) {
     ag_status status = cuda_require_compiler(context);
     if (status)
         return status;
-    Compilation c = {.context = context, .api = &context->nvrtc->api, .build = build};
+    Compilation c = {.context = context, .api = &context->nvrtc->api, .build = build, .ptx = ptx};
     nvrtcResult result = compile(&c, true);
     add_log(&c, result, image);
     /* With the report, NVRTC 13 loses some of ptxas's errors. */
@@ -186,7 +191,7 @@ ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_b
     if (c.program)
         c.api->nvrtcDestroyProgram(&c.program);
     arena_free(&c.arena);
-    if (image->failed || result == NVRTC_ERROR_OUT_OF_MEMORY)
+    if (image->failed || ptx->failed || result == NVRTC_ERROR_OUT_OF_MEMORY)
         return cuda_fail_memory();
     return result ? host->fail(AG_ERROR_BUILD, "%s: %s", context->nvrtc->file,
                                c.api->nvrtcGetErrorString(result))

@@ -17,6 +17,8 @@ static struct Device {
 
 static const ag_device_info **listed; /* ends with null */
 static char driver_version[32];
+static size_t count_without_compiler;
+static char missing_compiler[1024];
 
 static uint32_t attribute(CUdevice device, unsigned which) {
     int value = 0;
@@ -155,7 +157,24 @@ static size_t find_devices(Text *why) {
         driver_describe(result ? result : CUDA_ERROR_NO_DEVICE, why);
         return 0;
     }
-    return find_compilers(count, version / 1000, why) ? (size_t)count : 0;
+    if (find_compilers(count, version / 1000, why))
+        return (size_t)count;
+    count_without_compiler = (size_t)count;
+    snprintf(missing_compiler, sizeof missing_compiler, "%s", text_string(why));
+    return 0;
+}
+
+size_t cuda_devices_without_compiler(const ag_device_info *const **devices) {
+    *devices = listed;
+    return count_without_compiler;
+}
+
+const char *cuda_missing_compiler(void) {
+    return missing_compiler;
+}
+
+const char *cuda_target_name(const ag_device_info *device) {
+    return device->architecture;
 }
 
 ag_status cuda_devices(const ag_device_info *const **devices, size_t *count) {
@@ -176,7 +195,7 @@ static ag_plugin_context *new_context(uint32_t index) {
     fresh->nvrtc = found[index].nvrtc;
     snprintf(fresh->architecture, sizeof fresh->architecture, "sm_%d", fresh->card);
     snprintf(fresh->compiler, sizeof fresh->compiler, "%s %s", fresh->architecture,
-             fresh->nvrtc->identity);
+             fresh->nvrtc ? fresh->nvrtc->identity : "");
     return fresh;
 }
 

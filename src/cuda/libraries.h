@@ -32,6 +32,8 @@ bool nvrtc_knows(Nvrtc *nvrtc, int card, Text *why);
 
 bool nvrtc_load(Nvrtc *nvrtc, Text *why);
 
+bool card_runs_cubin(int card, int built_for);
+
 /* Once it is loaded: its best architecture whose cubins the card runs, or 0. */
 int nvrtc_architecture_for(const Nvrtc *nvrtc, int card);
 

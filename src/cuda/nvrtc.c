@@ -222,20 +222,23 @@ bool nvrtc_load(Nvrtc *nvrtc, Text *why) {
 }
 
 /* A card runs the cubins of its major version up to its own, except those of Tegra's chips. */
-int nvrtc_architecture_for(const Nvrtc *nvrtc, int card) {
+bool card_runs_cubin(int card, int built_for) {
     static const int tegras[] = {32, 53, 62, 72, 87, 88, 101};
+    bool runs = built_for / 10 == card / 10 && built_for <= card;
+    for (size_t i = 0; i < COUNT_OF(tegras); i++)
+        runs &= built_for != tegras[i] || built_for == card;
+    return runs;
+}
+
+int nvrtc_architecture_for(const Nvrtc *nvrtc, int card) {
     int all[MAX_ARCHITECTURES];
     int count = 0;
     int best = 0;
     if (nvrtc->api.nvrtcGetNumSupportedArchs(&count) || count > MAX_ARCHITECTURES ||
         nvrtc->api.nvrtcGetSupportedArchs(all))
         return 0;
-    for (int i = 0; i < count; i++) {
-        bool runs = all[i] / 10 == card / 10 && all[i] <= card;
-        for (size_t t = 0; t < COUNT_OF(tegras); t++)
-            runs &= all[i] != tegras[t] || all[i] == card;
-        best = runs && all[i] > best ? all[i] : best;
-    }
+    for (int i = 0; i < count; i++)
+        best = card_runs_cubin(card, all[i]) && all[i] > best ? all[i] : best;
     return best;
 }
 

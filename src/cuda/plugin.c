@@ -277,6 +277,11 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .kernel_occupancy = cuda_kernel_occupancy,
         .kernel_native = cuda_kernel_native,
         .line_info_option = cuda_line_info_option,
+        .target_name = cuda_target_name,
+        .binary_fit = cuda_binary_fit,
+        .program_export = cuda_program_export,
+        .program_import = cuda_program_import,
+        .devices_without_compiler = cuda_devices_without_compiler,
     };
     host = core;
     return &table;

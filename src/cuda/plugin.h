@@ -13,7 +13,7 @@ struct ag_plugin_context {
 
     char architecture[16]; /* "sm_90" */
     int card;              /* 90 */
-    Nvrtc *nvrtc;
+    Nvrtc *nvrtc;          /* null if the card has no compiler */
     ag_device_info target;
     char compiler[4200]; /* for the cache */
 };
@@ -117,6 +117,11 @@ ag_status cuda_context_adopt(void *native, void *native_queue, uint32_t *index,
 ag_status cuda_target_create(const char *target, const ag_device_info **device,
                              ag_plugin_context **context);
 void cuda_context_destroy(ag_plugin_context *context);
+size_t cuda_devices_without_compiler(const ag_device_info *const **devices);
+const char *cuda_target_name(const ag_device_info *device);
+
+/* Why the cards have no compiler, if they haven't. */
+const char *cuda_missing_compiler(void);
 const char *cuda_driver_version(void);
 void cuda_survey(void (*add)(void *user, const ag_finding *finding), void *user);
 
@@ -125,9 +130,17 @@ ag_status cuda_require_compiler(const ag_plugin_context *context);
 
 /* Gives what a program is made from. That is the log, the list of cuda_list_early_starters, each
  * expression and its mangled name, an empty string, each with its null, and then the cubin at a
- * multiple of 8. With AG_ERROR_BUILD it is the log alone. */
+ * multiple of 8. With AG_ERROR_BUILD it is the log alone. A build for export also gets `ptx`. */
 ag_status cuda_compile_image(const ag_plugin_context *context, const ag_plugin_build *build,
-                             Text *image);
+                             Text *image, Text *ptx);
+
+/* binary.c */
+uint32_t cuda_binary_fit(const ag_device_info *device, const char *target);
+
+/* Gives the targets of a cubin and of the PTX that it came from. The latter is null if that PTX is
+ * of no use. False if memory ran out. */
+bool cuda_name_binaries(const char *ptx, Arena *arena, const char **cubin_target,
+                        const char **ptx_target);
 
 /* ptx.c */
 
@@ -147,6 +160,9 @@ ag_status cuda_program_load(ag_plugin_context *context, const ag_plugin_build *b
                             const void *bytes, size_t size, ag_plugin_program **program);
 ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *build,
                              ag_plugin_program **program);
+ag_status cuda_program_export(ag_plugin_program *program, size_t index, ag_plugin_binary *binary);
+ag_status cuda_program_import(ag_plugin_context *context, const ag_plugin_build *build,
+                              const ag_plugin_binary *binary, ag_plugin_program **program);
 void cuda_program_destroy(ag_plugin_program *program);
 const char *cuda_program_log(ag_plugin_program *program);
 const char *cuda_program_symbol(ag_plugin_program *program, const char *expression);

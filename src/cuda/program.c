@@ -14,6 +14,9 @@ struct ag_plugin_program {
     NameIndex reports, early_starters, cooperative,
         expressions; /* the last with their symbols' offsets */
     size_t cubin_offset;
+    Text ptx;         /* only for export */
+    bool is_imported; /* PTX may then stand in place of the cubin */
+    bool needs_safe_level;
 };
 
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
@@ -50,7 +53,7 @@ static ag_status load(ag_plugin_program *program) {
     CUresult result =
         IN_CONTEXT(program->context, cuModuleLoadData(&program->module, image + start));
     ag_status status = cuda_check(result, "cuModuleLoadData");
-    if (status != AG_ERROR_DRIVER)
+    if (status != AG_ERROR_DRIVER || program->is_imported)
         return status;
     Text meaning = {0};
     driver_describe(result, &meaning);
@@ -81,7 +84,8 @@ ag_status cuda_program_build(ag_plugin_context *context, const ag_plugin_build *
     if (!fresh)
         return cuda_fail_memory();
     fresh->context = context;
-    return finish(fresh, cuda_compile_image(context, build, &fresh->image), program);
+    fresh->needs_safe_level = build->has_misaligned_words;
+    return finish(fresh, cuda_compile_image(context, build, &fresh->image, &fresh->ptx), program);
 }
 
 ag_status cuda_program_load(ag_plugin_context *context, const ag_plugin_build *build,
@@ -104,6 +108,45 @@ ag_status cuda_program_save(ag_plugin_program *program, void **bytes, size_t *si
     return AG_OK;
 }
 
+/* The notes are the list of kernels' marks on one line, and then ptxas's report. The driver would
+ * compile PTX at any level, so a program that needs PTXAS_SAFE_LEVEL has none. */
+ag_status cuda_program_export(ag_plugin_program *program, size_t index, ag_plugin_binary *binary) {
+    const Text *image = &program->image;
+    const char *targets[2];
+    Text notes = {.arena = &program->arena};
+    text_printf(&notes, "%s\n", next_string(image->data));
+    ptxas_keep_report(image->data, &notes);
+    if (notes.failed ||
+        !cuda_name_binaries(text_string(&program->ptx), &program->arena, targets, targets + 1))
+        return cuda_fail_memory();
+    if (index == 0)
+        *binary = (ag_plugin_binary){sizeof *binary, targets[0], notes.data,
+                                     image->data + program->cubin_offset,
+                                     image->length - program->cubin_offset};
+    if (index == 1 && targets[1] && !program->needs_safe_level)
+        *binary = (ag_plugin_binary){sizeof *binary, targets[1], notes.data, program->ptx.data,
+                                     program->ptx.length};
+    return AG_OK;
+}
+
+ag_status cuda_program_import(ag_plugin_context *context, const ag_plugin_build *build,
+                              const ag_plugin_binary *binary, ag_plugin_program **program) {
+    (void)build;
+    ag_plugin_program *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return cuda_fail_memory();
+    Text *image = &fresh->image;
+    size_t marks = strcspn(binary->notes, "\n");
+    fresh->context = context;
+    fresh->is_imported = true;
+    text_append(image, binary->notes + marks, strlen(binary->notes + marks) + 1);
+    text_append(image, binary->notes, marks);
+    text_append(image, "", 1);
+    text_append(image, (char[8]){0}, 8 - image->length % 8);
+    text_append(image, binary->code, binary->code_bytes);
+    return finish(fresh, image->failed ? cuda_fail_memory() : AG_OK, program);
+}
+
 void cuda_program_destroy(ag_plugin_program *program) {
     if (program->module) {
         (void)IN_CONTEXT(program->context, cuCtxSynchronize());
@@ -111,6 +154,7 @@ void cuda_program_destroy(ag_plugin_program *program) {
     }
     text_free(&program->log);
     text_free(&program->image);
+    text_free(&program->ptx);
     arena_free(&program->arena);
     free(program);
 }

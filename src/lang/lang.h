@@ -33,6 +33,19 @@ typedef struct Failure {
 /* Such a log says this of a toolkit header, and so may not hold after an installation. */
 #define HEADER_NOT_INSTALLED "was not found beside NVRTC"
 
+typedef struct SourceFile {
+    const char *path; /* as the preprocessor spells it */
+    const char *text;
+    size_t length;
+    uint64_t identity[2]; /* equal for two paths to one file, and not zeros */
+} SourceFile;
+
+/* Files that stand in for the disk's. */
+typedef struct SourceFiles {
+    LIST(SourceFile) list;
+    bool is_complete; /* so the disk isn't asked for others */
+} SourceFiles;
+
 typedef struct LangRequest {
     const ag_program_desc *desc; /* its types are canonical */
     const Target *target;
@@ -40,6 +53,7 @@ typedef struct LangRequest {
     const Failure *failures;
     const char *const *undefines; /* macros to take away after the descriptor's defines; or null */
     bool can_run;                 /* the target is a device */
+    const SourceFiles *files;     /* or null */
 } LangRequest;
 
 typedef enum LocalUse { LOCAL_USE_UNKNOWN, LOCAL_USE_NONE, LOCAL_USE_FIXED } LocalUse;
@@ -107,6 +121,7 @@ typedef struct Translation {
     uint64_t storage_bytes[STORAGE_COUNT];
     LIST(FirstValue) first_values; /* the rest of the storages starts as zeros */
     LIST(const char *) expressions;
+    LIST(const char *) paths; /* of the files that were read, with repeats */
 } Translation;
 
 /* Call lang_free whether or not this succeeds. */

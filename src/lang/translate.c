@@ -235,6 +235,8 @@ static void offer_probe(void *user) {
 
 static ag_status report(Job *job, bool succeeded) {
     job->out->warnings = text_string(&job->unit.warnings);
+    job->out->paths.items = job->unit.paths.items;
+    job->out->paths.count = job->unit.paths.count;
     job->out->templates = job->unit.template_kernels;
     job->out->heeds_failures =
         job->unit.language == AG_LANGUAGE_CUDA_C && unit_is_native(&job->unit);

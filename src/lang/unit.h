@@ -103,6 +103,7 @@ typedef struct Unit {
     /* The toolkit's headers for device code that were included, and that the compiler doesn't get.
      */
     LIST(const char *) left_out_headers;
+    LIST(const char *) paths;     /* as in a Translation */
     const char *template_kernels; /* as in a Translation, once find_instances has run */
     LIST(Tokens) asked_instances; /* the descriptor's, with the source's macros expanded */
     const char *toolkit_settings; /* defines the source's macros that toolkit headers may read */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { OWN_ARGUMENTS = 16 };
+enum { OWN_ARGUMENTS = 18 };
 
 struct AmdTarget {
     Device device;
@@ -62,6 +62,7 @@ ag_status amd_target_create(const char *name, const ag_device_info **device,
     fresh->target = target;
     fresh->device = &target->device;
     memcpy(target->name, name, strlen(name) + 1);
+    target->device.target_name = target->name;
     if (!find_compiler(target)) {
         opencl_context_destroy(fresh);
         return host->fail(
@@ -110,23 +111,23 @@ static const char *math_option(const ag_plugin_build *build) {
 
 /* Each of these puts its own options before those that `arguments` points to. */
 static bool run_comgr(const AmdTarget *target, const ag_plugin_build *build, const char **arguments,
-                      Text *assembly, Text *log) {
+                      bool links, Text *output, Text *log) {
     *--arguments = math_option(build);
     *--arguments = "-O3";
     bool has_compiled = comgr_compile(
-        &(ComgrJob){target->name, build->source, build->has_generic_pointers, arguments}, assembly,
-        log);
+        &(ComgrJob){target->name, build->source, build->has_generic_pointers, arguments, links},
+        output, log);
     if (!has_compiled && !build->has_generic_pointers && amd_misses_image_functions(log)) {
         text_clear(log);
-        has_compiled =
-            comgr_compile(&(ComgrJob){target->name, build->source, true, arguments}, assembly, log);
+        has_compiled = comgr_compile(
+            &(ComgrJob){target->name, build->source, true, arguments, links}, output, log);
     }
     amd_explain_log(log);
     return has_compiled;
 }
 
 static bool run_clang(const AmdTarget *target, const ag_plugin_build *build, const char **arguments,
-                      Text *assembly, Text *log) {
+                      bool links, Text *output, Text *log) {
     char processor[sizeof "-mcpu=" + sizeof target->name];
     stpcpy(stpcpy(processor, "-mcpu="), target->name);
     const char *const own[] = {target->clang, "-xcl",
@@ -134,29 +135,47 @@ static bool run_clang(const AmdTarget *target, const ag_plugin_build *build, con
                                "-cl-no-stdinc", "-Xclang", "-finclude-default-header",
                                build->has_generic_pointers ? "-cl-std=CL2.0" : "-cl-std=CL1.2",
                                "--target=amdgcn-amd-amdhsa", processor,
-                               text_string(&target->libraries), "-O3", "-S", "-o-", "-",
-                               math_option(build)};
+                               text_string(&target->libraries), "-O3",
+                               links ? "-Wl,--no-undefined" : "-S", "-o-", "-", math_option(build)};
     arguments = memcpy(arguments - COUNT_OF(own), own, sizeof own);
-    return os_run(&(Command){arguments, build->source}, assembly, log) == 0;
+    return os_run(&(Command){arguments, build->source}, output, log) == 0;
 }
 
-ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Text *assembly,
-                      Text *log) {
+static ag_status run_compiler(const AmdTarget *target, const ag_plugin_build *build, bool links,
+                              Text *output, Text *log) {
     const char **arguments = calloc(OWN_ARGUMENTS + build->option_count + 1, sizeof *arguments);
     if (!arguments)
         return opencl_fail_memory();
     for (size_t i = 0; i < build->option_count; i++)
         arguments[OWN_ARGUMENTS + i] = build->options[i];
     const char **first = arguments + OWN_ARGUMENTS;
-    if (target->device.info.max_image_2d[0]) /* The runtime defines it, and not the compiler. */
+    *--first = "-D__OPENCL_VERSION__=200"; /* The runtime defines these, and not the compiler. */
+    if (target->device.info.max_image_2d[0])
         *--first = "-D__IMAGE_SUPPORT__=1";
     bool has_compiled =
-        (target->clang ? run_clang : run_comgr)(target, build, first, assembly, log);
+        (target->clang ? run_clang : run_comgr)(target, build, first, links, output, log);
     free(arguments);
-    return assembly->failed ? opencl_fail_memory()
+    return output->failed ? opencl_fail_memory()
            : has_compiled
                ? AG_OK
                : host->fail(AG_ERROR_BUILD, "%s failed", target->clang ? target->clang : "comgr");
+}
+
+ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Text *assembly,
+                      Text *log) {
+    return run_compiler(target, build, false, assembly, log);
+}
+
+ag_status amd_link(const AmdTarget *target, const ag_plugin_build *build, Text *code, Text *log) {
+    Text said = {0}; /* On success it repeats what amd_compile said. */
+    ag_status status = run_compiler(target, build, true, code, &said);
+    if (status == AG_ERROR_BUILD)
+        text_printf(log, "%s%s", text_string(&said),
+                    target->clang
+                        ? "(A bundle also needs the linker ld.lld, which Debian calls lld.)\n"
+                        : "");
+    text_free(&said);
+    return status;
 }
 
 bool amd_misses_image_functions(const Text *log) {

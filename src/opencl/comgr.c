@@ -30,12 +30,12 @@ typedef uint64_t Handle;
     X(do_action, (int kind, Handle action, Handle inputs, Handle outputs))
 /* clang-format on */
 
-enum { DATA_SOURCE = 1, DATA_LOG = 5 };
+enum { DATA_SOURCE = 1, DATA_LOG = 5, DATA_EXECUTABLE = 8 };
 enum { LANGUAGE_OPENCL_1_2 = 1, LANGUAGE_OPENCL_2_0 = 2 };
 
-/* From source to assembly. Versions 2 and 3 number these actions differently. */
-enum { ADD_HEADERS, COMPILE_WITH_LIBRARIES, WRITE_ASSEMBLY, STEP_COUNT };
-static const int actions[][STEP_COUNT] = {[2] = {1, 15, 7}, [3] = {1, 12, 5}};
+/* Versions 2 and 3 number these actions differently. */
+enum { ADD_HEADERS, COMPILE_WITH_LIBRARIES, WRITE_ASSEMBLY, WRITE_OBJECT, LINK, STEP_COUNT };
+static const int actions[][STEP_COUNT] = {[2] = {1, 15, 7, 6, 9}, [3] = {1, 12, 5, 4, 7}};
 
 #define POINTER(name, parameters) int(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 static struct { COMGR_FUNCTIONS(POINTER) } comgr;
@@ -111,30 +111,34 @@ static bool describe(Handle action, const ComgrJob *job) {
            !comgr.action_info_set_option_list(action, job->options, count);
 }
 
-/* Each step reads the set that the one before has filled. The last one would only warn of the
- * options that it has no use for. */
-static bool run_steps(Handle action, const Handle *sets, Text *assembly, Text *log) {
-    for (int step = 0; step < STEP_COUNT; step++) {
-        bool has_failed = comgr.do_action(actions[major][step], action, sets[step], sets[step + 1]);
-        if (has_failed || step != WRITE_ASSEMBLY)
-            add_contents(sets[step + 1], DATA_LOG, log);
+/* Each step reads the set that the one before has filled. Those after the compiler's would only
+ * warn of the options that they have no use for, and the linker would refuse them. */
+static bool run_steps(Handle action, const Handle *sets, bool links, Text *output, Text *log) {
+    for (int step = 0; step < (links ? STEP_COUNT : WRITE_OBJECT); step++) {
+        if (links && step == WRITE_ASSEMBLY)
+            continue;
+        bool has_failed = (step == LINK && comgr.action_info_set_option_list(action, NULL, 0)) ||
+                          comgr.do_action(actions[major][step], action, sets[0], sets[1]);
+        sets++;
+        if (has_failed || step <= COMPILE_WITH_LIBRARIES)
+            add_contents(*sets, DATA_LOG, log);
         if (has_failed)
             return false;
     }
-    add_contents(sets[STEP_COUNT], DATA_SOURCE, assembly);
+    add_contents(*sets, links ? DATA_EXECUTABLE : DATA_SOURCE, output);
     return true;
 }
 
-bool comgr_compile(const ComgrJob *job, Text *assembly, Text *log) {
+bool comgr_compile(const ComgrJob *job, Text *output, Text *log) {
     Handle action = 0;
-    Handle sets[STEP_COUNT + 1] = {0};
+    Handle sets[STEP_COUNT] = {0};
     size_t made = 0;
     if (comgr.create_action_info(&action))
         return false;
     while (made < COUNT_OF(sets) && !comgr.create_data_set(&sets[made]))
         made++;
     bool has_compiled = made == COUNT_OF(sets) && add_source(sets[0], job->source) &&
-                        describe(action, job) && run_steps(action, sets, assembly, log);
+                        describe(action, job) && run_steps(action, sets, job->links, output, log);
     while (made)
         comgr.destroy_data_set(sets[--made]);
     comgr.destroy_action_info(action);

@@ -9,6 +9,7 @@ typedef struct ComgrJob {
     const char *source;
     bool is_opencl_2;
     const char **options; /* ends with null */
+    bool links;           /* it gives a code object, and not assembly */
 } ComgrJob;
 
 /* False if no version that anygpu knows is installed. Any thread may ask, and ask again. */
@@ -18,6 +19,6 @@ bool comgr_load(void);
 const char *comgr_version(void);
 
 /* Once it is loaded. Returns whether the source compiled. */
-bool comgr_compile(const ComgrJob *job, Text *assembly, Text *log);
+bool comgr_compile(const ComgrJob *job, Text *output, Text *log);
 
 #endif

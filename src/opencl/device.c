@@ -132,6 +132,26 @@ static void describe_hardware(Device *device, const char *extensions) {
     info->max_constant_bytes = device_number(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
 }
 
+/* AMD's binaries hold for an architecture. Any other driver's hold only for that version of it. */
+static const char *target_name_of(const Device *device) {
+    const char *name = string(&device->ids, CL_DEVICE_NAME);
+    return device->is_amd ? name
+                          : arena_printf(&strings, "%s with driver %s", name,
+                                         string(&device->ids, CL_DRIVER_VERSION));
+}
+
+const char *opencl_target_name(const ag_device_info *device) {
+    return ((const Device *)device)->target_name;
+}
+
+/* ROCm adds a card's settings to its name, as in gfx906:xnack-. A named target suits all. */
+uint32_t opencl_binary_fit(const ag_device_info *device, const char *target) {
+    const char *name = opencl_target_name(device);
+    if (!*target || !starts_with(name, target))
+        return 0;
+    return equal(name, target) ? 2 : name[strlen(target)] == ':';
+}
+
 static void describe(Device *device, uint32_t index) {
     const FoundDevice *id = &device->ids;
     const char *extensions = string(id, CL_DEVICE_EXTENSIONS);
@@ -147,6 +167,7 @@ static void describe(Device *device, uint32_t index) {
     device->generic_option = generic_option(device);
     device->quiet_option = quiet_option(device);
     device->compiler = compiler_of(id);
+    device->target_name = target_name_of(device);
     device->rounds_division =
         device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     uint64_t width = device->is_nvidia ? device_number(id, WARP_SIZE_NV)

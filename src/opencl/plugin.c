@@ -249,6 +249,10 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .kernel_occupancy = opencl_kernel_occupancy,
         .kernel_native = opencl_kernel_native,
         .line_info_option = line_info_option,
+        .target_name = opencl_target_name,
+        .binary_fit = opencl_binary_fit,
+        .program_export = opencl_program_export,
+        .program_import = opencl_program_import,
     };
     host = core;
     return &table;

@@ -18,6 +18,7 @@ typedef struct Device {
     ag_device_info info;
     FoundDevice ids;
     const char *compiler;       /* for the cache */
+    const char *target_name;    /* for bundles */
     const char *generic_option; /* which gives its compiler generic pointers, or null */
     const char *quiet_option;   /* which keeps its compiler off standard error, or null */
     SubGroups sub_groups;
@@ -170,6 +171,8 @@ ag_status check_warps(const Device *device, cl_kernel kernel, const uint64_t gro
 ag_status opencl_devices(const ag_device_info *const **devices, size_t *count);
 ag_status opencl_context_create(uint32_t index, ag_plugin_context **context);
 void opencl_context_destroy(ag_plugin_context *context);
+const char *opencl_target_name(const ag_device_info *device);
+uint32_t opencl_binary_fit(const ag_device_info *device, const char *target);
 
 /* Null if it is not one of those listed. */
 const Device *opencl_device_of(cl_device_id id);
@@ -187,6 +190,9 @@ ag_status amd_target_create(const char *name, const ag_device_info **device,
 void amd_target_destroy(AmdTarget *target);
 ag_status amd_compile(const AmdTarget *target, const ag_plugin_build *build, Text *assembly,
                       Text *log);
+
+/* Adds the code object that ROCm loads. */
+ag_status amd_link(const AmdTarget *target, const ag_plugin_build *build, Text *code, Text *log);
 void amd_describe(const char *assembly, const char *symbol, ag_kernel_info *info);
 
 /* Whether the log shows a compiler, such as that of Debian's ROCm 6.4, whose precompiled header for
@@ -203,6 +209,9 @@ void opencl_program_destroy(ag_plugin_program *program);
 ag_status opencl_program_save(ag_plugin_program *program, void **bytes, size_t *size);
 ag_status opencl_program_load(ag_plugin_context *context, const ag_plugin_build *build,
                               const void *bytes, size_t size, ag_plugin_program **program);
+ag_status opencl_program_export(ag_plugin_program *program, size_t index, ag_plugin_binary *binary);
+ag_status opencl_program_import(ag_plugin_context *context, const ag_plugin_build *build,
+                                const ag_plugin_binary *binary, ag_plugin_program **program);
 const char *opencl_program_log(ag_plugin_program *program);
 ag_status opencl_kernel_create(ag_plugin_program *program, const char *symbol, size_t arg_count,
                                ag_kernel_info *info, ag_plugin_kernel **kernel);

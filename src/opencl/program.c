@@ -15,8 +15,13 @@ struct ag_plugin_program {
     Arena arena;
     NameIndex reports; /* NVIDIA's, in the raw log */
     Text assembly;     /* instead of `program`, for a target */
+    Text code;         /* a target's, for export */
     bool counts_on_warps;
 };
+
+/* The first line of a binary's notes has this word if it applies. The rest is the compiler's report
+ * on the kernels: NVIDIA's, or for an AMD target the end of the assembly. */
+#define WARPS_MARK "warps"
 
 /* Oclgrind ignores #line, as NVIDIA does, but has another name for the source. */
 static void rename_source(char *log) {
@@ -159,6 +164,8 @@ ag_status opencl_program_build(ag_plugin_context *context, const ag_plugin_build
                            : compile_source(context, fresh, build);
     if (!status && context->target)
         status = amd_check_references(text_string(&fresh->assembly), &fresh->log);
+    if (!status && context->target && build->is_for_export)
+        status = amd_link(context->target, build, &fresh->code, &fresh->log);
     if (status && status != AG_ERROR_BUILD)
         opencl_program_destroy(fresh);
     else
@@ -189,20 +196,17 @@ ag_status opencl_program_save(ag_plugin_program *program, void **bytes, size_t *
     return status;
 }
 
-ag_status opencl_program_load(ag_plugin_context *context, const ag_plugin_build *build,
-                              const void *bytes, size_t size, ag_plugin_program **program) {
-    const OpenClApi *cl = context->cl;
+static ag_status load(ag_plugin_context *context, const ag_plugin_build *build, const char *log,
+                      const unsigned char *binary, size_t size, ag_plugin_program **program) {
     ag_plugin_program *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
-    const unsigned char *binary = (const unsigned char *)bytes + strlen(bytes) + 1;
     cl_int error = CL_OUT_OF_HOST_MEMORY;
-    size -= strlen(bytes) + 1;
     fresh->device = context->device;
-    fresh->raw_log = strdup(bytes);
-    ptxas_strip(bytes, &fresh->log);
+    fresh->raw_log = strdup(log);
+    ptxas_strip(log, &fresh->log);
     if (fresh->raw_log)
-        fresh->program = cl->clCreateProgramWithBinary(
+        fresh->program = context->cl->clCreateProgramWithBinary(
             context->context, 1, &context->device->ids.device, &size, &binary, NULL, &error);
     ag_status status =
         error ? opencl_check(error, "clCreateProgramWithBinary") : compile(fresh, build);
@@ -213,12 +217,65 @@ ag_status opencl_program_load(ag_plugin_context *context, const ag_plugin_build 
     return status;
 }
 
+ag_status opencl_program_load(ag_plugin_context *context, const ag_plugin_build *build,
+                              const void *bytes, size_t size, ag_plugin_program **program) {
+    size_t log_bytes = strlen(bytes) + 1;
+    return load(context, build, bytes, (const unsigned char *)bytes + log_bytes, size - log_bytes,
+                program);
+}
+
+static ag_status take_drivers_code(ag_plugin_program *program) {
+    void *saved = NULL;
+    size_t size = 0;
+    ag_status status = opencl_program_save(program, &saved, &size);
+    if (saved)
+        text_append(&program->code, (char *)saved + strlen(saved) + 1, size - strlen(saved) - 1);
+    free(saved);
+    return status;
+}
+
+ag_status opencl_program_export(ag_plugin_program *program, size_t index,
+                                ag_plugin_binary *binary) {
+    if (index)
+        return AG_OK;
+    ag_status status = program->code.length ? AG_OK : take_drivers_code(program);
+    if (status)
+        return status;
+    const char *metadata = strstr(text_string(&program->assembly), ".amdgpu_metadata");
+    Text notes = {.arena = &program->arena};
+    text_printf(&notes, "%s\n%s", program->counts_on_warps ? WARPS_MARK : "",
+                metadata ? metadata : "");
+    ptxas_keep_report(program->raw_log ? program->raw_log : "", &notes);
+    *binary = (ag_plugin_binary){sizeof *binary, program->device->target_name, notes.data,
+                                 program->code.data, program->code.length};
+    return notes.failed || program->code.failed ? opencl_fail_memory() : AG_OK;
+}
+
+ag_status opencl_program_import(ag_plugin_context *context, const ag_plugin_build *build,
+                                const ag_plugin_binary *binary, ag_plugin_program **program) {
+    const char *report = binary->notes + strcspn(binary->notes, "\n");
+    if (!context->target) {
+        ag_status status = load(context, build, report, binary->code, binary->code_bytes, program);
+        if (!status)
+            (*program)->counts_on_warps = starts_with(binary->notes, WARPS_MARK);
+        return status;
+    }
+    ag_plugin_program *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return opencl_fail_memory();
+    fresh->device = context->device;
+    text_add(&fresh->assembly, report);
+    *program = fresh;
+    return AG_OK;
+}
+
 void opencl_program_destroy(ag_plugin_program *program) {
     const OpenClApi *cl = program->device->ids.cl;
     if (program->program)
         cl->clReleaseProgram(program->program);
     text_free(&program->log);
     text_free(&program->assembly);
+    text_free(&program->code);
     arena_free(&program->arena);
     free(program->raw_log);
     free(program);

@@ -5,7 +5,9 @@
 
 #include <criterion/criterion.h>
 #include <cstring>
+#include <fstream>
 #include <thread>
+#include <unistd.h>
 
 namespace sky {
 
@@ -264,4 +266,23 @@ Test(cxx, addresses_are_arguments_and_host_functions_take_their_turn) {
     ag::call(gpu.queue(), twice);
     k(ag_items(1), y, x);
     cr_assert(gpu.wait_for(1000) && *y == 27);
+}
+
+Test(cxx, a_bundle_is_written_and_loaded_from_a_file_or_memory) {
+    char path[] = "/tmp/anygpu-bundle.XXXXXX";
+    close(mkstemp(path));
+    ag_bundle_recipe recipe{};
+    recipe.omits_source = true;
+    ag::Source::text("kernel void k(global float *y, Vec3 v) { *y += v.z; }")
+        .types<sky::Vec3>()
+        .write_bundle(path, {}, recipe);
+    std::ifstream file(path, std::ios::binary);
+    const std::string bytes(std::istreambuf_iterator<char>(file), {});
+    ag::Context gpu(ag::Bundle::file(path));
+    ag::Buffer<float> y(gpu, Floats{1});
+    for (const ag::Bundle &bundle : {ag::Bundle::file(path).types<sky::Vec3>(),
+                                     ag::Bundle::memory(bytes.data(), bytes.size())})
+        ag::Program(gpu, bundle).kernel("k")(ag_items(1), y, sky::Vec3{0, 0, 4});
+    unlink(path);
+    cr_assert(y.read() == Floats{9});
 }

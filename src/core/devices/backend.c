@@ -27,6 +27,7 @@ static bool is_complete(const ag_plugin *p) {
            (!p->graph_create || (p->graph_destroy && p->graph_update && p->graph_replay)) &&
            (!p->can_gather || (p->graph_create && p->graph_rerun)) &&
            (!p->image_create || (p->image_destroy && p->sampler_create && p->copy_image)) &&
+           (!p->binary_fit || (p->target_name && p->program_export && p->program_import)) &&
            (!p->compiler || (p->program_save && p->program_load)) &&
            (!p->context_native || (p->queue_native && p->event_native && p->context_adopt &&
                                    p->queue_adopt && p->memory_adopt)) &&
@@ -190,14 +191,44 @@ static ag_status list_devices(Backend *backend) {
                                   plugin->devices(&backend->devices, &backend->device_count));
 }
 
+static void list_devices_without_compiler(Backend *backend) {
+    static Backend twins[MAX_BACKENDS];
+    const ag_plugin *plugin = backend->plugin;
+    Backend *twin = &twins[backend - backends];
+    *twin = (Backend){plugin, .started = true};
+    if (plugin->binary_fit && plugin->devices_without_compiler)
+        twin->device_count = plugin->devices_without_compiler(&twin->devices);
+    backend->without_compiler = twin->device_count ? twin : NULL;
+}
+
 void backend_start(Backend *backend) {
     mutex_lock(&backend->mutex);
     if (!backend->started && list_devices(backend)) {
         backend->device_count = 0;
         text_add(&backend->reason, ag_error_message());
+        list_devices_without_compiler(backend);
     }
     backend->started = true;
     mutex_unlock(&backend->mutex);
+}
+
+const Backend *backend_started(const char *name) {
+    Backend *backend = named(name);
+    if (!backend)
+        return NULL;
+    mutex_lock(&backend->mutex);
+    bool has_started = backend->started;
+    mutex_unlock(&backend->mutex);
+    return has_started ? backend : NULL;
+}
+
+Backend *backend_under(Backend *backend, Cover cover) {
+    backend_start(backend);
+    Backend *twin = backend->without_compiler;
+    for (size_t i = 0; twin && cover.bundle && i < twin->device_count; i++)
+        if (cover.includes(cover.bundle, twin->plugin, twin->devices[i]))
+            return twin;
+    return backend;
 }
 
 ag_status backend_require_devices(Backend *backend) {

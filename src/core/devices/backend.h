@@ -15,6 +15,8 @@ typedef struct Backend {
     const ag_device_info *const *devices;
     size_t device_count;
     Text reason; /* why there is no device */
+    /* Null, or the same backend with the devices that lack only a compiler. */
+    struct Backend *without_compiler;
 } Backend;
 
 /* Brings a table of any version's size to this one's. Returns `copy`. */
@@ -22,6 +24,15 @@ static inline const ag_plugin *plugin_copy(const ag_plugin *given, ag_plugin *co
     *copy = (ag_plugin){0};
     return memcpy(copy, given,
                   given->struct_size < sizeof *copy ? given->struct_size : sizeof *copy);
+}
+
+/* The same for a device's info. It keeps its struct_size, unless that is a later version's. */
+static inline ag_device_info device_copy(const ag_device_info *given) {
+    ag_device_info copy = {0};
+    size_t size = given->struct_size < sizeof copy ? given->struct_size : sizeof copy;
+    memcpy(&copy, given, size);
+    copy.struct_size = size;
+    return copy;
 }
 
 /* Follows os_signals_guard and a call of the plugin, and passes that call's status on. */
@@ -47,6 +58,9 @@ void backend_start(Backend *backend);
 /* The same, and fails with the reason if there is none. */
 ag_status backend_require_devices(Backend *backend);
 
+/* The backend of that name, if its plugin has been asked for its devices; else null. */
+const Backend *backend_started(const char *name);
+
 /* The folder of the plugins that were installed with the library. */
 const char *backends_home(void);
 
@@ -58,8 +72,18 @@ ag_status plugin_check_shares(const ag_plugin *plugin);
 
 Target target_of(const ag_plugin *plugin, const ag_device_info *device);
 
+/* Tells which devices the application's bundle has binaries for. */
+typedef struct Cover {
+    bool (*includes)(const void *bundle, const ag_plugin *plugin, const ag_device_info *device);
+    const void *bundle;
+} Cover;
+
+/* The started backend, or its `without_compiler` if the bundle, which may be null, covers one of
+ * those devices. */
+Backend *backend_under(Backend *backend, Cover cover);
+
 /* Applies the descriptor, then the environment, then the default. */
-ag_status device_select(const ag_context_desc *desc, Backend **backend,
+ag_status device_select(const ag_context_desc *desc, Cover cover, Backend **backend,
                         const ag_device_info **device);
 
 #endif

@@ -10,13 +10,12 @@ typedef struct Choice {
     Backend *forced;    /* or null */
     const char *device; /* without a backend's prefix; or null */
     const char *origin; /* of `device`, for messages */
+    Cover cover;
 } Choice;
 
 static Backend *candidate(const Choice *choice, size_t index) {
     Backend *backend = !choice->forced ? backend_at(index) : index ? NULL : choice->forced;
-    if (backend)
-        backend_start(backend);
-    return backend;
+    return backend ? backend_under(backend, choice->cover) : NULL;
 }
 
 static const char *type_name(const ag_device_info *device) {
@@ -187,9 +186,9 @@ static void follow_imposed_driver(Choice *choice) {
     }
 }
 
-ag_status device_select(const ag_context_desc *desc, Backend **backend,
+ag_status device_select(const ag_context_desc *desc, Cover cover, Backend **backend,
                         const ag_device_info **device) {
-    Choice choice = {0};
+    Choice choice = {.cover = cover};
     *device = NULL;
     TRY(backends_require());
     TRY(read_choice(desc, &choice));

@@ -46,6 +46,8 @@ enum {
     FIRST_SIZE_ag_select_desc = 72,
     FIRST_SIZE_ag_sort_desc = 64,
     /* Those that came with 1.1. */
+    FIRST_SIZE_ag_bundle_desc = 40,
+    FIRST_SIZE_ag_bundle_recipe = 64,
     FIRST_SIZE_ag_image_desc = 72,
     FIRST_SIZE_ag_search_desc = 56,
     FIRST_SIZE_ag_move_desc = 48,

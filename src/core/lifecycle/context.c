@@ -1,4 +1,7 @@
 /* Creates and destroys contexts. That touches every other part of the core, so it is at the top. */
+#include "core/lifecycle/context.h"
+
+#include "core/bundles/cargo.h"
 #include "core/commands/staging.h"
 #include "core/devices/backend.h"
 #include "core/handles/log.h"
@@ -20,6 +23,7 @@ static void finalize_context(Object *object) {
     slabs_destroy(context);
     context->plugin->context_destroy(context->native);
     context_free_fault(context);
+    cargo_free(context->cargo);
     free(context);
 }
 
@@ -56,9 +60,27 @@ static ag_status create_native(Context *context) {
                                   plugin->context_create(context->device->index, &context->native));
 }
 
+/* If the bundle is why a card that lacks a compiler was passed over, the message says so too. */
+static ag_status fail_without_device(ag_status status, const Context *context) {
+    const Backend *backend;
+    for (size_t i = 0; status == AG_ERROR_NO_DEVICE && context->cargo && (backend = backend_at(i));
+         i++) {
+        backend = backend_started(backend->plugin->name);
+        const Backend *twin = backend ? backend->without_compiler : NULL;
+        if (!twin || cargo_covers(context->cargo, twin->plugin, twin->devices[0]))
+            continue;
+        Text why = {0};
+        text_printf(&why, "%s\n  ", ag_error_message());
+        explain_cover(&context->cargo->bundle, twin->plugin, twin->devices[0], &why);
+        error_take(status, &why);
+    }
+    return status;
+}
+
 static ag_status open_device(const ag_context_desc *desc, Context *context) {
     Backend *backend = NULL;
-    TRY(device_select(desc, &backend, &context->device));
+    Cover cover = {cargo_covers, context->cargo};
+    TRY(fail_without_device(device_select(desc, cover, &backend, &context->device), context));
     context->plugin = backend->plugin;
     TRY(configure(desc, context, false));
     ag_status status = create_native(context);
@@ -74,7 +96,8 @@ static ag_status open_native(const ag_context_desc *desc, void *native, void *na
     Backend *backend = NULL;
     TRY(backend_find(desc->backend, NULL, &backend));
     TRY(plugin_check_shares(backend->plugin));
-    TRY(backend_require_devices(backend));
+    backend = backend_under(backend, (Cover){cargo_covers, context->cargo});
+    TRY(fail_without_device(backend_require_devices(backend), context));
     uint32_t index = 0;
     context->plugin = backend->plugin;
     TRY(context->plugin->context_adopt(native, native_queue, &index, &context->native));
@@ -107,9 +130,31 @@ static ag_status open_any(const ag_context_desc *desc, void *native, void *nativ
                           Context *context) {
     TRY(read_switch("ANYGPU_CHECK", &context->is_checked));
     TRY(read_switch("ANYGPU_LINE_INFO", &context->keeps_lines));
+    if (desc->bundle)
+        TRY(cargo_open(desc->bundle, &context->cargo));
     return native         ? open_native(desc, native, native_queue, context)
            : desc->target ? open_target(desc->target, context)
                           : open_device(desc, context);
+}
+
+/* Gives an opened context its handle and, if it runs kernels, its default queue. */
+static ag_status publish(Context *fresh, bool runs, void *native_queue, ag_context *context) {
+    ag_context handle;
+    fresh->target = target_of(fresh->plugin, fresh->device);
+    fresh->gathering.context = fresh->native;
+    fresh->add_suspects = add_recent_kernels;
+    object_init(&fresh->owner.object, NULL, finalize_context);
+    TRY(object_publish(&fresh->owner.object, KIND_CONTEXT, &handle.id));
+    ag_status status =
+        runs ? queue_create(fresh, native_queue ? &native_queue : NULL, &fresh->default_queue)
+             : AG_OK;
+    process_watch_exit();
+    fresh->default_object = (Queue *)fresh->owner.live[KIND_QUEUE];
+    if (status)
+        object_destroy(handle.id, KIND_CONTEXT);
+    else
+        *context = handle;
+    return status;
 }
 
 /* `native` is null unless the context is adopted. */
@@ -123,25 +168,24 @@ static ag_status create(const ag_context_desc *desc, void *native, void *native_
         return FAIL_MEMORY();
     ag_status status = open_any(&wanted, native, native_queue, fresh);
     if (status) {
+        cargo_free(fresh->cargo);
         free(fresh);
         return status;
     }
-    ag_context handle;
-    fresh->target = target_of(fresh->plugin, fresh->device);
-    fresh->gathering.context = fresh->native;
-    fresh->add_suspects = add_recent_kernels;
-    object_init(&fresh->owner.object, NULL, finalize_context);
-    TRY(object_publish(&fresh->owner.object, KIND_CONTEXT, &handle.id));
-    status = wanted.target
-                 ? AG_OK
-                 : queue_create(fresh, native_queue ? &native_queue : NULL, &fresh->default_queue);
-    process_watch_exit();
-    fresh->default_object = (Queue *)fresh->owner.live[KIND_QUEUE];
-    if (status)
-        object_destroy(handle.id, KIND_CONTEXT);
-    else
-        *context = handle;
-    return status;
+    if (fresh->cargo)
+        cargo_settle(fresh);
+    return publish(fresh, !wanted.target, native_queue, context);
+}
+
+ag_status context_create_plain(const ag_plugin *plugin, ag_plugin_context *native,
+                               const ag_device_info *device, Cargo *cargo, ag_context *context) {
+    Context *fresh = calloc(1, sizeof *fresh);
+    if (!fresh) {
+        cargo_free(cargo);
+        return FAIL_MEMORY();
+    }
+    *fresh = (Context){.plugin = plugin, native, device, .copy_threads = 1, .cargo = cargo};
+    return publish(fresh, true, NULL, context);
 }
 
 ag_status ag_context_create(const ag_context_desc *desc, ag_context *context) {

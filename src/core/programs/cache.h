@@ -21,6 +21,10 @@ typedef struct Compiled {
 ag_status compile_job(const Context *context, const ag_plugin_build *job, bool may_cache,
                       Compiled *compiled);
 
+/* The same from a bundle's binary. One that the driver refuses is AG_ERROR_DRIVER. */
+ag_status compiled_import(const Context *context, const ag_plugin_build *job,
+                          const ag_plugin_binary *binary, Compiled *compiled);
+
 /* Caches a failure that only served to reveal the compiler's macros (see LearnedMacro), so that a
  * later build of the same source needs no compiler at all. */
 void compiled_keep_failure(const Compiled *compiled);

@@ -38,7 +38,8 @@ static bool can_cache(const Context *context, const ag_plugin_build *job) {
     for (size_t i = 0; i < job->option_count; i++)
         if (strstr(job->options[i], "-I") || strstr(job->options[i], "include"))
             return false;
-    return context->default_queue.id && plugin->compiler && plugin->program_load && cache_is_on();
+    return context->default_queue.id && !job->is_for_export && plugin->compiler &&
+           plugin->program_load && cache_is_on();
 }
 
 static void write_entry(const char *key, const void *bytes, size_t size, char kind) {
@@ -101,6 +102,22 @@ ag_status compile_job(const Context *context, const ag_plugin_build *job, bool m
         free(bytes);
     }
     return AG_OK;
+}
+
+ag_status compiled_import(const Context *context, const ag_plugin_build *job,
+                          const ag_plugin_binary *binary, Compiled *compiled) {
+    const ag_plugin *plugin = context->plugin;
+    ag_plugin_program *program = NULL;
+    os_signals_guard();
+    ag_status status = plugin_reclaim_signals(
+        plugin, plugin->program_import(context->native, job, binary, &program));
+    *compiled = (Compiled){status ? NULL : program};
+    if (!status || status == AG_ERROR_MEMORY || status == AG_ERROR_DEVICE_LOST)
+        return status;
+    return FAIL(
+        AG_ERROR_DRIVER,
+        "the driver of %s (%s) refuses the bundle's binary for %s, which may come from a newer compiler than it knows: %s",
+        context->device->name, context->device->driver, binary->target, ag_error_message());
 }
 
 static ag_status run_macro_kernel(Context *context, ag_plugin_kernel *kernel, char *report) {

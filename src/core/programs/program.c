@@ -1,8 +1,6 @@
 /* Builds programs: translation, the plugin's compiler, and their messages. */
-#include "core/programs/program.h"
-
 #include "core/handles/log.h"
-#include "core/programs/cache.h"
+#include "core/programs/build.h"
 #include "core/programs/kernel.h"
 #include "core/programs/oversized.h"
 #include "core/programs/reason.h"
@@ -12,18 +10,6 @@
 #include <stdlib.h>
 
 enum { MAX_ROUNDS = 32 };
-
-/* What one call of ag_program_build needs and its program doesn't keep. */
-typedef struct Build {
-    Context *context;
-    Arena arena;
-    ag_program_desc desc;
-    LangRequest request;
-    ag_plugin_build given; /* only its options */
-    ag_plugin_build job;
-    Translation translation;
-    Compiled compiled;
-} Build;
 
 static ag_status take_types(Build *build) {
     size_t count = 0;
@@ -51,7 +37,7 @@ static ag_status prepare(Build *build, const ag_program_desc *desc) {
         return FAIL(AG_ERROR_INVALID, "the program's language (%d) or math mode (%d) is unknown",
                     build->desc.language, build->desc.math);
     build->job.struct_size = sizeof build->job;
-    build->request = (LangRequest){&build->desc, &build->context->target};
+    build->request = (LangRequest){&build->desc, &build->context->target, .files = build->files};
     TRY(take_types(build));
     build->request.can_run = build->context->default_queue.id != 0;
     return options_take(build->context, &build->arena, &build->desc, &build->request,
@@ -200,14 +186,20 @@ static ag_status keep_job(Program *program, const ag_plugin_build *job) {
                                                                                    : FAIL_MEMORY();
 }
 
+void build_add_log(const Build *build, Text *log) {
+    const Translation *translation = &build->translation;
+    text_printf(log, "%s%s", translation->warnings, *translation->warnings ? "\n" : "");
+    lang_map_log(build->context->plugin->program_log(build->compiled.program), translation->source,
+                 log);
+}
+
 static ag_status populate(Program *program, const Build *build) {
     const Translation *translation = &build->translation;
     TRY(keep_job(program, &build->job));
+    TRY(variants_keep(program, build->variants));
     size_t count = translation->kernels.count;
     Text log = {.arena = &program->arena};
-    text_printf(&log, "%s%s", translation->warnings, *translation->warnings ? "\n" : "");
-    lang_map_log(program->object.context->plugin->program_log(program->native), translation->source,
-                 &log);
+    build_add_log(build, &log);
     Text warnings = {.arena = &program->arena};
     warnings_pick(text_string(&log), &warnings);
     const char **names = ARENA_ARRAY(&program->arena, const char *, count);
@@ -245,18 +237,21 @@ static void destroy_kernels(const Program *program) {
         object_destroy(program->kernels[i].id, KIND_KERNEL);
 }
 
-static ag_status build_program(Build *build, const ag_program_desc *desc, ag_program *handle) {
+ag_status build_compile(Build *build, const ag_program_desc *desc) {
     TRY(prepare(build, desc));
     TRY(compile(build));
-    TRY(finish(build));
+    return finish(build);
+}
+
+ag_status build_publish(Build *build, ag_program *handle) {
     Program *program = calloc(1, sizeof *program);
     if (!program)
         return FAIL_MEMORY();
     object_init(&program->object, build->context, finalize_program);
     program->native = build->compiled.program;
-    build->compiled.program = NULL;
     object_retain(program);
     ag_status status = populate(program, build);
+    build->compiled.program = NULL;
     if (status)
         object_release(program);
     else
@@ -267,15 +262,28 @@ static ag_status build_program(Build *build, const ag_program_desc *desc, ag_pro
     return status;
 }
 
-static ag_status try_build(Context *context, const ag_program_desc *desc, ag_program *program) {
-    Build build = {.context = context};
-    double start = os_seconds();
-    ag_status status = build_program(&build, desc, program);
-    trace_build(context, build.desc.path ? build.desc.path : "source", start);
+void build_free(Build *build) {
     process_watch_exit();
-    discard_attempt(&build);
-    arena_free(&build.arena);
+    discard_attempt(build);
+    arena_free(&build->arena);
+}
+
+static ag_status try_build(Context *context, const ag_program_desc *desc, const SourceFiles *files,
+                           ag_program *program) {
+    Build build = {context, .files = files};
+    double start = os_seconds();
+    ag_status status = build_compile(&build, desc);
+    if (!status)
+        status = build_publish(&build, program);
+    trace_build(context, build.desc.path ? build.desc.path : "source", start);
+    build_free(&build);
     return status;
+}
+
+ag_status program_build(Context *context, const ag_program_desc *desc, const SourceFiles *files,
+                        ag_program *program) {
+    ag_status status = try_build(context, desc, files, program);
+    return pool_relieves(context, status) ? try_build(context, desc, files, program) : status;
 }
 
 ag_status ag_program_build(ag_context context, const ag_program_desc *desc, ag_program *program) {
@@ -284,9 +292,7 @@ ag_status ag_program_build(ag_context context, const ag_program_desc *desc, ag_p
     REQUIRE(desc);
     Context *owner = NULL;
     TRY(object_acquire(context.id, KIND_CONTEXT, &owner));
-    ag_status status = try_build(owner, desc, program);
-    if (pool_relieves(owner, status))
-        status = try_build(owner, desc, program);
+    ag_status status = program_build(owner, desc, NULL, program);
     object_release(owner);
     return status;
 }

@@ -12,6 +12,14 @@ typedef struct ProgramVariable {
     uint64_t offset, bytes;
 } ProgramVariable;
 
+/* A program or one of its variants, as a bundle has it for one target. */
+typedef struct StoredBinary {
+    const char *variant; /* "" for the program itself */
+    ag_plugin_binary binary;
+} StoredBinary;
+
+typedef LIST(StoredBinary) StoredBinaries;
+
 typedef struct Program {
     Object object;
     ag_plugin_program *native;
@@ -26,7 +34,8 @@ typedef struct Program {
     bool has_struct_with_pointers;
     bool has_variable_with_pointers;
 
-    ag_plugin_build job; /* as it was compiled */
+    ag_plugin_build job; /* as it was compiled; its source is "" if a bundle left that out */
+    StoredBinaries stored_variants;
     Mutex variant_mutex;
     bool has_tried_ungrouped;
     ag_plugin_program *ungrouped;
@@ -45,6 +54,14 @@ static inline void program_index(Program *program, NameIndex *index, const char 
                                  size_t number) {
     name_index_add(index, &program->arena, name, strlen(name), number);
 }
+
+/* variant.c */
+
+/* Adds a variant's name in a bundle, and what goes before its source. It is the sized one for that
+ * group, or with null the ungrouped one. */
+void variant_describe(ag_language target, const uint64_t group[3], Text *name, Text *prefix);
+
+ag_status variants_keep(Program *program, StoredBinaries variants);
 
 /* structs.c */
 ag_status structs_list(Program *program, const Translation *translation);

@@ -6,7 +6,9 @@
  * - Sized, for a group that is larger than the driver allows unasked. The variant requires that
  *   group, so there is one for each kernel and size.
  * - Split, for a grid that is larger than one of the driver's launches. It is a sized variant that
- *   has the whole grid built in, and reports that to each part. */
+ *   has the whole grid built in, and reports that to each part.
+ *
+ * A program from a bundle may come with binaries of the first two kinds. */
 #include "core/handles/log.h"
 #include "core/programs/cache.h"
 #include "core/programs/kernel.h"
@@ -16,16 +18,65 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static ag_status build_copy(Program *program) {
+#define TRIPLE "%" PRIu64 ",%" PRIu64 ",%" PRIu64
+
+void variant_describe(ag_language target, const uint64_t group[3], Text *name, Text *prefix) {
+    if (!group) {
+        text_add(name, "ungrouped");
+        text_add(prefix, lang_ungrouped_prefix(target));
+        return;
+    }
+    text_printf(name, "group " TRIPLE, group[0], group[1], group[2]);
+    text_printf(prefix,
+                "#define " GROUP_ATTRIBUTE " __attribute__((reqd_work_group_size(" TRIPLE ")))\n",
+                group[0], group[1], group[2]);
+}
+
+ag_status variants_keep(Program *program, StoredBinaries variants) {
+    StoredBinary *kept = ARENA_ARRAY(&program->arena, StoredBinary, variants.count);
+    for (size_t i = 0; kept && i < variants.count; i++) {
+        ag_plugin_binary binary = variants.items[i].binary;
+        binary.target = program_keep(program, binary.target);
+        binary.notes = program_keep(program, binary.notes);
+        binary.code = arena_string(&program->arena, binary.code, binary.code_bytes);
+        kept[i] = (StoredBinary){program_keep(program, variants.items[i].variant), binary};
+        if (!kept[i].variant || !binary.target || !binary.notes || !binary.code)
+            return FAIL_MEMORY();
+    }
+    program->stored_variants = (StoredBinaries){kept, variants.count};
+    return kept ? AG_OK : FAIL_MEMORY();
+}
+
+/* Loads or compiles the variant. It frees the name, and the source, which starts as the prefix. */
+static ag_status obtain(const Program *program, Text *name, Text *source, Compiled *copy) {
     const Context *context = program->object.context;
-    Text source = {0};
-    text_add(&source, lang_ungrouped_prefix(context->plugin->language));
-    text_add(&source, program->job.source);
+    const StoredBinary *stored = program->stored_variants.items;
+    const StoredBinary *end = LIST_END(program->stored_variants);
+    while (stored < end && !equal(stored->variant, text_string(name)))
+        stored++;
     ag_plugin_build job = program->job;
-    job.source = source.data;
+    text_add(source, job.source);
+    job.source = source->data;
+    ag_status status = AG_ERROR_BUILD;
+    if (source->failed || name->failed)
+        status = FAIL_MEMORY();
+    else if (stored < end)
+        status = compiled_import(context, &program->job, &stored->binary, copy);
+    else if (*program->job.source)
+        status = compile_job(context, &job, true, copy);
+    else
+        text_printf(&copy->log, "its bundle has no source, and no binary for '%s'", name->data);
+    text_free(name);
+    text_free(source);
+    return status;
+}
+
+static ag_status build_copy(Program *program) {
+    Text name = {0};
+    Text source = {0};
     Compiled copy = {0};
-    ag_status status = source.failed ? FAIL_MEMORY() : compile_job(context, &job, true, &copy);
-    text_free(&source);
+    variant_describe(program->object.context->plugin->language, NULL, &name, &source);
+    ag_status status = obtain(program, &name, &source, &copy);
     if (status == AG_ERROR_BUILD)
         log_line(LOG_WARNING,
                  "kernels will run in small groups, since their variant doesn't compile:\n%s",
@@ -64,13 +115,11 @@ static void define_triple(Text *source, const char *name, const uint64_t values[
                 values[1], values[2]);
 }
 
-static void add_sized_prefix(const Kernel *kernel, const Shape *shape, Text *source) {
+static void describe_sized(const Kernel *kernel, const Shape *shape, Text *name, Text *source) {
     if (is_large_group(kernel, shape->group))
-        text_printf(source,
-                    "#define " GROUP_ATTRIBUTE " __attribute__((reqd_work_group_size(%" PRIu64
-                    ", %" PRIu64 ", %" PRIu64 ")))\n",
-                    shape->group[0], shape->group[1], shape->group[2]);
+        variant_describe(AG_LANGUAGE_OPENCL_C, shape->group, name, source);
     if (shape->is_split) {
+        text_join(name, ", ", "a grid in parts");
         define_triple(source, "__AG_WHOLE_GROUPS", shape->groups);
         define_triple(source, "__AG_WHOLE_OFFSET", shape->offset);
         text_add(source, lang_split_prefix());
@@ -79,14 +128,11 @@ static void add_sized_prefix(const Kernel *kernel, const Shape *shape, Text *sou
 
 static ag_status compile_sized(const Kernel *kernel, Sized *sized) {
     const Context *context = kernel->object.context;
-    ag_plugin_build job = kernel->program->job;
     Compiled copy = {0};
+    Text name = {0};
     Text source = {0};
-    add_sized_prefix(kernel, &sized->shape, &source);
-    text_add(&source, job.source);
-    job.source = source.data;
-    ag_status status = source.failed ? FAIL_MEMORY() : compile_job(context, &job, true, &copy);
-    text_free(&source);
+    describe_sized(kernel, &sized->shape, &name, &source);
+    ag_status status = obtain(kernel->program, &name, &source, &copy);
     if (status == AG_ERROR_BUILD)
         status = FAIL(AG_ERROR_GRID,
                       "%s: the limit is %" PRIu64

@@ -4,8 +4,35 @@
 
 #include <errno.h>
 
+static const SourceFile *given_file(const Unit *unit, const char *path) {
+    const SourceFiles *files = unit->request->files;
+    for (size_t i = 0; files && i < files->list.count; i++)
+        if (equal(files->list.items[i].path, path))
+            return &files->list.items[i];
+    return NULL;
+}
+
+static bool may_use_disk(const Unit *unit) {
+    return !unit->request->files || !unit->request->files->is_complete;
+}
+
+bool find_source_file(Unit *unit, const char *path, uint64_t identity[2]) {
+    const SourceFile *given = given_file(unit, path);
+    if (given)
+        memcpy(identity, given->identity, sizeof given->identity);
+    else if (!may_use_disk(unit) || !os_file_identity(path, identity))
+        return false;
+    PUSH(unit, unit->paths, path);
+    return true;
+}
+
 void read_source_file(Unit *unit, const Token *at, const char *path, Text *contents) {
-    int error = os_read_file(path, MAX_SOURCE_BYTES, contents);
+    const SourceFile *given = given_file(unit, path);
+    if (given) {
+        text_append(contents, given->text, given->length);
+        return;
+    }
+    int error = may_use_disk(unit) ? os_read_file(path, MAX_SOURCE_BYTES, contents) : ENOENT;
     if (error == EFBIG)
         fail_at(unit, at, "%s is larger than the limit of %d MiB", path, MAX_SOURCE_BYTES >> 20);
     char reason[128];
@@ -64,7 +91,7 @@ Header *embedded_header(Preprocessor *pp, const char *path, const char *name) {
 
 static Header *from_disk(Preprocessor *pp, const Token *at, const char *path) {
     uint64_t identity[2];
-    if (!os_file_identity(path, identity))
+    if (!find_source_file(pp->unit, path, identity))
         return NULL;
     for (size_t i = 0; i < pp->headers.count; i++)
         if (memcmp(pp->headers.items[i]->identity, identity, sizeof identity) == 0)
@@ -128,7 +155,8 @@ static const char *beside(Unit *unit, const char *path, const char *name) {
 /* The toolkit's own headers are written for its compilers, and not to be read here. */
 static bool is_toolkits(Unit *unit, const char *folder) {
     uint64_t identity[2];
-    return os_file_identity(unit_format(unit, "%s/device_launch_parameters.h", folder), identity);
+    return may_use_disk(unit) &&
+           os_file_identity(unit_format(unit, "%s/device_launch_parameters.h", folder), identity);
 }
 
 static Header *from_folders(Preprocessor *pp, Lookup *lookup) {

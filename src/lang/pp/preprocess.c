@@ -144,7 +144,7 @@ Tokens preprocess(Unit *unit, const char *file, const char *text, size_t length)
         undefine(pp, intern_string(unit, *name), false);
     Header *main_file = make_header(pp, file, text, length);
     if (!desc->source)
-        os_file_identity(file, main_file->identity);
+        find_source_file(unit, file, main_file->identity);
     open_header(pp, main_file, NULL);
     open_unasked(pp);
     if (unit->emulates_half) /* which needs their types and values */

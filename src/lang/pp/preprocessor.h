@@ -25,6 +25,7 @@ const char *toolkit_inclusion(Unit *unit, const char *name);
 bool left_out_header_has_halves(const Unit *unit);
 
 /* Adds a file's bytes, or fails with AG_ERROR_FILE. */
+bool find_source_file(Unit *unit, const char *path, uint64_t identity[2]);
 void read_source_file(Unit *unit, const Token *at, const char *path, Text *contents);
 
 /* ---- Shared by the files of this folder ----------------------------------------------------- */
