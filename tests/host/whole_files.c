@@ -351,3 +351,10 @@ Test(whole_files, template_kernels_are_built_for_their_instances) {
     GIVES("template <int N> __global__ void k() {}", "");
     CONTAINS(info->log, "t.cu:1: warning: the source's kernels (k) are all templates");
 }
+
+/* An include guard looks like one of the toolkit's settings. */
+Test(whole_files, a_macro_before_a_toolkit_header_draws_no_warning) {
+    require_toolkit();
+    GIVES("#define _MY_KERNELS_H_\n#include <cuda_fp16.h>" K "{ *o = 1; }", "k");
+    cr_assert_str_eq(info->warnings, "");
+}

@@ -25,12 +25,10 @@ void note_toolkit_settings(Preprocessor *pp) {
         const Macro *macro = pp->toolkit_settings.items[i];
         if (!is_setting(macro))
             continue;
-        text_printf(&before, "#pragma push_macro(\"%s\")\n#undef %s\n#define %s ",
-                    macro->name->text, macro->name->text, macro->name->text);
+        text_printf(&before, "#undef %s\n#define %s ", macro->name->text, macro->name->text);
         spell_tokens(macro->body, macro->length, &before);
         text_add(&before, "\n");
-        text_printf(&after, "#undef %s\n#pragma pop_macro(\"%s\")\n", macro->name->text,
-                    macro->name->text);
+        text_printf(&after, "#undef %s\n", macro->name->text); /* NVRTC has no push_macro. */
     }
     unit->toolkit_settings = text_string(&before);
     unit->toolkit_unsettings = text_string(&after);
