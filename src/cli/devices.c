@@ -9,6 +9,15 @@ const char *device_type_name(const ag_device_info *device) {
     return device->type == AG_DEVICE_GPU ? "gpu" : "cpu";
 }
 
+static void add_hardware_json(const ag_device_info *d, Text *out) {
+    text_add(out, ", \"architecture\": ");
+    text_add_json(out, d->architecture ? d->architecture : "");
+    text_printf(out,
+                ", \"clock_hertz\": %" PRIu64 ", \"cache_bytes\": %" PRIu64
+                ", \"max_constant_bytes\": %" PRIu64,
+                d->clock_hertz, d->cache_bytes, d->max_constant_bytes);
+}
+
 static void add_json(const ag_device_info *d, Text *out) {
     const char *const strings[][2] = {{"name", d->name},
                                       {"vendor", d->vendor},
@@ -25,12 +34,15 @@ static void add_json(const ag_device_info *d, Text *out) {
     text_printf(out,
                 ", \"memory_bytes\": %" PRIu64 ", \"compute_units\": %" PRIu32
                 ", \"sub_group_width\": %" PRIu32 ", \"max_group_items\": %" PRIu64
-                ", \"max_local_bytes\": %" PRIu64 ", \"fp64\": %s, \"images\": %s}",
+                ", \"max_local_bytes\": %" PRIu64 ", \"fp64\": %s, \"images\": %s",
                 d->memory_bytes, d->compute_units, d->sub_group_width, d->max_group_items,
                 d->max_local_bytes, d->has_fp64 ? "true" : "false",
                 d->struct_size > offsetof(ag_device_info, max_image_2d) && d->max_image_2d[0]
                     ? "true"
                     : "false");
+    if (d->struct_size > offsetof(ag_device_info, max_constant_bytes))
+        add_hardware_json(d, out);
+    text_add(out, "}");
 }
 
 static void add_row(const ag_device_info *d, Text *out) {

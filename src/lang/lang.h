@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "lang/images.h"
 #include "lang/slots.h"
+#include "lang/subscripts.h"
 #include "lang/target.h"
 
 #include <anygpu/anygpu.h>
@@ -51,6 +52,7 @@ typedef struct LangRequest {
     const Target *target;
     const LearnedMacro *learned;
     const Failure *failures;
+    SubscriptMode subscripts;
     const char *const *undefines; /* macros to take away after the descriptor's defines; or null */
     bool can_run;                 /* the target is a device */
     const SourceFiles *files;     /* or null */
@@ -118,6 +120,7 @@ typedef struct Translation {
     const char *templates; /* the names of the template kernels, with commas between; or null */
     LIST(DeviceVariable) variables;
     LIST(NamedStruct) structs;
+    LIST(Subscript) subscripts; /* if the request asks for them */
     uint64_t storage_bytes[STORAGE_COUNT];
     LIST(FirstValue) first_values; /* the rest of the storages starts as zeros */
     LIST(const char *) expressions;

@@ -27,6 +27,9 @@ bool can_ungroup(const Unit *unit, const Declaration *kernel);
 /* opencl2.c: replaces get_global_linear_id and get_enqueued_local_size by what they stand for. */
 void spell_out_work_items(Unit *unit, Tokens *tokens);
 
+/* subscripts.c: lists them, and if the request says so has them tested. */
+void find_subscripts(Unit *unit, Tokens *tokens, Translation *out);
+
 /* Fails if the compiler gave none. */
 const char *mangled_name(Unit *unit, const Mangler *mangler, const char *expression);
 

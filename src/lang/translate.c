@@ -219,6 +219,8 @@ static void translate(void *user) {
     if (job->fp16_macro && !unit_is_native(unit) &&
         (job->fp16_macro->assumed || unit->defines_fp16))
         cut_into_pieces(job, &tokens);
+    if (unit->request->subscripts)
+        find_subscripts(unit, &tokens, job->out);
     job->out->forbids_fusing = !(unit_is_native(unit) && unit->language == AG_LANGUAGE_OPENCL_C) &&
                                turns_fusing_off(&tokens);
     const char *source =

@@ -46,6 +46,7 @@ typedef struct Symbol {
     uint8_t built_in_as;       /* for cuda/yield.c */
     struct Declared *declared; /* for cuda/instances.c */
     bool is_hosts;             /* the name of a function or variable that was left out of CUDA C */
+    uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
     bool is_namespace;
     bool is_programs; /* the source declares it, so it is not the library's */
     bool was_said;    /* as a warning */

@@ -53,7 +53,7 @@ static uint64_t groups_in(Unit unit, uint64_t waves, uint32_t registers, uint64_
     if (registers)
         each_part = smaller(each_part, unit.registers / unit.register_step /
                                            ag_groups_for(registers, unit.register_step));
-    uint64_t groups = smaller(unit.groups, PARTS * each_part / waves);
+    uint64_t groups = smaller(unit.groups, PARTS * each_part / larger(waves, 1));
     uint64_t steps = ag_groups_for(local_bytes + unit.reserved_bytes, unit.local_step);
     return steps ? smaller(groups, unit.local_kib * 1024 / unit.local_step / steps) : groups;
 }

@@ -11,8 +11,9 @@ static void open_checked(void) {
 
 TestSuite(checked, .init = open_checked, .fini = close_device);
 
+/* It has no subscripts, so only the zones can show what it does. */
 static const char shifted_copy[] = "KERNEL void k(GLOBAL const float *x, GLOBAL float *y, int by) {"
-                                   " int i = ITEM; y[i + by] = x[i]; }";
+                                   " int i = ITEM; *(y + i + by) = *(x + i); }";
 
 static ag_kernel shifted_copy_in(ag_language language) {
     return kernel_of(in_language(language, AG_PROGRAM(.source = shifted_copy)), "k");
@@ -45,14 +46,14 @@ Test(checked, a_write_shows_even_if_it_follows_from_the_guard_zones) {
     ag_kernel k =
         kernel_from("kernel void k(global float *x, global float *y, global uchar *b, int how) {\n"
                     "    switch (how) {\n"
-                    "    case 0: y[3] += 1; break;\n"
-                    "    case 1: y[3] *= 2; break;\n"
-                    "    case 2: y[3] = fmax(y[3], 0); break;\n"
-                    "    case 3: y[3] = x[3]; break;\n"
-                    "    case 4: y[3] = y[4]; break;\n"
-                    "    case 5: y[3] = NAN; break;\n"
-                    "    case 6: b[3] = 0; break;\n"
-                    "    case 7: b[3] = 255; } }");
+                    "    case 0: *(y + 3) += 1; break;\n"
+                    "    case 1: *(y + 3) *= 2; break;\n"
+                    "    case 2: *(y + 3) = fmax(*(y + 3), 0); break;\n"
+                    "    case 3: *(y + 3) = *(x + 3); break;\n"
+                    "    case 4: *(y + 3) = *(y + 4); break;\n"
+                    "    case 5: *(y + 3) = NAN; break;\n"
+                    "    case 6: *(b + 3) = 0; break;\n"
+                    "    case 7: *(b + 3) = 255; } }");
     ag_buffer x = zeros(AG_F32, 3);
     ag_buffer y = zeros(AG_F32, 3);
     ag_buffer b = zeros(AG_U8, 3);

@@ -92,7 +92,7 @@ Test(selection, the_command_lists_cards_as_json_and_a_card_without_nvrtc_yields)
     CONTAINS(
         SUCCEEDS("anygpu devices --json").out,
         "{\"backend\": \"cuda\", \"index\": 1, \"name\": \"Stand-in \\\"Beta\\\"\", \"vendor\": \"NVIDIA Corporation\", \"type\": \"gpu\"",
-        "\"backend\": \"opencl\"");
+        "\"architecture\": \"sm_90\", \"clock_hertz\": 1980000000", "\"backend\": \"opencl\"");
     Outcome listing = EXITS("ANYGPU_NVRTC=/absent.so anygpu devices", 0,
                             "Stand-in Alpha is present, but ANYGPU_NVRTC is '/absent.so'");
     cr_assert(starts_with(listing.out, "opencl:0"));

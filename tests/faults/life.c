@@ -189,6 +189,37 @@ Test(faults, each_driver_call_on_cuda, .init = use_cuda, .fini = leave_folder) {
     fail_each(&standin()->calls_to_failure, live);
 }
 
+static ag_status live_checked(void) {
+    static const char store[] = "kernel void k(global int *x) { x[0] = 1; }";
+    ag_context context;
+    ag_program program;
+    ag_kernel kernel;
+    ag_buffer buffer;
+    ag_graph graph;
+    ag_queue queue;
+    ag_grid grid = ag_groups(1, 1);
+    ag_status status;
+    (void)((status = ag_context_create(AG_CONTEXT(.backend = backend), &context)) ||
+           (status = ag_program_build(context, AG_PROGRAM(.source = store), &program)) ||
+           (status = ag_kernel_get(program, "k", &kernel)) ||
+           (status = ag_buffer_create_on_host(context, AG_I32, 1, NULL, &buffer)) ||
+           (status = AG_LAUNCH(kernel, grid, ag_address(buffer))) ||
+           (status = ag_graph_create(context, &graph, &grid.queue)) ||
+           (status = AG_LAUNCH(kernel, grid, buffer)) ||
+           (status = ag_queue_fill_at(grid.queue, ag_address(buffer), 4, 0)) ||
+           (status = ag_context_queue(context, &queue)) ||
+           (status = ag_graph_replay(graph, queue)));
+    OK(ag_context_destroy(context));
+    return status;
+}
+
+Test(faults, each_allocation_and_driver_call_of_the_checked_mode, .init = use_cuda,
+     .fini = leave_folder) {
+    setenv("ANYGPU_CHECK", "1", 1);
+    fail_each(&allocations_to_failure, live_checked);
+    fail_each(&standin()->calls_to_failure, live_checked);
+}
+
 Test(faults, each_allocation_on_opencl, .init = use_opencl) {
     fail_each(&allocations_to_failure, live);
 }

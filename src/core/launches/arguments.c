@@ -10,15 +10,11 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "a narrow integer is a word's first bytes");
 
-static const ag_param_info *info_of(const Kernel *kernel, const Param *param) {
-    return kernel->info.params[param - kernel->args.params];
-}
-
 /* ---- Messages ------------------------------------------------------------------------------- */
 
 static void add_position(Text *why, const Kernel *kernel, const Param *param) {
     text_printf(why, "%s: argument %zu '%s' ", kernel->info.name,
-                (size_t)(param - kernel->args.params) + 1, info_of(kernel, param)->name);
+                (size_t)(param - kernel->args.params) + 1, param_info(kernel, param)->name);
 }
 
 static void add_expected(Text *why, const ag_param_info *info) {
@@ -65,7 +61,7 @@ static ag_status refuse(const Kernel *kernel, const Param *param, const ag_arg *
                         const char *format, ...) {
     Text why = {0};
     add_position(&why, kernel, param);
-    add_expected(&why, info_of(kernel, param));
+    add_expected(&why, param_info(kernel, param));
     add_given(&why, kernel, arg);
     if (format) {
         va_list arguments;
@@ -102,7 +98,7 @@ ag_status kernel_refuse_count(const Kernel *kernel, size_t count) {
 static ag_status check_struct(const Kernel *kernel, const Param *param, const ag_arg *arg,
                               ag_type given) {
     const ag_struct *ours = ag_type_struct(given);
-    const ag_struct *theirs = ag_type_struct(info_of(kernel, param)->type);
+    const ag_struct *theirs = ag_type_struct(param_info(kernel, param)->type);
     if (ours && theirs && !theirs->field_count && ours != theirs)
         return refuse(kernel, param, arg,
                       "; to have the two compared, list the description in the program's types");
@@ -116,7 +112,7 @@ static ag_status check_struct(const Kernel *kernel, const Param *param, const ag
 
 static ag_status check_elements(const Kernel *kernel, const Param *param, const ag_arg *arg,
                                 ag_type given) {
-    ag_type wanted = info_of(kernel, param)->type;
+    ag_type wanted = param_info(kernel, param)->type;
     if (given == AG_BYTES || wanted == AG_BYTES)
         return AG_OK;
     if (type_depth(wanted) || type_depth(given))
@@ -128,10 +124,10 @@ static ag_status check_elements(const Kernel *kernel, const Param *param, const 
     if (given != wanted && given != ag_type_scalar(wanted))
         return refuse(kernel, param, arg, NULL);
     size_t stride = ag_type_size(given) * (given == wanted ? 1 : ag_type_lanes(wanted));
-    if (stride != info_of(kernel, param)->size)
+    if (stride != param_info(kernel, param)->size)
         return refuse(kernel, param, arg,
                       "; the kernel's 3-vectors lie %zu bytes apart, and the buffer's %zu",
-                      info_of(kernel, param)->size, stride);
+                      param_info(kernel, param)->size, stride);
     return AG_OK;
 }
 
@@ -169,7 +165,7 @@ static ag_status bind_address(Kernel *kernel, Param *param, const ag_arg *arg) {
     return store_address(kernel, param, pointer)
                ? AG_OK
                : refuse(kernel, param, arg, " that is not at a multiple of %zu bytes",
-                        info_of(kernel, param)->alignment);
+                        param_info(kernel, param)->alignment);
 }
 
 static ag_status bind_buffer(Kernel *kernel, Param *param, const ag_arg *arg) {
@@ -191,7 +187,7 @@ static ag_status bind_buffer(Kernel *kernel, Param *param, const ag_arg *arg) {
     if (buffer->place.offset & param->alignment_mask)
         return refuse(kernel, param, arg,
                       " that starts at byte %" PRIu64 ", not at a multiple of %zu",
-                      buffer->place.offset, info_of(kernel, param)->alignment);
+                      buffer->place.offset, param_info(kernel, param)->alignment);
     store_buffer(kernel, param, buffer);
     return AG_OK;
 }
@@ -232,7 +228,7 @@ static bool store_float(Param *param, ag_type type, const ag_arg *arg) {
 }
 
 static ag_status bind_number(const Kernel *kernel, Param *param, const ag_arg *arg) {
-    ag_type type = info_of(kernel, param)->type;
+    ag_type type = param_info(kernel, param)->type;
     bool is_integer = !scalar_is_float(type_scalar(type));
     if (type != ag_type_scalar(type))
         return refuse(kernel, param, arg, NULL);
@@ -244,8 +240,9 @@ static ag_status bind_number(const Kernel *kernel, Param *param, const ag_arg *a
 }
 
 static ag_status check_typed(const Kernel *kernel, Param *param, const ag_arg *arg) {
-    if (type_scalar(info_of(kernel, param)->type))
-        return arg->type == info_of(kernel, param)->type ? AG_OK : refuse(kernel, param, arg, NULL);
+    if (type_scalar(param_info(kernel, param)->type))
+        return arg->type == param_info(kernel, param)->type ? AG_OK
+                                                            : refuse(kernel, param, arg, NULL);
     if (arg->type && arg->type == param->accepted)
         return AG_OK;
     ag_type given = arg->type;
@@ -265,8 +262,8 @@ static ag_status accept_pointer(const Kernel *kernel, const Param *param, Site *
         return AG_OK;
     Text why = {0};
     add_position(&why, kernel, param);
-    text_printf(&why, "has a bad pointer: %s", info_of(kernel, param)->name);
-    type_add_path(info_of(kernel, param)->type, site->offset, &why);
+    text_printf(&why, "has a bad pointer: %s", param_info(kernel, param)->name);
+    type_add_path(param_info(kernel, param)->type, site->offset, &why);
     text_printf(&why, " %s", text_string(&problem));
     text_free(&problem);
     return error_take(AG_ERROR_ARGUMENT, &why);
@@ -280,10 +277,10 @@ static ag_status bind_struct(Kernel *kernel, Param *param, const void *data) {
 }
 
 static ag_status bind_value(Kernel *kernel, Param *param, const ag_arg *arg) {
-    size_t size = info_of(kernel, param)->size;
+    size_t size = param_info(kernel, param)->size;
     if (arg->kind == AG_ARG_INT || arg->kind == AG_ARG_UINT || arg->kind == AG_ARG_FLOAT)
         return bind_number(kernel, param, arg);
-    if (arg->kind == AG_ARG_IMAGE && info_of(kernel, param)->type == AG_U64)
+    if (arg->kind == AG_ARG_IMAGE && param_info(kernel, param)->type == AG_U64)
         return refuse(kernel, param, arg, "; pass the image's texture or surface object");
     if (arg->kind != AG_ARG_VALUE && arg->kind != AG_ARG_BYTES)
         return refuse(kernel, param, arg, NULL);
@@ -296,9 +293,9 @@ static ag_status bind_value(Kernel *kernel, Param *param, const ag_arg *arg) {
     /* The caller may have just three lanes of a vector, while the driver reads four. */
     if (arg->kind == AG_ARG_VALUE && ag_type_lanes(arg->type) == 3)
         size = ag_type_size(arg->type) / 4 * 3;
-    if (!type_scalar(info_of(kernel, param)->type))
+    if (!type_scalar(param_info(kernel, param)->type))
         return bind_struct(kernel, param, arg->data);
-    if (info_of(kernel, param)->size > sizeof param->value)
+    if (param_info(kernel, param)->size > sizeof param->value)
         kernel->args.values[param - kernel->args.params] = arg->data;
     else
         memcpy(&param->value, arg->data, size);
@@ -322,7 +319,7 @@ static ag_status bind_image(Kernel *kernel, Param *param, const ag_arg *arg) {
 
 /* A number or a struct that holds texture or surface objects. */
 static ag_status bind_objects(Kernel *kernel, Param *param, const ag_arg *arg) {
-    const ag_param_info *info = info_of(kernel, param);
+    const ag_param_info *info = param_info(kernel, param);
     if (arg->kind == AG_ARG_IMAGE && info->image_uses)
         return bind_image(kernel, param, arg);
     TRY(bind_value(kernel, param, arg));

@@ -2,6 +2,7 @@
 
 #include "core/commands/command.h"
 #include "core/handles/log.h"
+#include "core/launches/subscripts.h"
 
 #include <stdlib.h>
 
@@ -13,27 +14,32 @@ typedef struct Zone {
 } Zone;
 
 typedef struct Check {
+    Kernel *kernel;
     Queue *queue;
+    const Reach *of_args;
     Reach *reaches;
-    Zone *zones; /* then the copies of their bytes */
+    SubscriptRecord *records; /* null unless the kernel tests its subscripts */
+    Zone *zones;              /* then the copies of their bytes */
     size_t count;
 } Check;
 
 static ag_status lay_out_zones(Check *check) {
     uint64_t bytes = 0;
-    for (const Reach *reach = check->reaches; reach->root; reach++, check->count += 2)
+    size_t count = 0;
+    for (const Reach *reach = check->reaches; reach->root; reach++, count += 2)
         bytes += 4 * reach->root->guard_bytes;
-    check->zones = malloc((check->count + 1) * sizeof(Zone) + bytes);
+    check->zones = malloc((count + 1) * sizeof(Zone) + bytes);
     if (!check->zones)
         return FAIL_MEMORY();
-    unsigned char *room = (unsigned char *)(check->zones + check->count);
-    for (size_t i = 0; i < check->count; i++) {
-        const Reach *reach = &check->reaches[i / 2];
+    unsigned char *room = (unsigned char *)(check->zones + count);
+    Zone *next = check->zones;
+    for (const Reach *reach = check->reaches; reach->root; reach++) {
         int64_t width = (int64_t)reach->root->guard_bytes;
-        int64_t start = i % 2 ? reach->start - width : reach->end;
-        check->zones[i] = (Zone){reach, start, start + width, room, room + width};
-        room += 2 * width;
+        const int64_t starts[] = {reach->end, reach->start - width};
+        for (size_t side = 0; side < 2; side++, room += 2 * width)
+            *next++ = (Zone){reach, starts[side], starts[side] + width, room, room + width};
     }
+    check->count = (size_t)(next - check->zones);
     return AG_OK;
 }
 
@@ -89,6 +95,15 @@ static ag_status read_zones(const Check *check, bool is_after) {
     return AG_OK;
 }
 
+static ag_status copy_records(const Check *check, bool is_after) {
+    const Buffer *buffer = check->kernel->program->records;
+    if (!check->records)
+        return AG_OK;
+    const ag_plugin_side ends[] = {{buffer->place}, {.host = check->records}};
+    ag_plugin_command copy = copy_command(ends[is_after], ends[!is_after], buffer_bytes(buffer));
+    return command_run(check->queue, &copy, false);
+}
+
 /* Another queue's copies may be writing beside a slice. */
 static ag_status wait_for_queues(Context *context) {
     for (const Object *queue = context->owner.live[KIND_QUEUE]; queue; queue = queue->next)
@@ -132,48 +147,78 @@ static bool is_likelier(Damage a, Damage b) {
                : llabs(a.first - a.reach->origin) < llabs(b.first - b.reach->origin);
 }
 
-static ag_status examine(const Kernel *kernel, const Check *check) {
+static ag_status examine_zones(const Check *check) {
     Damage blamed = {0};
     for (size_t i = 0; i < check->count; i++) {
         Damage damage = damage_in(check, &check->zones[i]);
         if (damage.reach && (!blamed.reach || is_likelier(damage, blamed)))
             blamed = damage;
     }
-    return blamed.reach ? reach_refuse(kernel, blamed.reach, blamed.first, blamed.last) : AG_OK;
+    if (!blamed.reach)
+        return AG_OK;
+    int64_t first = reach_element(blamed.reach, blamed.first);
+    int64_t last = reach_element(blamed.reach, blamed.last);
+    return reach_refuse(check->kernel, blamed.reach,
+                        blamed.first < blamed.reach->start ? (Stray){last, first}
+                                                           : (Stray){first, last});
+}
+
+/* Writes come before reads. A subscript knows more than a zone, which shows its stand-in too. */
+static ag_status examine(const Check *check) {
+    if (!check->records)
+        return examine_zones(check);
+    TRY(subscripts_examine(check->kernel, check->of_args, check->records, ACCESS_WRITTEN));
+    TRY(subscripts_examine(check->kernel, check->of_args, check->records, ACCESS_USED));
+    TRY(examine_zones(check));
+    return subscripts_examine(check->kernel, check->of_args, check->records, ACCESS_READ);
 }
 
 /* ---- The launch ----------------------------------------------------------------------------- */
 
-static ag_status queue_all(Kernel *kernel, const Check *check, Submitter submit,
-                           const void *launch) {
+static ag_status prepare(Check *check) {
+    const Kernel *kernel = check->kernel;
+    TRY(reaches_of_run(kernel, check->of_args, &check->reaches));
+    TRY(lay_out_zones(check));
+    if (!kernel->traits.tests_subscripts)
+        return AG_OK;
+    check->records = malloc(buffer_bytes(kernel->program->records));
+    if (!check->records)
+        return FAIL_MEMORY();
+    subscripts_bound(kernel, check->of_args, check->records);
+    return AG_OK;
+}
+
+static ag_status queue_all(const Check *check, Submitter submit, const void *launch) {
+    Kernel *kernel = check->kernel;
     Context *context = kernel->object.context;
     TRY(wait_for_queues(context));
     TRY(paint_zones(check));
     TRY(read_zones(check, false));
+    TRY(copy_records(check, false));
     /* Where a fault ends the process, this line is the last. */
     log_line(LOG_INFO, "launching %s", kernel->info.name);
     kernel->launched_after = context->waits + 1;
     TRY(submit(check->queue, launch));
+    TRY(copy_records(check, true));
     return read_zones(check, true);
 }
 
 ag_status checked_run(Kernel *kernel, const Reach *of_args, Queue *queue, Submitter submit,
                       const void *launch) {
     Context *context = kernel->object.context;
-    Check check = {queue};
-    ag_status status = reaches_of_run(kernel, of_args, &check.reaches);
-    if (!status)
-        status = lay_out_zones(&check);
+    Check check = {kernel, queue, of_args};
+    ag_status status = prepare(&check);
     if (!status) {
-        status = queue_all(kernel, &check, submit, launch);
-        /* Even after a failure, since queued copies borrow the zones. */
+        status = queue_all(&check, submit, launch);
+        /* Even after a failure, since queued copies borrow the check's memory. */
         ag_status waited = context->plugin->queue_wait(queue_native(queue));
         status = waited ? waited : status;
     }
     if (!status) {
         context->waits++;
-        status = examine(kernel, &check);
+        status = examine(&check);
     }
+    free(check.records);
     free(check.zones);
     free(check.reaches);
     return status;

@@ -6,10 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const ag_param_info *info_of(const Kernel *kernel, const Param *param) {
-    return kernel->info.params[param - kernel->args.params];
-}
-
 /* ---- The arguments -------------------------------------------------------------------------- */
 
 static Reach whole(const Buffer *root) {
@@ -51,7 +47,7 @@ static void add(Reach **next, Reach reach, ag_type type, size_t element_bytes) {
 static void add_argument(Reach **next, const Kernel *kernel, const Param *param,
                          const ag_arg *arg) {
     const Context *context = kernel->object.context;
-    const ag_param_info *info = info_of(kernel, param);
+    const ag_param_info *info = param_info(kernel, param);
     Reach reach = {0};
     if (info->kind == AG_PARAM_BUFFER && arg->kind == AG_ARG_BUFFER)
         reach = of_buffer(object_find(context_id(context), arg->as.buffer.id, KIND_BUFFER));
@@ -153,7 +149,7 @@ bool reaches_cover(const Reach *reaches, const Buffer *root, int64_t position) {
 
 /* ---- The message ---------------------------------------------------------------------------- */
 
-static int64_t element_at(const Reach *reach, int64_t position) {
+int64_t reach_element(const Reach *reach, int64_t position) {
     int64_t distance = position - reach->origin;
     return distance / reach->element_bytes - (distance % reach->element_bytes < 0);
 }
@@ -168,7 +164,7 @@ static void add_name(Text *why, const Kernel *kernel, const Reach *reach) {
         text_add(why, field ? "a mirror" : "device memory");
         return;
     }
-    const ag_param_info *info = info_of(kernel, reach->param);
+    const ag_param_info *info = param_info(kernel, reach->param);
     if (reach->site) {
         text_add(why, info->name);
         type_add_path(info->type, reach->site->offset, why);
@@ -186,18 +182,27 @@ static void add_elements(Text *why, int64_t first, int64_t last) {
         text_printf(why, "elements %" PRId64 " to %" PRId64, first, last);
 }
 
-ag_status reach_refuse(const Kernel *kernel, const Reach *reach, int64_t first, int64_t last) {
+static void add_stray(Text *why, Stray stray) {
+    static const char *const verbs[] = {
+        [ACCESS_USED] = "used", [ACCESS_READ] = "read", [ACCESS_WRITTEN] = "written"};
+    const Subscript *subscript = stray.subscript;
+    text_printf(why, " is %s out of bounds", verbs[subscript ? subscript->access : ACCESS_WRITTEN]);
+    if (subscript)
+        text_printf(why, " in %s:%" PRIu32, subscript->file, subscript->line);
+    text_printf(why, ", at element %" PRId64, stray.nearest);
+    if (stray.farthest != stray.nearest)
+        text_printf(why, " and as far as %" PRId64, stray.farthest);
+    text_add(why, stray.may_be_further ? " or beyond" : "");
+}
+
+ag_status reach_refuse(const Kernel *kernel, const Reach *reach, Stray stray) {
     Text why = {0};
     text_printf(&why, "%s: ", kernel->info.name);
     add_name(&why, kernel, reach);
-    text_printf(&why, " is written out of bounds, at element %" PRId64,
-                element_at(reach, first < reach->start ? last : first));
-    if (element_at(reach, first) != element_at(reach, last))
-        text_printf(&why, " and as far as %" PRId64,
-                    element_at(reach, first < reach->start ? first : last));
+    add_stray(&why, stray);
     text_add(&why, "; it has ");
-    add_elements(&why, reach->is_followed ? 0 : element_at(reach, reach->start - 1) + 1,
-                 element_at(reach, reach->end) - 1);
+    add_elements(&why, reach->is_followed ? 0 : reach_element(reach, reach->start - 1) + 1,
+                 reach_element(reach, reach->end) - 1);
     text_printf(&why, " of %s", ag_type_name(reach->type));
     return error_take(AG_ERROR_RANGE, &why);
 }

@@ -30,7 +30,16 @@ ag_status reaches_of_run(const Kernel *kernel, const Reach *of_args, Reach **rea
 /* Whether the kernel has a right to write that byte. */
 bool reaches_cover(const Reach *reaches, const Buffer *root, int64_t position);
 
-/* Fails with the message for writes from byte `first` to byte `last`. */
-ag_status reach_refuse(const Kernel *kernel, const Reach *reach, int64_t first, int64_t last);
+/* The number of the element that has that byte. */
+int64_t reach_element(const Reach *reach, int64_t position);
+
+/* Elements out of bounds, on one side of a reach. */
+typedef struct Stray {
+    int64_t nearest, farthest;
+    const Subscript *subscript; /* null for a write that only a zone shows */
+    bool may_be_further;
+} Stray;
+
+ag_status reach_refuse(const Kernel *kernel, const Reach *reach, Stray stray);
 
 #endif

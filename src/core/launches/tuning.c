@@ -43,7 +43,7 @@ static ag_status count_groups(Kernel *kernel, void *details) {
     if (!context->plugin->kernel_occupancy)
         return FAIL(AG_ERROR_UNSUPPORTED, "the backend %s doesn't tell a kernel's occupancy",
                     context->plugin->name);
-    if (group->items > kernel->info.max_group_items || group->local_bytes > room ||
+    if (!group->items || group->items > kernel->info.max_group_items || group->local_bytes > room ||
         group->bytes_per_item > (room - group->local_bytes) / group->items ||
         (required_items(kernel) && group->items != required_items(kernel)))
         return AG_OK;

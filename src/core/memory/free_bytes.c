@@ -20,10 +20,9 @@ ag_status ag_context_free_bytes(ag_context context, uint64_t *bytes, bool *is_es
     ag_status status = self->plugin->free_bytes
                            ? context_note(self, self->plugin->free_bytes(self->native, &told))
                            : AG_OK;
-    if (!status && told == UINT64_MAX)
+    if (!status)
         status = estimate(self, bytes);
-    else if (!status)
-        *bytes = told;
+    *bytes = smaller(*bytes, told); /* A CPU's driver may state less than the host has free. */
     if (is_estimate)
         *is_estimate = told == UINT64_MAX;
     object_release(self);

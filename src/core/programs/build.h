@@ -10,6 +10,7 @@ typedef struct Build {
     Context *context;
     Arena arena;
     const SourceFiles *files; /* as in a LangRequest */
+    SubscriptMode subscripts;
     ag_program_desc desc;
     LangRequest request;
     ag_plugin_build given; /* only its options */

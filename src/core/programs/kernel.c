@@ -304,6 +304,8 @@ ag_status kernel_create(Program *program, size_t index, const Signature *signatu
         object_release(kernel);
         return status;
     }
+    if (program->records)
+        kernel_hide_records(kernel);
     return object_publish(&kernel->object, KIND_KERNEL, &program->kernels[index].id);
 }
 

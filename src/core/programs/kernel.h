@@ -109,6 +109,7 @@ typedef struct Traits {
     bool follows_pointers; /* that lie in device memory */
     bool needs_group;      /* it has fixed-size local memory */
     bool has_local_params;
+    bool tests_subscripts;                         /* see lang/subscripts.h */
     bool can_pad, can_go_in_parts, needs_original; /* as in its Signature */
     size_t *shared_size; /* among the arguments' sizes: that of a SLOT_SHARED, or null */
 } Traits;
@@ -131,11 +132,18 @@ typedef struct Kernel {
     ImageArg *images; /* as in its Signature */
 } Kernel;
 
+static inline const ag_param_info *param_info(const Kernel *kernel, const Param *param) {
+    return kernel->info.params[param - kernel->args.params];
+}
+
 /* kernel.c: makes the program's kernel number `index`. */
 ag_status kernel_create(Program *program, size_t index, const Signature *signature);
 
 /* Names the kernels launched since the last wait. The caller holds the context's lock. */
 void add_recent_kernels(const Context *context, Text *out);
+
+/* subscripts.c: binds a last parameter that is the checked mode's, and takes it off the lists. */
+void kernel_hide_records(Kernel *kernel);
 
 /* variant.c: builds the variant that the shape needs. The context's lock must not be held. */
 ag_status kernel_build_variant(Kernel *kernel, const Shape *shape);

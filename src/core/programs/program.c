@@ -37,7 +37,8 @@ static ag_status prepare(Build *build, const ag_program_desc *desc) {
         return FAIL(AG_ERROR_INVALID, "the program's language (%d) or math mode (%d) is unknown",
                     build->desc.language, build->desc.math);
     build->job.struct_size = sizeof build->job;
-    build->request = (LangRequest){&build->desc, &build->context->target, .files = build->files};
+    build->request = (LangRequest){&build->desc, &build->context->target, .files = build->files,
+                                   .subscripts = build->subscripts};
     TRY(take_types(build));
     build->request.can_run = build->context->default_queue.id != 0;
     return options_take(build->context, &build->arena, &build->desc, &build->request,
@@ -159,6 +160,7 @@ static ag_status finish(Build *build) {
 static void finalize_program(Object *object) {
     Program *program = (Program *)object;
     variables_release(program);
+    object_release(program->records);
     object->context->plugin->program_destroy(program->native);
     if (program->ungrouped)
         object->context->plugin->program_destroy(program->ungrouped);
@@ -221,6 +223,8 @@ static ag_status populate(Program *program, const Build *build) {
         log_line(LOG_WARNING, "%s", log.data);
     TRY(structs_list(program, translation));
     TRY(variables_create(program, translation));
+    if (build->subscripts == SUBSCRIPTS_CHECKED)
+        TRY(subscripts_keep(program, translation));
     for (size_t i = 0; i < count; i++) {
         const Signature *signature = &translation->kernels.items[i];
         names[i] = program_keep(program, signature->name);
@@ -268,13 +272,32 @@ void build_free(Build *build) {
     arena_free(&build->arena);
 }
 
+/* In the checked mode, replaces the program by one that tests its subscripts, if that can be had.
+ * The plain one comes first, so that a build's errors are about the user's own source. */
+static void test_subscripts(const Build *plain, const ag_program_desc *desc, ag_program *program) {
+    Build build = {plain->context, .files = plain->files, .subscripts = SUBSCRIPTS_CHECKED};
+    ag_program tested = {0};
+    bool stands_in = !build_compile(&build, desc) && !build_publish(&build, &tested) &&
+                     program_can_stand_in(build.context, tested, *program);
+    if (!stands_in)
+        log_line(LOG_WARNING, "%s can't test its subscripts, so only guard zones check it",
+                 plain->desc.path ? plain->desc.path : "the source");
+    ag_program_destroy(stands_in ? *program : tested);
+    *program = stands_in ? tested : *program;
+    build_free(&build);
+}
+
 static ag_status try_build(Context *context, const ag_program_desc *desc, const SourceFiles *files,
                            ag_program *program) {
     Build build = {context, .files = files};
+    if (context->is_checked && context->default_queue.id)
+        build.subscripts = SUBSCRIPTS_LISTED;
     double start = os_seconds();
     ag_status status = build_compile(&build, desc);
     if (!status)
         status = build_publish(&build, program);
+    if (!status && build.translation.subscripts.count)
+        test_subscripts(&build, desc, program);
     trace_build(context, build.desc.path ? build.desc.path : "source", start);
     build_free(&build);
     return status;

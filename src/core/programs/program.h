@@ -34,6 +34,11 @@ typedef struct Program {
     bool has_struct_with_pointers;
     bool has_variable_with_pointers;
 
+    /* If its kernels test their subscripts. */
+    const Subscript *subscripts;
+    size_t subscript_count;
+    Buffer *records; /* with a reference */
+
     ag_plugin_build job; /* as it was compiled; its source is "" if a bundle left that out */
     StoredBinaries stored_variants;
     Mutex variant_mutex;
@@ -68,6 +73,12 @@ ag_status structs_list(Program *program, const Translation *translation);
 
 /* Whether the program's kernels may find pointers in memory of this type. */
 bool may_hold_pointers(const Program *program, ag_type type);
+
+/* subscripts.c */
+ag_status subscripts_keep(Program *program, const Translation *translation);
+
+/* Whether the build that tests its subscripts allows each launch that the plain one does. */
+bool program_can_stand_in(const Context *context, ag_program tested, ag_program plain);
 
 /* variable.c */
 ag_status variables_create(Program *program, const Translation *translation);
