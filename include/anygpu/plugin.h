@@ -292,7 +292,7 @@ typedef struct ag_plugin {
                                   const ag_kernel_info *info, uint64_t group_items,
                                   uint64_t local_bytes, uint32_t *groups);
     void *(*kernel_native)(ag_plugin_kernel *kernel);
-    /* Optional: the option with which the compiler keeps the source's lines for tools. */
+    /* Optional: the option with which the compiler keeps the source's lines for tools, or null. */
     const char *(*line_info_option)(ag_plugin_context *context);
 
     /* Optional, both or neither, beside graph_create: the core may then gather plain commands into

@@ -187,9 +187,12 @@ static const char *compiler(ag_plugin_context *context) {
     return context->device->compiler;
 }
 
-/* Oclgrind always keeps the lines. A context that only builds has clang's options, as ROCm has. */
+/* -g is OpenCL 2.0's. Oclgrind refuses it, and always keeps the lines. */
 static const char *line_info_option(ag_plugin_context *context) {
-    return context->device->is_nvidia ? "-nv-line-info" : "-g";
+    const Device *device = context->device;
+    bool takes_g = starts_with(device->info.architecture, "gfx") || device->pocl ||
+                   starts_with(device->info.vendor, "Intel");
+    return device->is_nvidia ? "-nv-line-info" : takes_g ? "-g" : NULL;
 }
 
 const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {

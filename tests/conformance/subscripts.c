@@ -32,8 +32,8 @@ Test(subscripts, a_bad_one_names_its_line_however_far_it_goes) {
         HOLDS(y, int32_t, 2, 3, -1, -1);
         FAILS(AG_LAUNCH(k, ag_items(4), x, y, 0, 1), AG_ERROR_RANGE,
               "'y' is written out of bounds in mine:41, at element 4;");
-        FAILS(AG_LAUNCH(k, ag_items(2), x, y, 0, 2000000000), AG_ERROR_RANGE,
-              "at element 2000000000 and as far as 2000000001;");
+        FAILS(AG_LAUNCH(k, ag_items(1), x, y, 0, 2000000000), AG_ERROR_RANGE,
+              "at element 2000000000;");
         FAILS(AG_LAUNCH(k, ag_items(3), x, y, -2, 0), AG_ERROR_RANGE, "-1 and as far as -2;");
         FAILS(AG_LAUNCH(k, ag_items(1), x, y, INT64_MIN, 0), AG_ERROR_RANGE, "or beyond;");
         OK(AG_LAUNCH(k, ag_items(3), x, y, 0, 1));

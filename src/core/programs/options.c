@@ -141,8 +141,11 @@ ag_status options_take(const Context *context, Arena *arena, ag_program_desc *de
             return FAIL_MEMORY();
     }
     TRY(sort_words(&s, plugin->language == AG_LANGUAGE_CUDA_C));
-    if (context->keeps_lines && plugin->line_info_option)
-        add(&s.passed, plugin->line_info_option(context->native));
+    const char *for_lines = context->keeps_lines && plugin->line_info_option
+                                ? plugin->line_info_option(context->native)
+                                : NULL;
+    if (for_lines)
+        add(&s.passed, for_lines);
     desc->defines = s.defines.items;
     desc->includes = s.includes.items;
     request->undefines = s.undefines.items;
