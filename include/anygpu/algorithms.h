@@ -56,7 +56,7 @@ typedef struct ag_fold_desc {
     const void *initial; /* null, or a term that comes first; it is copied at the call */
     ag_type key_type;    /* what `map` gives AG_ARGMIN or AG_ARGMAX; null for its own type */
     bool commutes;       /* `combine` may take its terms in any order, which can be faster */
-    bool is_repeatable;  /* a scan gives the same bits on every run, and reads its input twice */
+    bool is_repeatable;  /* a scan gives the same bits on every run */
     ag_queue queue;
     const ag_named *with;
     const char *preamble;

@@ -1,6 +1,9 @@
-/* The user's part has ag_bin, AgInput and AgCount. With AG_SLOTS, a group counts in local memory
- * and adds that to the output at its end. Neighbouring work-items use different copies of the bins
- * there, so that equal elements don't all wait for one counter. */
+/* The user's part has ag_bin, AgInput and AgCount. A group counts in AG_SLOTS words of local
+ * memory, and adds those to the output at its end.
+ *
+ * If the bins fit, neighbouring work-items use different copies of them, so that they don't wait
+ * for each other. Otherwise AG_CACHES: a slot serves the first bin that asks for it, and the other
+ * bins are counted in the output. A bin that many elements share nearly always gets its slot. */
 
 typedef struct __attribute__((aligned(AG_INPUT_ALIGNMENT))) {
     AgInput at[AG_PACK];
@@ -9,36 +12,44 @@ typedef struct __attribute__((aligned(AG_INPUT_ALIGNMENT))) {
 #define AG_COUNTERS local uint *slots, uint copies, global AgCount *output, ulong bins
 #define AG_PASS_COUNTERS slots, copies, output, bins
 
+/* The cache's first half has the counts, and its second each one's bin plus 1. */
+#define AG_CACHED (AG_SLOTS / 2)
+
+AG_INLINE void ag_count_in_cache(uint bin, AG_COUNTERS) {
+    uint slot = (bin ^ bin / AG_CACHED) % AG_CACHED;
+    local atomic_uint *owner = (local atomic_uint *)slots + AG_CACHED + slot;
+    uint seen = atomic_load_explicit(owner, memory_order_relaxed);
+    if (!seen)
+        seen = atomic_cmpxchg(slots + AG_CACHED + slot, 0, bin + 1);
+    if (!seen || seen == bin + 1)
+        atomic_inc(slots + slot);
+    else
+        atomic_add(output + bin, (AgCount)1);
+}
+
 AG_INLINE void ag_count(AgInput stored, ulong i, AG_COUNTERS AG_SCOPE) {
 #ifdef AG_LOAD_HALVES
     ulong bin = ag_bin(AG_LOAD_HALVES(0, (const half *)&stored), i AG_PASS_SCOPE);
 #else
     ulong bin = ag_bin(stored, i AG_PASS_SCOPE);
 #endif
-    if (bin >= bins)
+    if (bin >= (AG_SLOTS ? (uint)bins : bins))
         return;
-    if (!AG_SLOTS)
-        atomic_add(output + bin, (AgCount)1);
-    else if (AG_GROUP > 1)
-        atomic_inc(slots + (uint)bin * copies + (AG_ITEM & (copies - 1)));
-    else
-        slots[bin]++;
+#if !AG_SLOTS
+    atomic_add(output + bin, (AgCount)1);
+#elif AG_CACHES
+    ag_count_in_cache(bin, AG_PASS_COUNTERS);
+#elif AG_GROUP > 1
+    atomic_inc(slots + (AG_ITEM & (copies - 1)) + (uint)bin * copies);
+#else
+    slots[bin]++;
+#endif
 }
 
-/* Each group takes `share` elements, a multiple of the tile. The first `whole` may be read in
- * packs. */
-AG_KERNEL ag_histogram(global const void *elements, ulong count, ulong whole, ulong share,
-                       uint copies, global void *output, ulong bins AG_SCOPE) {
-    global const AgInput *input = elements;
-    local uint slots[AG_SLOTS ? AG_SLOTS : 1];
-    uint used = AG_SLOTS ? (uint)bins * copies : 0;
-    for (uint slot = AG_ITEM; slot < used; slot += AG_GROUP)
-        slots[slot] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    ulong first = get_group_id(0) * share, end = min(first + share, count);
-    for (; first + AG_GROUP * AG_ROWS * AG_PACK <= min(end, whole);
-         first += AG_GROUP * AG_ROWS * AG_PACK) {
+AG_INLINE void ag_count_share(global const AgInput *input, ulong first, ulong end, ulong whole,
+                              AG_COUNTERS AG_SCOPE) {
+    enum { TILE = AG_GROUP * AG_ROWS * AG_PACK };
+    for (; first + TILE <= min(end, whole); first += TILE) {
         AgPack packs[AG_ROWS];
         AG_EACH (row, AG_ROWS)
             packs[row] = ((global const AgPack *)(input + first))[row * AG_GROUP + AG_ITEM];
@@ -47,15 +58,64 @@ AG_KERNEL ag_histogram(global const void *elements, ulong count, ulong whole, ul
                 ag_count(packs[row].at[k], first + (row * AG_GROUP + AG_ITEM) * AG_PACK + k,
                          AG_PASS_COUNTERS AG_PASS_SCOPE);
     }
+#pragma unroll 4
     for (ulong i = first + AG_ITEM; i < end; i += AG_GROUP)
         ag_count(input[i], i, AG_PASS_COUNTERS AG_PASS_SCOPE);
-    barrier(CLK_LOCAL_MEM_FENCE);
+}
 
-    for (uint bin = AG_ITEM; bin * copies < used; bin += AG_GROUP) {
+AG_INLINE void ag_add_slots(AG_COUNTERS) {
+    uint used = AG_CACHES ? AG_CACHED : AG_SLOTS ? (uint)bins : 0;
+    for (uint slot = AG_ITEM; slot < used; slot += AG_GROUP) {
         uint total = 0;
+#pragma unroll 8
         for (uint copy = 0; copy < copies; copy++)
-            total += slots[bin * copies + ((copy + bin) & (copies - 1))];
+            total += slots[slot * copies + ((copy + slot) & (copies - 1))];
         if (total)
-            atomic_add((global AgCount *)output + bin, (AgCount)total);
+            atomic_add(output + (AG_CACHES ? slots[AG_CACHED + slot] - 1 : slot), (AgCount)total);
     }
+}
+
+#if AG_HAS_BOARD
+/* The first group to start clears the output, which saves a fill. */
+AG_INLINE void ag_clear(global AgCount *output, ulong bins, global void *board, AgTicket ticket) {
+    for (uint bin = AG_ITEM; bin < bins; bin += AG_GROUP)
+        output[bin] = 0;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (!AG_ITEM) {
+        ag_fence();
+        ag_post(board, 0, ticket, 0);
+    }
+}
+
+AG_INLINE void ag_await_clearing(global void *board, AgTicket ticket) {
+    uint unused;
+    while (!ag_read_note(board, 0, ticket, &unused))
+        continue;
+    ag_fence();
+}
+#endif
+
+/* Each group takes `share` elements, a multiple of the tile. The first `whole` may be read in
+ * packs. `board` is null unless the output is still to be cleared. */
+AG_KERNEL ag_histogram(global const void *input, ulong count, ulong whole, ulong share, uint copies,
+                       global void *output, ulong bins, global void *board AG_SCOPE) {
+    local uint slots[AG_SLOTS ? AG_SLOTS : 1];
+    uint used = AG_CACHES || !AG_SLOTS ? AG_SLOTS : (uint)bins * copies;
+    for (uint slot = AG_ITEM; slot < used; slot += AG_GROUP)
+        slots[slot] = 0;
+#if AG_HAS_BOARD
+    local ulong drawn;
+    AgTicket ticket = ag_draw(&drawn, board);
+    if (board && !ticket.number)
+        ag_clear(output, bins, board, ticket);
+#endif
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ulong first = get_group_id(0) * share;
+    ag_count_share(input, first, min(first + share, count), whole, AG_PASS_COUNTERS AG_PASS_SCOPE);
+#if AG_HAS_BOARD
+    if (board && ticket.number && !AG_ITEM)
+        ag_await_clearing(board, ticket);
+#endif
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    ag_add_slots(AG_PASS_COUNTERS);
 }

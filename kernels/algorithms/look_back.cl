@@ -1,74 +1,89 @@
-/* Gives a tile the join of all before it, in the same pass, from what their groups publish. Tiles
- * are handed out as groups start, so a group waits only for groups that are running. That is safe
- * where running groups all make progress, and the host uses it nowhere else.
+/* Gives a tile the join of all before it, in the same pass. A group takes the tile that its ticket
+ * names, and posts two values on the board: the tile's own total, and later the total so far.
  *
- * The board starts as zeros: the count of tiles handed out, then each tile's value. Each 32 bits of
- * a value share a 64-bit word with its state, so no fence is needed. */
+ * It joins the total so far of the tile AG_GROUP back with the own totals of those between. Timing
+ * has no say in that order, so floats round the same on every run. */
 
-enum { AG_UNPUBLISHED, AG_TILES_OWN, AG_ALL_SO_FAR };
+enum { AG_TILES_OWN, AG_ALL_SO_FAR };
 
 typedef struct {
-    AgValue found[AG_SUB_GROUPS];
-    uint is_complete[AG_SUB_GROUPS];
-    uint tile;
+    AgValue totals[AG_SUB_GROUPS], found[AG_SUB_GROUPS];
+    ulong ticket;
 } AgLookBack;
 
-AG_INLINE uint ag_take_tile(local AgLookBack *shared, global void *board) {
-    if (!AG_ITEM)
-        shared->tile = atomic_inc((global uint *)board);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return shared->tile;
+/* A group that waits has no loads under way. So each first asks the cache for the tile of a group
+ * that starts `ahead` later, which keeps the memory busy. */
+AG_INLINE void ag_prefetch(global const void *elements, uint size, ulong count, uint ahead) {
+    ulong start = ((ulong)get_group_id(0) + ahead) * AG_TILE + AG_SUB_GROUP * AG_SPAN;
+    if (start + AG_SPAN <= count)
+        sub_group_prefetch((global const char *)elements + start * size, AG_SPAN * size);
 }
 
-AG_INLINE global atomic_ulong *ag_entry(global void *board, uint tile) {
-    return (global atomic_ulong *)board + 1 + (ulong)tile * AG_WORDS;
+AG_INLINE AgTicket ag_take_tile(local AgLookBack *shared, global void *board, AG_PASS AG_SCOPE) {
+    ag_prefetch(input, sizeof(AgInput), count, steps);
+#if defined AG_RUNS && defined AG_TYPE_OF_ag_keys
+    ag_prefetch(ag_with_ag_keys, sizeof(AgStoredKey), count, steps);
+#endif
+    return ag_draw(&shared->ticket, board);
 }
 
-AG_INLINE void ag_publish(global void *board, uint tile, uint state, AgValue value) {
+/* Neighbouring tiles have neighbouring notes. */
+AG_INLINE ulong ag_note_of(uint tile, uint kind, uint word) {
+    return (kind * AG_WORDS + word) * (ulong)get_num_groups(0) + tile;
+}
+
+AG_INLINE void ag_post_value(global void *board, AgTicket ticket, uint kind, AgValue value) {
     AgWords both = {value};
-    if (!AG_ITEM) {
+    if (!AG_ITEM && !ag_is_last(ticket)) {
         AG_EACH (word, AG_WORDS)
-            atomic_store_explicit(ag_entry(board, tile) + word, upsample(state, both.words[word]),
-                                  memory_order_relaxed);
+            ag_post(board, ag_note_of(ticket.number, kind, word), ticket, both.words[word]);
     }
 }
 
-AG_INLINE uint ag_await(global void *board, uint tile, AgValue *value) {
+AG_INLINE AgValue ag_await(global void *board, AgTicket ticket, uint tile, uint kind) {
     AgWords both;
-    uint states;
+    bool is_posted;
     do {
-        states = 0;
+        is_posted = true;
         AG_EACH (word, AG_WORDS) {
-            ulong entry = atomic_load_explicit(ag_entry(board, tile) + word, memory_order_relaxed);
-            both.words[word] = (uint)entry;
-            states |= 1 << (uint)(entry >> 32);
+            uint news;
+            is_posted &= ag_read_note(board, ag_note_of(tile, kind, word), ticket, &news);
+            both.words[word] = news;
         }
-    } while (states != 1 << AG_TILES_OWN && states != 1 << AG_ALL_SO_FAR);
-    *value = both.value;
-    return states >> 1;
+    } while (!is_posted);
+    return both.value;
 }
 
-/* The whole group looks, nearest tile first. Tile 0 always has all so far, and finds nothing. */
-AG_INLINE AgValue ag_look_back(local AgLookBack *shared, global void *board, uint tile AG_SCOPE) {
-    AgValue before;
-    for (uint end = tile; end;) {
-        AgValue value;
-        uint state = ag_await(board, AG_ITEM < end ? end - 1 - AG_ITEM : 0, &value);
-        AgLanes complete = ag_votes(state == AG_ALL_SO_FAR);
-        value = ag_join_lanes(value, popcount(complete ^ (complete - 1)), true AG_PASS_SCOPE);
-        if (!AG_LANE) {
+/* `own` is the sub-group's total. Work that needs no carry is best done after this. */
+AG_INLINE AgSums ag_post_tile(local AgLookBack *shared, global void *board, AgTicket ticket,
+                              AgValue own AG_SCOPE) {
+    AgSums sums = ag_join_sub_groups(shared->totals, own AG_PASS_SCOPE);
+    ag_post_value(board, ticket, AG_TILES_OWN, sums.all);
+    return sums;
+}
+
+/* Gives all before the sub-group, from `initial` on. It has a barrier. */
+AG_INLINE AgMaybe ag_look_back(local AgLookBack *shared, global void *board, AgTicket ticket,
+                               AgSums sums, AgMaybe initial AG_SCOPE) {
+    uint tiles = min(ticket.number, (uint)AG_GROUP), first = AG_SUB_GROUP * AG_WIDTH;
+    if (first < tiles) {
+        AgValue value = sums.all;
+        if (AG_ITEM < tiles)
+            value = ag_await(board, ticket, ticket.number - tiles + AG_ITEM,
+                             AG_ITEM ? AG_TILES_OWN : AG_ALL_SO_FAR);
+        value = ag_join_lanes(value, min(tiles - first, (uint)AG_WIDTH) AG_PASS_SCOPE);
+        if (!AG_LANE)
             shared->found[AG_SUB_GROUP] = value;
-            shared->is_complete[AG_SUB_GROUP] = complete != 0;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        bool is_complete = false;
-        for (uint other = 0; other < AG_SUB_GROUPS && !is_complete; other++) {
-            before = other || end < tile ? AG_JOIN(shared->found[other], before) : shared->found[0];
-            is_complete = shared->is_complete[other];
-        }
-        end = is_complete ? 0 : end - AG_GROUP;
-        if (end)
-            barrier(CLK_LOCAL_MEM_FENCE);
     }
-    return before;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    AgMaybe carry = initial;
+    if (tiles) {
+        carry.value = shared->found[0];
+        carry.is_there = true;
+    }
+    AG_EACH (other, AG_SUB_GROUPS - 1)
+        if ((other + 1) * AG_WIDTH < tiles)
+            carry.value = AG_JOIN(carry.value, shared->found[other + 1]);
+    ag_post_value(board, ticket, AG_ALL_SO_FAR, AG_EXTEND(carry, sums.all).value);
+    return AG_SUB_GROUP ? AG_EXTEND(carry, sums.earlier) : carry;
 }

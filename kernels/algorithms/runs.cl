@@ -5,8 +5,10 @@
 #define AG_RUNS
 #define AG_OWN(name) ((AG_TYPE_OF_##name)ag_with_##name)
 
+typedef AgValue AgPart; /* of one run */
+
 typedef struct {
-    AgValue last;      /* the join of the elements since the last start of a run */
+    AgPart last;       /* the join of the elements since the last start of a run */
     AgRunCount starts; /* of runs */
 } AgRun;
 
@@ -27,14 +29,23 @@ AG_INLINE bool ag_starts_segment(ulong i AG_SCOPE) {
 #define AG_PLACE_OF(run, i) ((ulong)(run).starts - 1)
 #endif
 
+AG_INLINE AgPart ag_join_parts(AgPart a, AgPart b AG_SCOPE) {
+    return ag_join(a, b AG_PASS_SCOPE);
+}
+
+AG_INLINE AgPart ag_lift_part(AgElement x, ulong i, bool starts_run AG_SCOPE) {
+    AgPart part = ag_lift(x, i AG_PASS_SCOPE);
+#ifdef AG_TYPE_OF_ag_first
+    if (starts_run)
+        part = ag_join(ag_with_ag_first, part AG_PASS_SCOPE);
+#endif
+    return part;
+}
+
 AG_INLINE AgRun ag_lift_run(AgElement x, ulong i AG_SCOPE) {
     AgRun run;
-    run.last = ag_lift(x, i AG_PASS_SCOPE);
     run.starts = AG_STARTS_RUN(i);
-#ifdef AG_TYPE_OF_ag_first
-    if (run.starts)
-        run.last = ag_join(ag_with_ag_first, run.last AG_PASS_SCOPE);
-#endif
+    run.last = ag_lift_part(x, i, run.starts AG_PASS_SCOPE);
     return run;
 }
 

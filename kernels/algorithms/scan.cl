@@ -6,17 +6,6 @@ typedef struct __attribute__((aligned(AG_OUTPUT_ALIGNMENT))) {
     AgOutput at[AG_PACK];
 } AgOutputPack;
 
-typedef struct {
-    AgValue totals[AG_SUB_GROUPS];
-#if AG_LOOKS_BACK
-    AgLookBack look_back;
-#endif
-} AgShared;
-
-/* `room` and `selected` are for a selection, and for a reduction of runs. */
-#define AG_TARGET global void *output, global void *carries, ulong room, global ulong *selected
-#define AG_PASS_TARGET output, carries, room, selected
-
 AG_INLINE void ag_load_rows(AgValue (*rows)[AG_PACK], bool is_input, bool is_whole,
                             global const void *input, ulong first, ulong count AG_SCOPE) {
     AG_EACH (row, AG_ROWS)
@@ -84,60 +73,32 @@ AG_INLINE void ag_store(const AgValue *values, AgValue start, bool is_input, boo
 #endif
 }
 
-/* A join that may still be empty. */
-typedef struct {
-    AgValue value;
-    bool is_there;
-} AgMaybe;
+/* A work-item's part of a tile, scanned as far as its sub-group can by itself. */
+#define AG_SCANNED AgValue(*rows)[AG_PACK], AgValue *starts, ulong tile
 
-AG_INLINE AgMaybe ag_extend(AgMaybe before, AgValue value AG_SCOPE) {
-    before.value = before.is_there ? AG_JOIN(before.value, value) : value;
-    before.is_there = true;
-    return before;
+AG_INLINE ulong ag_first_of(ulong tile) {
+    return tile * AG_TILE + AG_SUB_GROUP * AG_SPAN + AG_LANE * AG_PACK;
 }
-#define AG_EXTEND(before, value) ag_extend(before, value AG_PASS_SCOPE)
 
-/* `carry` is all before the tile, or with AG_LOOKS_BACK only the initial value. Returns it with the
- * tile added. */
-AG_INLINE AgMaybe ag_scan_tile(bool is_input, local AgShared *shared, ulong tile, AgMaybe carry,
-                               AG_PASS, AG_TARGET AG_SCOPE) {
-    AgValue rows[AG_ROWS][AG_PACK], starts[AG_ROWS];
-    ulong first = tile * AG_TILE + AG_SUB_GROUP * (AG_ROWS * AG_ROW) + AG_LANE * AG_PACK;
-    bool is_whole = (tile + 1) * AG_TILE <= whole;
-    if (is_whole)
-        ag_load_rows(rows, is_input, true, input, first, count AG_PASS_SCOPE);
+/* Gives the sub-group's total. */
+AG_INLINE AgValue ag_begin_tile(bool is_input, AG_SCANNED, AG_PASS AG_SCOPE) {
+    if ((tile + 1) * AG_TILE <= whole)
+        ag_load_rows(rows, is_input, true, input, ag_first_of(tile), count AG_PASS_SCOPE);
     else
-        ag_load_rows(rows, is_input, false, input, first, count AG_PASS_SCOPE);
-    AgValue own = ag_scan_rows(rows, starts AG_PASS_SCOPE);
-    if (!AG_LANE)
-        shared->totals[AG_SUB_GROUP] = own;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        ag_load_rows(rows, is_input, false, input, ag_first_of(tile), count AG_PASS_SCOPE);
+    return ag_scan_rows(rows, starts AG_PASS_SCOPE);
+}
 
-    AgValue total = shared->totals[0], earlier = total;
-    AG_EACH (other, AG_SUB_GROUPS - 1) {
-        if (other + 1 == AG_SUB_GROUP)
-            earlier = total;
-        total = AG_JOIN(total, shared->totals[other + 1]);
-    }
-#if AG_LOOKS_BACK
-    if (tile)
-        ag_publish(carries, tile, AG_TILES_OWN, total);
-    AgValue found = ag_look_back(&shared->look_back, carries, tile AG_PASS_SCOPE);
-    if (tile) {
-        carry.value = found;
-        carry.is_there = true;
-    }
-    if (carries)
-        ag_publish(carries, tile, AG_ALL_SO_FAR, AG_EXTEND(carry, total).value);
-#endif
-    AgMaybe before = AG_SUB_GROUP ? AG_EXTEND(carry, earlier) : carry;
+/* `before` is all before the sub-group. */
+AG_INLINE void ag_end_tile(bool is_input, AG_SCANNED, AgMaybe before, AG_PASS, AG_TARGET AG_SCOPE) {
+    ulong first = ag_first_of(tile);
     AG_EACH (row, AG_ROWS) {
         AgMaybe start = row || AG_LANE ? AG_EXTEND(before, starts[row]) : before;
         AG_EACH (k, AG_PACK)
             rows[row][k] = AG_EXTEND(start, rows[row][k]).value;
         starts[row] = start.value;
     }
-    if (is_whole) {
+    if ((tile + 1) * AG_TILE <= whole) {
         AG_EACH (row, AG_ROWS)
             ag_store(rows[row], starts[row], is_input, true, first + row * AG_ROW, input, count,
                      AG_PASS_TARGET AG_PASS_SCOPE);
@@ -146,42 +107,53 @@ AG_INLINE AgMaybe ag_scan_tile(bool is_input, local AgShared *shared, ulong tile
             ag_store(rows[row], starts[row], is_input, false, first + row * AG_ROW, input, count,
                      AG_PASS_TARGET AG_PASS_SCOPE);
     }
-    return AG_EXTEND(carry, total);
 }
 
-AG_INLINE void ag_scan_tiles(bool is_input, local AgShared *shared, AgMaybe carry, AG_PASS,
+#if AG_HAS_INITIAL
+#define AG_START ag_extend(ag_nothing(), ag_initial AG_PASS_SCOPE)
+#else
+#define AG_START ag_nothing()
+#endif
+
+#if AG_LOOKS_BACK
+AG_KERNEL ag_scan_input(AG_PASS, AG_TARGET AG_SCOPE AG_INITIAL) {
+    local AgLookBack shared;
+    AgValue rows[AG_ROWS][AG_PACK], starts[AG_ROWS];
+    AgTicket ticket = ag_take_tile(&shared, carries, AG_PASS_PASS AG_PASS_SCOPE);
+    AgValue own = ag_begin_tile(true, rows, starts, ticket.number, AG_PASS_PASS AG_PASS_SCOPE);
+    AgSums sums = ag_post_tile(&shared, carries, ticket, own AG_PASS_SCOPE);
+    AgMaybe before = ag_look_back(&shared, carries, ticket, sums, AG_START AG_PASS_SCOPE);
+    ag_end_tile(true, rows, starts, ticket.number, before, AG_PASS_PASS,
+                AG_PASS_TARGET AG_PASS_SCOPE);
+}
+#else
+/* `carry` is all before the group's first tile. */
+AG_INLINE void ag_scan_tiles(bool is_input, local AgValue *totals, AgMaybe carry, AG_PASS,
                              AG_TARGET AG_SCOPE) {
     ulong tile = (ulong)get_group_id(0) * steps;
     for (ulong end = min(tile + steps, (count + AG_TILE - 1) / AG_TILE); tile < end; tile++) {
-        carry =
-            ag_scan_tile(is_input, shared, tile, carry, AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE);
+        AgValue rows[AG_ROWS][AG_PACK], starts[AG_ROWS];
+        AgValue own = ag_begin_tile(is_input, rows, starts, tile, AG_PASS_PASS AG_PASS_SCOPE);
+        AgSums sums = ag_join_sub_groups(totals, own AG_PASS_SCOPE);
+        ag_end_tile(is_input, rows, starts, tile,
+                    AG_SUB_GROUP ? AG_EXTEND(carry, sums.earlier) : carry, AG_PASS_PASS,
+                    AG_PASS_TARGET AG_PASS_SCOPE);
+        carry = AG_EXTEND(carry, sums.all);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 
 /* `carries` is null if there is only one group. */
 AG_KERNEL ag_scan_input(AG_PASS, AG_TARGET AG_SCOPE AG_INITIAL) {
-    local AgShared shared;
-    AgMaybe carry;
-    carry.is_there = AG_HAS_INITIAL;
-#if AG_HAS_INITIAL
-    carry.value = ag_initial;
-#endif
-#if AG_LOOKS_BACK
-    uint tile = carries ? ag_take_tile(&shared.look_back, carries) : 0;
-    ag_scan_tile(true, &shared, tile, carry, AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE);
-#else
+    local AgValue totals[AG_SUB_GROUPS];
+    AgMaybe carry = AG_START;
     if (get_group_id(0))
         carry = AG_EXTEND(carry, ((global const AgValue *)carries)[get_group_id(0) - 1]);
-    ag_scan_tiles(true, &shared, carry, AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE);
-#endif
+    ag_scan_tiles(true, totals, carry, AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE);
 }
 
-#if !AG_LOOKS_BACK
 AG_KERNEL ag_scan_totals(AG_PASS, AG_TARGET AG_SCOPE AG_INITIAL) {
-    local AgShared shared;
-    AgMaybe nothing;
-    nothing.is_there = false;
-    ag_scan_tiles(false, &shared, nothing, AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE);
+    local AgValue totals[AG_SUB_GROUPS];
+    ag_scan_tiles(false, totals, ag_nothing(), AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE);
 }
 #endif

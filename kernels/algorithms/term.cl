@@ -18,10 +18,16 @@ AG_INLINE bool ag_differ(AgTerm a, AgTerm b) {
     return a != b;
 }
 
+/* A NaN loses to any number. With no branch in these, each is a few instructions. */
+AG_INLINE bool ag_beats(AgTerm a, AgTerm b) {
+    return !ag_differ(a, a) & ((a AG_BEATS b) | ag_differ(b, b));
+}
+
 AG_INLINE AgValue ag_join(AgValue a, AgValue b AG_SCOPE) {
-    bool a_is_nan = ag_differ(a.key, a.key), b_is_nan = ag_differ(b.key, b.key);
-    bool are_equal = a.key == b.key || (a_is_nan && b_is_nan);
-    return (are_equal ? b.index < a.index : b.key AG_BEATS a.key || a_is_nan) ? b : a;
+    bool takes_b = ag_beats(b.key, a.key) | (!ag_beats(a.key, b.key) & (b.index < a.index));
+    a.key = takes_b ? b.key : a.key;
+    a.index = takes_b ? b.index : a.index;
+    return a;
 }
 #define AG_LOWER(value) (value).index
 #else

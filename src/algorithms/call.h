@@ -1,5 +1,5 @@
 /* One call of an algorithm: its buffers, the source that it needs, and the program for that. All
- * its work goes through the public API; only call.c looks inside the core. */
+ * its work goes through the public API; only call.c and board.c look inside the core. */
 #ifndef ALGORITHMS_CALL_H
 #define ALGORITHMS_CALL_H
 

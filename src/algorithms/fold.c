@@ -15,9 +15,10 @@ static ag_status take_ends(Fold *fold) {
 /* Tiles for each group: enough groups to fill the device many times over, and few enough for one
  * group to join their totals. A second launch costs more than a few tiles do. */
 static uint64_t steps_for(const Fold *fold, uint64_t count) {
-    enum { FEW_TILES = 4, MOST_STEPS = 1 << 20 };
+    enum { FEW_TILES = 4, GROUPS_PER_UNIT = 32, MOST_STEPS = 1 << 20 };
     uint64_t tiles = ag_groups_for(count, fold->tile);
-    uint64_t groups = clamped(32 * (uint64_t)fold->call.device->compute_units, 256, 16384);
+    uint64_t groups =
+        clamped(GROUPS_PER_UNIT * (uint64_t)fold->call.device->compute_units, 256, 16384);
     return tiles <= FEW_TILES
                ? tiles
                : clamped(ag_groups_for(tiles, groups), fold->least_steps, MOST_STEPS);
@@ -33,31 +34,42 @@ static ag_status reduce(Fold *fold) {
         return ag_queue_fill(call->queue, fold->output.buffer, 0, 1, fold->desc.initial);
     uint64_t steps = steps_for(fold, count);
     uint64_t groups = ag_groups_for(count, steps * fold->tile);
-    ag_buffer totals = fold->output.buffer;
+    ag_buffer output = fold->output.buffer;
+    ag_buffer parts = {0};
+    ag_arg board = ag_arg_null();
     if (groups > 1)
-        TRY(call_scratch(call, AG_BYTES, groups * fold->value_bytes, &totals));
-    TRY(CALL_LAUNCH(call, REDUCE_INPUT, groups, input, count, fold->whole, steps, totals,
-                    groups == 1));
-    return groups == 1 ? AG_OK
-                       : CALL_LAUNCH(call, REDUCE_TOTALS, 1, totals, groups, groups,
-                                     ag_groups_for(groups, fold->tile), fold->output.buffer, true);
+        TRY(call_scratch(call, AG_BYTES, groups * fold->value_bytes, &parts));
+    if (groups > 1 && fold->has_board)
+        TRY(board_take(call, 0, &board));
+    TRY(CALL_LAUNCH(call, REDUCE_INPUT, groups, input, count, fold->whole, steps, output,
+                    groups > 1 ? ag_arg_buffer(parts) : ag_arg_null(), board));
+    return groups == 1 || fold->has_board
+               ? AG_OK
+               : CALL_LAUNCH(call, REDUCE_TOTALS, 1, parts, groups, output);
 }
 
 /* ---- Scans and selections ------------------------------------------------------------------- */
 
-static ag_status prepare_carries(Fold *fold, uint64_t steps, uint64_t groups, ag_buffer *carries) {
+static ag_status prepare_carries(Fold *fold, uint64_t steps, uint64_t groups, ag_arg *carries) {
     Call *call = &fold->call;
-    if (fold->looks_back) {
-        uint64_t words = 2 + 2 * groups * ag_groups_for(fold->value_bytes, 4);
-        TRY(call_scratch(call, AG_U32, words, carries));
-        return ag_queue_fill(call->queue, *carries, 0, words, &(uint32_t){0});
-    }
-    TRY(call_scratch(call, AG_BYTES, groups * fold->value_bytes, carries));
+    ag_buffer totals;
+    if (fold->looks_back)
+        return board_take(call, 2 * groups * ag_groups_for(fold->value_bytes, 4), carries);
+    TRY(call_scratch(call, AG_BYTES, groups * fold->value_bytes, &totals));
+    *carries = ag_arg_buffer(totals);
     TRY(CALL_LAUNCH(call, SCAN_REDUCE_INPUT, groups, fold->input.buffer, fold->input.count,
-                    fold->whole, steps, *carries, false));
-    return CALL_LAUNCH(call, SCAN_TOTALS, 1, *carries, groups, groups,
-                       ag_groups_for(groups, fold->tile), *carries, ag_arg_null(), 0,
-                       ag_arg_null());
+                    fold->whole, steps, ag_arg_null(), totals, ag_arg_null()));
+    return CALL_LAUNCH(call, SCAN_TOTALS, 1, totals, groups, groups,
+                       ag_groups_for(groups, fold->tile), totals, ag_arg_null(), 0, ag_arg_null());
+}
+
+/* How many tiles ahead a group that looks back prefetches: enough for the memory's latency, and a
+ * small part of the cache. */
+static uint64_t tiles_ahead(const Fold *fold) {
+    enum { BYTES_PER_UNIT = 32 << 10 };
+    uint64_t each = fold->input.size + (has_runs(fold) ? fold->runs.keys.size : 0);
+    return ag_groups_for(BYTES_PER_UNIT * (uint64_t)fold->call.device->compute_units,
+                         fold->tile * each);
 }
 
 /* A partition needs to know where the others start. */
@@ -92,12 +104,14 @@ static ag_status scan(Fold *fold) {
         return has_count ? ag_queue_fill(call->queue, fold->selected.buffer, 0, 1, &(uint64_t){0})
                          : AG_OK;
     uint64_t steps = fold->looks_back ? 1 : steps_for(fold, count);
-    uint64_t groups = ag_groups_for(count, steps * fold->tile);
-    ag_buffer carries = {0};
+    /* reduce_runs.cl has a head past the end. */
+    uint64_t places = count + (fold->lines_up && fold->runs.reduces);
+    uint64_t groups = ag_groups_for(places, steps * fold->tile);
+    ag_arg carries = ag_arg_null();
     if (groups > 1)
         TRY(prepare_carries(fold, steps, groups, &carries));
-    return CALL_LAUNCH(call, SCAN_INPUT, groups, fold->input.buffer, count, fold->whole, steps,
-                       fold->output.buffer, groups > 1 ? ag_arg_buffer(carries) : ag_arg_null(),
+    return CALL_LAUNCH(call, SCAN_INPUT, groups, fold->input.buffer, count, fold->whole,
+                       fold->looks_back ? tiles_ahead(fold) : steps, fold->output.buffer, carries,
                        room_of(fold),
                        has_count ? ag_arg_buffer(fold->selected.buffer) : ag_arg_null());
 }

@@ -2,6 +2,7 @@
 #ifndef ALGORITHMS_FOLD_H
 #define ALGORITHMS_FOLD_H
 
+#include "algorithms/board.h"
 #include "algorithms/source.h"
 
 typedef enum Folding { REDUCES, SCANS_INCLUSIVELY, SCANS_EXCLUSIVELY, SELECTS } Folding;
@@ -9,10 +10,9 @@ typedef enum Folding { REDUCES, SCANS_INCLUSIVELY, SCANS_EXCLUSIVELY, SELECTS } 
 /* What divides a fold's elements into runs. An operand that isn't given has no name. */
 typedef struct Runs {
     Operand keys, segments;
-    Operand firsts; /* gets each run's first key */
-    ag_buffer
-        marks;    /* for each MARK_SPACING elements, how many segments have started by the first */
-    bool reduces; /* it is a scan that writes only each run's last result */
+    Operand firsts;  /* gets each run's first key */
+    ag_buffer marks; /* for each MARK_SPACING elements, how many segments start before the first */
+    bool reduces;    /* it is a scan that writes only each run's last result */
     ag_named own[MAX_SCOPE - MAX_NAMED + 1];
 } Runs;
 
@@ -31,14 +31,20 @@ typedef struct Fold {
     float widened[16]; /* the initial term, where the output is of halves */
 
     uint64_t value_bytes; /* of a term, with its index if the operator finds one */
+    uint64_t part_bytes;  /* the same without what a run adds */
     uint64_t tile;        /* elements that a group takes at a time */
     uint64_t least_steps; /* tiles for each group that keep the scratch under 1% of the input */
     uint64_t whole;       /* the count, or 0 if the buffers are not aligned for packs */
-    bool looks_back;
+    bool has_board;
+    bool looks_back; /* it is a scan that reads its input once */
+    bool lines_up;   /* and then it gathers its results in local memory: see compact.cl */
 } Fold;
 
 /* Checks the descriptor, whose buffers have been taken, and builds the kernels. */
 ag_status fold_build(Fold *fold);
+
+/* fold_sizes.c: chooses the method and its sizes, and tells the source. */
+void fold_choose_sizes(Fold *fold);
 
 /* runs.c: takes and checks the descriptor's keys or segments, if it has any. */
 ag_status runs_take(Fold *fold);
@@ -53,7 +59,7 @@ ag_status runs_prepare(const Fold *fold);
 
 /* What counts elements, or runs. */
 static inline ag_type place_type(const Fold *fold) {
-    return fold->input.count > UINT32_MAX ? AG_U64 : AG_U32;
+    return fold->input.count >= UINT32_MAX ? AG_U64 : AG_U32;
 }
 
 /* Whether the terms start afresh in each run. A selection only looks at its keys. */

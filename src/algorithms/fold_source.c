@@ -1,4 +1,4 @@
-/* Writes the source of a reduction, a scan or a selection, with sizes that suit the device. */
+/* Writes the source of a reduction, a scan or a selection. */
 #include "algorithms/fold.h"
 #include "algorithms/operator.h"
 #include "algorithms/source.h"
@@ -71,83 +71,6 @@ static void add_types(Fold *fold) {
                     vector_length, vector_length);
 }
 
-/* A reduction promises the same bits on every run, which only exact terms have in any grouping. */
-static bool must_repeat(const Fold *fold) {
-    bool is_exact =
-        fold->desc.op > AG_SUM || (fold->desc.op && scalar_is_integer(type_scalar(fold->term)));
-    return fold->desc.is_repeatable || (fold->runs.reduces && !is_exact);
-}
-
-/* NVIDIA's cards keep every running group going. */
-static bool may_look_back(const Fold *fold) {
-    return fold->kind != REDUCES && !must_repeat(fold) && has_lanes(&fold->call) &&
-           is_on_nvidia(&fold->call) && fold->value_bytes <= 64;
-}
-
-/* A pack is what a lane reads in one piece: 16 bytes, or more where each has a cost of its own. */
-static uint64_t choose_pack(const Fold *fold, uint64_t widest, bool commutes) {
-    uint64_t pack = 16 / alignment_of_bytes(fold->input.size);
-    if (!has_lanes(&fold->call) || (fold->kind == REDUCES && !commutes))
-        pack *= clamped(64 / (pack * fold->input.size), 1, 4);
-    while (pack > 1 && pack * widest > 128)
-        pack /= 2;
-    return pack;
-}
-
-/* The rows are what a work-item keeps in registers. A tile that looks back waits for others, so a
- * long scan of numbers takes nearly all of a compute unit's, to keep enough data in flight. */
-static uint64_t choose_rows(Fold *fold, uint64_t widest, uint64_t pack) {
-    enum { WIDE_GROUP = 512, WIDE_BYTES = 400, BYTES = 160 };
-    Call *call = &fold->call;
-    uint64_t row_bytes = (pack + 1) * round_up(widest, 4);
-    bool may_be_wide =
-        is_on_nvidia(call) && has_lanes(call) && call->device->max_group_items >= WIDE_GROUP;
-    call->group = has_lanes(call) ? 256 : clamped(call->device->max_group_items, 1, 16);
-    if (fold->kind == REDUCES) {
-        call->group = may_be_wide && widest <= 32 ? WIDE_GROUP : call->group;
-        return clamped(128 / (pack * fold->input.size), 1, clamped(128 / fold->value_bytes, 1, 8));
-    }
-    if (may_be_wide && may_look_back(fold) && fold->kind != SELECTS && !has_runs(fold) &&
-        widest <= 8 &&
-        fold->input.count >=
-            WIDE_BYTES / row_bytes * pack * WIDE_GROUP * 2 * call->device->compute_units) {
-        call->group = WIDE_GROUP;
-        return WIDE_BYTES / row_bytes;
-    }
-    /* A lane of Intel's GPUs has a quarter of the registers that the others give it. */
-    bool has_few_registers = has_lanes(call) && !is_on_nvidia(call) && !is_on_amd(call);
-    return clamped((has_few_registers ? BYTES / 4 : BYTES) / row_bytes, 1, BYTES);
-}
-
-static void choose_sizes(Fold *fold) {
-    Call *call = &fold->call;
-    uint64_t size = fold->input.size;
-    uint64_t widest = size > fold->value_bytes ? size : fold->value_bytes;
-    bool commutes = (fold->desc.commutes || !fold->desc.combine) && !has_runs(fold);
-    uint64_t pack = choose_pack(fold, widest, commutes);
-    uint64_t rows = choose_rows(fold, widest, pack);
-
-    fold->tile = call->group * rows * pack;
-    /* The board has twice a value's bytes for each tile. */
-    fold->looks_back =
-        may_look_back(fold) && 256 * round_up(fold->value_bytes, 4) <= fold->tile * size;
-    fold->least_steps = ag_groups_for(128 * fold->value_bytes, fold->tile * size);
-    bool is_aligned = align_packs(call, "AG_INPUT_ALIGNMENT", &fold->input, pack);
-    if (fold->kind != REDUCES)
-        is_aligned &=
-            align_packs(call, "AG_OUTPUT_ALIGNMENT",
-                        fold->kind == SELECTS || fold->runs.reduces ? &(Operand){.type = fold->term}
-                                                                    : &fold->output,
-                        pack);
-    fold->whole = is_aligned ? fold->input.count : 0;
-    define(call, "AG_PACK", pack);
-    define(call, "AG_ROWS", rows);
-    define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU || !has_lanes(call));
-
-    define(call, "AG_COMMUTES", commutes);
-    define(call, "AG_LOOKS_BACK", fold->looks_back);
-}
-
 /* `initial` has the output's type. */
 static const void *initial_term(Fold *fold) {
     if (!gives_halves(fold))
@@ -188,7 +111,7 @@ static ag_status settle_initial(Fold *fold) {
 
 /* Runs have theirs in the scope, since each of them starts from it. */
 static void add_initial(Fold *fold) {
-    bool is_used = fold->desc.initial && fold->input.count && !has_runs(fold);
+    bool is_used = fold->desc.initial && fold->input.count && !has_runs(fold) && !fold->lines_up;
     if (is_used)
         fold->call.shared[fold->call.shared_count++] =
             ag_arg_bytes(initial_term(fold), ag_type_size(fold->term));
@@ -240,21 +163,31 @@ static ag_status settle_term(Fold *fold) {
 }
 
 static ag_status build_kernels(Fold *fold) {
-    const char *files[8] = {"common.cl", "term.cl"};
+    const char *files[10] = {"common.cl", "term.cl"};
+    const char *kernels[MAX_KERNELS + 1] = {NULL};
     size_t count = 2;
     if (has_runs(fold)) {
         files[count++] = "rank.cl";
         files[count++] = "runs.cl";
     }
+    if (fold->has_board)
+        files[count++] = "board.cl";
     files[count++] = "fold.cl";
     files[count++] = fold->looks_back ? "look_back.cl" : "reduce.cl";
-    if (fold->kind == REDUCES)
-        return call_build(&fold->call, files,
-                          (const char *[]){"ag_reduce_input", "ag_reduce_totals", NULL});
-    files[count] = "scan.cl";
-    return call_build(&fold->call, files,
-                      (const char *[]){"ag_scan_input", fold->looks_back ? NULL : "ag_reduce_input",
-                                       "ag_scan_totals", NULL});
+    if (fold->kind == REDUCES) {
+        kernels[REDUCE_INPUT] = "ag_reduce_input";
+        kernels[REDUCE_TOTALS] = fold->has_board ? NULL : "ag_reduce_totals";
+    } else if (fold->lines_up) {
+        files[count++] = "compact.cl";
+        files[count] = fold->kind == SELECTS ? "select.cl" : "reduce_runs.cl";
+        kernels[SCAN_INPUT] = fold->kind == SELECTS ? "ag_select" : "ag_reduce_runs";
+    } else {
+        files[count] = "scan.cl";
+        kernels[SCAN_INPUT] = "ag_scan_input";
+        kernels[SCAN_REDUCE_INPUT] = fold->looks_back ? NULL : "ag_reduce_input";
+        kernels[SCAN_TOTALS] = "ag_scan_totals";
+    }
+    return call_build(&fold->call, files, kernels);
 }
 
 ag_status fold_build(Fold *fold) {
@@ -263,6 +196,7 @@ ag_status fold_build(Fold *fold) {
     Operand buffers[MAX_SCOPE];
     TRY(settle_term(fold));
     TRY(settle_initial(fold));
+    fold->part_bytes = fold->value_bytes;
     fold->value_bytes = has_runs(fold) ? run_bytes(fold) : fold->value_bytes;
     const ag_named *own =
         runs_scope(fold, has_runs(fold) && desc->initial ? initial_term(fold) : NULL);
@@ -272,8 +206,8 @@ ag_status fold_build(Fold *fold) {
     TRY(runs_add_source(fold));
     TRY(add_term(fold));
     TRY(add_join(fold));
+    fold_choose_sizes(fold);
     add_initial(fold);
-    choose_sizes(fold);
     define(call, "AG_SCANS", fold->kind != REDUCES);
     define(call, "AG_EXCLUDES", fold->kind == SCANS_EXCLUSIVELY);
     define(call, "AG_SELECTS", fold->kind == SELECTS);

@@ -1,15 +1,22 @@
 /* Checks and launches histograms. */
+#include "algorithms/board.h"
 #include "algorithms/source.h"
+#include "base/numbers.h"
 
 #include <math.h>
 
 enum { FEW_SLOTS = 2048, MOST_SLOTS = 8192, ROWS = 4 };
 
+/* So many work-items on each compute unit fill it. */
+enum { GROUP = 256, WIDE_GROUP = 512, ITEMS_PER_UNIT = 2048 };
+
 typedef struct Histogram {
     Call call;
     ag_histogram_desc desc;
     Operand input, output;
-    uint64_t slots; /* counters in local memory; 0 if the bins don't fit there */
+    uint64_t slots; /* counters in local memory, or 0 */
+    bool caches;    /* they are too few for the bins */
+    bool has_board;
     uint64_t tile, whole;
 } Histogram;
 
@@ -54,24 +61,52 @@ static ag_status add_bins(Histogram *h) {
                                     : "x");
 }
 
-static ag_status build(Histogram *h) {
+/* NVIDIA's cards have the local memory for a copy of 256 bins for each lane. */
+static void choose_counters(Histogram *h) {
     Call *call = &h->call;
     uint64_t bins = h->output.count;
-    uint64_t room = clamped(call->device->max_local_bytes / 2 / sizeof(uint32_t), 1, MOST_SLOTS);
+    bool is_roomy = has_boards(call);
+    uint64_t room =
+        is_roomy ? MOST_SLOTS
+                 : clamped(call->device->max_local_bytes / 2 / sizeof(uint32_t), 1, MOST_SLOTS);
+    call->group = has_lanes(call)
+                      ? clamped(call->device->max_group_items, 1, is_roomy ? WIDE_GROUP : GROUP)
+                      : 1;
+    h->caches = bins > room && has_lanes(call) && bins < UINT32_MAX;
+    h->has_board = has_boards(call) && bins <= room;
+    if (bins <= room || h->caches)
+        h->slots = bins > FEW_SLOTS || is_roomy ? room : smaller(room, FEW_SLOTS);
+}
+
+static ag_status build(Histogram *h) {
+    static const char *const with_board[] = {"common.cl", "board.cl", "histogram.cl", NULL};
+    static const char *const without[] = {"common.cl", "histogram.cl", NULL};
+    Call *call = &h->call;
     uint64_t pack = h->input.size <= 16 ? 16 / alignment_of_bytes(h->input.size) : 1;
     uint64_t rows = pack * h->input.size <= 16 ? ROWS : 1;
     TRY(add_bins(h));
-    call->group = has_lanes(call) ? clamped(call->device->max_group_items, 1, 256) : 1;
-    h->slots = bins > room ? 0 : bins > FEW_SLOTS ? room : clamped(room, 1, FEW_SLOTS);
+    choose_counters(h);
     h->tile = call->group * rows * pack;
     h->whole = align_packs(call, "AG_INPUT_ALIGNMENT", &h->input, pack) ? h->input.count : 0;
     add_typedef(call, unsigned_of(h->output.size), "AgCount");
     define(call, "AG_SLOTS", h->slots);
+    define(call, "AG_CACHES", h->caches);
+    board_define(call, h->has_board);
     define(call, "AG_PACK", pack);
     define(call, "AG_ROWS", rows);
     define(call, "AG_UNROLLS", true);
-    return call_build(call, (const char *[]){"common.cl", "histogram.cl", NULL},
+    return call_build(call, h->has_board ? with_board : without,
                       (const char *[]){"ag_histogram", NULL});
+}
+
+/* Elements for each group. There are enough groups to fill the device, each with more elements than
+ * counters to add up, and fewer than 2^32. */
+static uint64_t share_of(const Histogram *h) {
+    const Call *call = &h->call;
+    uint64_t groups =
+        ITEMS_PER_UNIT / larger(call->group, GROUP) * clamped(call->device->compute_units, 1, 4096);
+    uint64_t counters = h->caches || !h->slots ? h->slots : 2 * h->output.count;
+    return round_up(clamped(ag_groups_for(h->input.count, groups), counters + 1, 1 << 30), h->tile);
 }
 
 static ag_status count_bins(Histogram *h) {
@@ -86,15 +121,14 @@ static ag_status count_bins(Histogram *h) {
     uint64_t copies = 1;
     while (2 * copies <= call->device->sub_group_width && 2 * copies * bins <= h->slots)
         copies *= 2;
-    /* Enough groups to fill the device, each with more elements than counters and fewer than 2^32.
-     */
-    uint64_t share =
-        ag_groups_for(h->input.count, 8 * clamped(call->device->compute_units, 1, 4096));
-    share = round_up(clamped(share, 1 + (h->slots ? 2 * bins : 0), 1 << 30), h->tile);
+    uint64_t share = share_of(h);
+    ag_arg board = ag_arg_null();
     if (!h->desc.accumulates)
-        TRY(ag_queue_fill(call->queue, h->output.buffer, 0, bins, &(uint64_t){0}));
+        TRY(h->has_board && h->input.count
+                ? board_take(call, 1, &board)
+                : ag_queue_fill(call->queue, h->output.buffer, 0, bins, &(uint64_t){0}));
     return CALL_LAUNCH(call, 0, ag_groups_for(h->input.count, share), h->input.buffer,
-                       h->input.count, h->whole, share, copies, h->output.buffer, bins);
+                       h->input.count, h->whole, share, copies, h->output.buffer, bins, board);
 }
 
 ag_status ag_histogram(const ag_histogram_desc *desc) {

@@ -77,12 +77,15 @@ static ag_status add_keys(Fold *fold) {
     add_typedef(call, stored, "AgStoredKey");
     add_typedef(call, element_type(stored), "AgKey");
     if (type_scalar(stored) != SCALAR_F16)
-        text_add(&call->source, "#define AG_KEY(i) ((global const AgKey *)ag_with_ag_keys)[i]\n");
+        text_add(&call->source, "#define AG_WIDEN_KEY(key) key\n");
     else
-        text_printf(
-            &call->source,
-            "#define AG_KEY(i) vload%s_half%.0zu(i, (global const half *)ag_with_ag_keys)\n",
-            lanes > 1 ? "a" : "", lanes > 1 ? lanes : 0);
+        text_printf(&call->source,
+                    "#define AG_WIDEN_KEY(key) vload%s_half%.0zu(0, (const half *)&key)\n",
+                    lanes > 1 ? "a" : "", lanes > 1 ? lanes : 0);
+    text_add(&call->source,
+             "static inline __attribute__((always_inline))\n"
+             "AgKey ag_key_of(AgStoredKey key) { return AG_WIDEN_KEY(key); }\n"
+             "#define AG_KEY(i) ag_key_of(((global const AgStoredKey *)ag_with_ag_keys)[i])\n");
     text_add(
         &call->source,
         "#define AG_STARTS_RUN(i) (!(i) || !ag_same(AG_KEY(i - 1), AG_KEY(i) AG_PASS_SCOPE))\n");
@@ -117,6 +120,7 @@ ag_status runs_prepare(const Fold *fold) {
                           fold->desc.initial ? fold->desc.initial : fold->identity));
     return ag_map(
         AG_MAP(.preamble = algorithm_source("rank.cl"),
-               .code = "marks[i] = ag_rank(starts, sizeof *starts, 0, length, i * spacing)",
+               .code =
+                   "marks[i] = i ? ag_rank(starts, sizeof *starts, 0, length, i * spacing - 1) : 0",
                .queue = fold->call.queue, AG_WITH(marks, starts, length, spacing)));
 }

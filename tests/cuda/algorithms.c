@@ -17,13 +17,51 @@ Test(algorithms_for_cuda, each_builds_and_makes_its_launches) {
     LAUNCHES(
         ag_reduce(AG_FOLD(keys, words, AG_SUM, .keys = floats, .run_keys = out, .count = count)),
         1);
-    /* A sum of floats can't look back, since its bits must repeat. */
-    LAUNCHES(ag_reduce(AG_FOLD(floats, out, AG_SUM, .segments = keys)), 4);
+    LAUNCHES(ag_reduce(AG_FOLD(floats, out, AG_SUM, .segments = keys)), 2);
     LAUNCHES(ag_unique(AG_SELECT(floats, out, count)), 1);
-    LAUNCHES(ag_partition(AG_SELECT(floats, out, count, "x > 0")), 3);
+    LAUNCHES(ag_partition(AG_SELECT(floats, out, count, "x > 0")), 2);
     LAUNCHES(ag_histogram(AG_HISTOGRAM(floats, zeros(AG_U64, 256), .highest = 1)), 1);
     LAUNCHES(ag_gather(AG_MOVE(floats, keys, out, count)), 1);
     LAUNCHES(ag_search(AG_SEARCH(floats, NULL, out, words)), 1);
     LAUNCHES(ag_random(AG_RANDOM(zeros(AG_F16, COUNT), AG_NORMAL)), 1);
     LAUNCHES(ag_argsort(AG_SORT(keys, .key_bits = 16), words), 1 + 2);
+}
+
+static size_t fills;
+
+static void count_fill(const StandinMove *move) {
+    fills += !move->from;
+}
+
+Test(algorithms_for_cuda, only_a_queues_first_fold_fills_its_board) {
+    ag_buffer x = zeros(AG_U32, 100000);
+    ag_buffer bins = zeros(AG_U32, 9);
+    standin()->on_move = count_fill;
+    OK(ag_scan_inclusive(AG_FOLD(x, x, AG_SUM)));
+    size_t first = fills;
+    OK(ag_scan_inclusive(AG_FOLD(x, x, AG_SUM)));
+    OK(ag_histogram(AG_HISTOGRAM(x, bins)));
+    OK(ag_context_wait(gpu));
+    cr_assert(first && fills == first, "%zu fills, and then %zu", first, fills);
+    OK(ag_scan_inclusive(AG_FOLD(x, x, AG_SUM, .queue = new_queue())));
+    OK(ag_context_wait(gpu));
+    cr_assert_eq(fills, 2 * first);
+    standin()->on_move = NULL;
+}
+
+/* Each queue is new, and so needs a board. */
+Test(algorithms_for_cuda, a_board_that_cannot_be_made_leaks_nothing) {
+    ag_buffer x = zeros(AG_U32, 100000);
+    OK(ag_scan_inclusive(AG_FOLD(x, x, AG_SUM)));
+    size_t failures = 0;
+    for (long n = 1; !standin()->calls_to_failure; n++) {
+        ag_queue queue = new_queue();
+        standin()->calls_to_failure = n;
+        failures += ag_scan_inclusive(AG_FOLD(x, x, AG_SUM, .queue = queue)) != AG_OK;
+    }
+    standin()->calls_to_failure = 0;
+    cr_assert_gt(failures, 0);
+    OK(ag_context_destroy(gpu));
+    cr_assert_eq(standin()->live, 0);
+    open_standin();
 }

@@ -16,6 +16,7 @@ static void finalize_context(Object *object) {
     Context *context = (Context *)object;
     for (Range *built; (built = context->algorithms); free(built))
         ranges_remove(&context->algorithms, built);
+    free(context->boards);
     gathering_close(&context->gathering);
     staging_destroy(context);
     stock_destroy(context);

@@ -62,7 +62,8 @@ struct Context {
     /* The programs that src/algorithms/ has built, by a hash. Each starts an allocation that is
      * freed with the context. The lock guards the set. */
     Range *algorithms;
-    struct Cargo *cargo; /* null, or those that a bundle brought: see bundles/cargo.h */
+    struct Cargo *cargo;   /* null, or those that a bundle brought: see bundles/cargo.h */
+    struct Boards *boards; /* null, or one allocation of src/algorithms/board.c */
     Pool pool;
 };
 

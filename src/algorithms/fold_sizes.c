@@ -1,0 +1,124 @@
+/* Chooses how a fold runs on its device, and the sizes of its packs, rows and groups. */
+#include "algorithms/fold.h"
+
+#include "base/numbers.h"
+
+enum { GROUP = 256, WIDE_GROUP = 512 };
+
+static bool commutes(const Fold *fold) {
+    return (fold->desc.commutes || !fold->desc.combine) && !has_runs(fold);
+}
+
+static uint64_t widest_of(const Fold *fold) {
+    return larger(fold->input.size, fold->value_bytes);
+}
+
+static void set_tile(Fold *fold, uint64_t pack, uint64_t rows) {
+    fold->tile = fold->call.group * rows * pack;
+    define(&fold->call, "AG_PACK", pack);
+    define(&fold->call, "AG_ROWS", rows);
+}
+
+/* The board has four times a value's bytes for each tile, and must stay under 1% of the input. */
+static bool may_look_back(const Fold *fold, uint64_t tile) {
+    return fold->kind != REDUCES && has_boards(&fold->call) && fold->value_bytes <= 64 &&
+           448 * round_up(fold->value_bytes, 4) <= tile * fold->input.size;
+}
+
+/* ---- Tiles that stay in registers ----------------------------------------------------------- */
+
+/* A pack is what a lane reads in one piece: 16 bytes, or more where each has a cost of its own. */
+static uint64_t choose_pack(const Fold *fold) {
+    uint64_t pack = 16 / alignment_of_bytes(fold->input.size);
+    if (!has_lanes(&fold->call) || (fold->kind == REDUCES && !commutes(fold)))
+        pack *= clamped(64 / (pack * fold->input.size), 1, 4);
+    /* A search for an index keeps only the best of its values. */
+    uint64_t each = fold->kind == REDUCES && finds_index(fold) && has_lanes(&fold->call)
+                        ? fold->input.size
+                        : widest_of(fold);
+    while (pack > 1 && pack * each > 128)
+        pack /= 2;
+    return pack;
+}
+
+/* The rows are what a work-item keeps in registers. */
+static uint64_t choose_rows(const Fold *fold, uint64_t pack) {
+    enum { BYTES = 160 };
+    const Call *call = &fold->call;
+    if (fold->kind == REDUCES)
+        return clamped(128 / (pack * fold->input.size), 1, clamped(128 / fold->value_bytes, 1, 8));
+    /* A lane of Intel's GPUs has a quarter of the registers that the others give it. */
+    bool has_few_registers = has_lanes(call) && !is_on_nvidia(call) && !is_on_amd(call);
+    uint64_t row_bytes = (pack + 1) * round_up(widest_of(fold), 4);
+    return clamped((has_few_registers ? BYTES / 4 : BYTES) / row_bytes, 1, BYTES);
+}
+
+static void size_registers(Fold *fold) {
+    Call *call = &fold->call;
+    uint64_t pack = choose_pack(fold);
+    uint64_t rows = choose_rows(fold, pack);
+    if (fold->kind == REDUCES && is_on_nvidia(call) && has_lanes(call) &&
+        call->device->max_group_items >= WIDE_GROUP && widest_of(fold) <= 32)
+        call->group = WIDE_GROUP;
+    set_tile(fold, pack, rows);
+    fold->looks_back = may_look_back(fold, fold->tile);
+    bool is_aligned = align_packs(call, "AG_INPUT_ALIGNMENT", &fold->input, pack);
+    bool compacts = fold->kind == SELECTS || fold->runs.reduces;
+    if (fold->kind != REDUCES)
+        is_aligned &= align_packs(call, "AG_OUTPUT_ALIGNMENT",
+                                  compacts ? &(Operand){.type = fold->term} : &fold->output, pack);
+    fold->whole = is_aligned ? fold->input.count : 0;
+}
+
+/* ---- Tiles whose results line up in local memory -------------------------------------------- */
+
+/* Declares the words in which a pack is read, and returns whether the operand is aligned for them.
+ */
+static bool add_wide(Call *call, const Operand *operand, uint64_t pack, const char *name) {
+    uint64_t bytes = alignment_of_bytes(pack * operand->size);
+    add_typedef(call, unsigned_of(bytes), name);
+    return operand->offset % bytes == 0;
+}
+
+/* Returns false, and adds nothing, if the fold is not of that kind or its tile doesn't fit. */
+static bool size_lines(Fold *fold) {
+    enum { LINE_BYTES = 128, MOST_LINE_BYTES = 160, MOST_FLAGS = 64 };
+    Call *call = &fold->call;
+    const Runs *runs = &fold->runs;
+    bool selects = fold->kind == SELECTS;
+    if (!selects && !runs->reduces)
+        return false;
+    const Operand *moved = runs->keys.name ? &runs->keys : &fold->input;
+    uint64_t widest = larger(moved->size, fold->input.size);
+    uint64_t label = runs->segments.name ? sizeof(uint16_t) : moved->size;
+    uint64_t each = label + (selects ? 0 : larger(fold->part_bytes, fold->input.size));
+    uint64_t pack = 16 / alignment_of_bytes(moved->size | fold->input.size);
+    while (pack > 1 && pack * widest > 16 && pack * each > 48)
+        pack /= 2;
+    uint64_t rows = clamped(LINE_BYTES / (pack * each), 1, MOST_FLAGS / pack);
+    if (each > MOST_LINE_BYTES || !may_look_back(fold, call->group * rows * pack))
+        return false;
+    set_tile(fold, pack, rows);
+    fold->looks_back = true;
+    uint64_t word = add_words(call, moved, selects ? &fold->output : &runs->firsts, "AgMoved");
+    add_typedef(call, unsigned_of(word), "AgWord");
+    align_packs(call, "AG_INPUT_ALIGNMENT", &fold->input, pack);
+    bool is_aligned = add_wide(call, moved, pack, "AgWide");
+    is_aligned &= add_wide(call, &fold->input, pack, "AgInputWide");
+    fold->whole = is_aligned ? fold->input.count : 0;
+    return true;
+}
+
+void fold_choose_sizes(Fold *fold) {
+    Call *call = &fold->call;
+    call->group = has_lanes(call) ? GROUP : clamped(call->device->max_group_items, 1, 16);
+    fold->lines_up = size_lines(fold);
+    if (!fold->lines_up)
+        size_registers(fold);
+    fold->has_board = fold->looks_back || (fold->kind == REDUCES && has_boards(call));
+    fold->least_steps = ag_groups_for(128 * fold->value_bytes, fold->tile * fold->input.size);
+    board_define(call, fold->has_board);
+    define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU || !has_lanes(call));
+    define(call, "AG_COMMUTES", commutes(fold));
+    define(call, "AG_LOOKS_BACK", fold->looks_back);
+}
