@@ -39,6 +39,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
+include(cmake/anygpuKernels.cmake)
 find_package(Threads REQUIRED)
 find_path(ANYGPU_OPENCL_HEADERS CL/cl.h HINTS ENV CONDA_PREFIX PATH_SUFFIXES include)
 if(NOT ANYGPU_OPENCL_HEADERS)

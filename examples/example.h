@@ -2,15 +2,10 @@
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
-#include "base/embedded.h"
-
 #include <anygpu/anygpu.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The example's kernel files, which the build compiles in. */
-extern const EmbeddedFile kernel_files[];
 
 static inline void check(ag_status status) {
     if (status) {

@@ -12,11 +12,14 @@ install(TARGETS ${exported} EXPORT anygpu)
 install(TARGETS anygpu-cuda anygpu-opencl anygpu-probe DESTINATION "${CMAKE_INSTALL_LIBDIR}/anygpu")
 install(DIRECTORY ../include/anygpu TYPE INCLUDE)
 install(FILES ../README.md ../LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/anygpu")
-install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/anygpu")
+install(DIRECTORY ../docs ../examples DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/anygpu" OPTIONAL) # An sdist has no examples.
 
-install(EXPORT anygpu NAMESPACE anygpu:: FILE anygpuConfig.cmake DESTINATION "${package_folder}")
+install(EXPORT anygpu NAMESPACE anygpu:: FILE anygpuTargets.cmake DESTINATION "${package_folder}")
+file(RELATIVE_PATH package_to_docs "${CMAKE_INSTALL_FULL_LIBDIR}/cmake/anygpu" "${CMAKE_INSTALL_FULL_DATADIR}/doc/anygpu")
+configure_file(anygpuConfig.cmake.in anygpuConfig.cmake @ONLY)
 write_basic_package_version_file(anygpuConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/anygpuConfigVersion.cmake" DESTINATION "${package_folder}")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/anygpuConfig.cmake" "${CMAKE_CURRENT_BINARY_DIR}/anygpuConfigVersion.cmake"
+              ../cmake/anygpuKernels.cmake ../cmake/anygpuWriteSource.cmake DESTINATION "${package_folder}")
 
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set(libraries_of_anygpu "-L\${libdir} -lanygpu")

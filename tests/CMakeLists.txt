@@ -108,7 +108,8 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
 endif()
 
 # tests/embedding builds these against an installed tree. Here they are only compiled.
-add_library(embedding_sources OBJECT embedding/backends.c embedding/plugin.c)
+add_library(embedding_sources OBJECT embedding/backends.c embedding/plugin.c embedding/headers/app.cpp)
+set_target_properties(embedding_sources PROPERTIES CXX_STANDARD 17)
 target_link_libraries(embedding_sources PRIVATE anygpu)
 
 # scripts/fuzz links these with libFuzzer. Otherwise they are only compiled.

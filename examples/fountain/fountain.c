@@ -1,6 +1,7 @@
 /* Bouncing balls whose state, scalars and arrays, is one host struct that a mirror carries to the
  * device and back. More balls join in each second. */
 #include "example.h"
+#include "kernel_files.h"
 #include "state.h"
 
 enum { SECONDS = 4, STEPS_PER_SECOND = 128 };
@@ -33,12 +34,7 @@ int main(int argc, char **argv) {
     ag_context gpu = open_device();
     ag_program program;
     ag_kernel advance;
-    check(ag_program_build(
-        gpu,
-        AG_PROGRAM(.path = "fountain.cu", .source = embedded_find(kernel_files, "fountain.cu"),
-                   AG_HEADERS({"state.h", embedded_find(kernel_files, "state.h")}),
-                   AG_TYPES(State)),
-        &program));
+    check(ag_program_build(gpu, AG_PROGRAM(AG_FILES(kernel_files), AG_TYPES(State)), &program));
     check(ag_kernel_get(program, "advance", &advance));
 
     State state = {.time_step = 1.0F / STEPS_PER_SECOND, .gravity = 10};

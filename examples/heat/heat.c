@@ -4,6 +4,7 @@
  *     ANYGPU_DEVICE=local-rank mpirun -np 4 heat [SIZE [STEPS]]
  */
 #include "example.h"
+#include "kernel_files.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -47,10 +48,7 @@ static void simulate(ag_context gpu, Band *band, float *cells, uint32_t steps) {
     ag_program program;
     ag_kernel diffuse;
     /* With nothing fused, every device gives the same bits. */
-    check(ag_program_build(gpu,
-                           AG_PROGRAM(.path = "heat.cl",
-                                      .source = embedded_find(kernel_files, "heat.cl"),
-                                      .math = AG_MATH_STRICT),
+    check(ag_program_build(gpu, AG_PROGRAM(AG_FILES(kernel_files), .math = AG_MATH_STRICT),
                            &program));
     check(ag_kernel_get(program, "diffuse", &diffuse));
     check(ag_buffer_create(gpu, AG_F32, (band->rows + 2) * width, NULL, &band->now));

@@ -1,7 +1,8 @@
 /* Traces rays with a kernel in CUDA C++, whose classes have methods, and writes a PNG file. */
 #include "example.h"
-#include "raytrace/png.h"
+#include "kernel_files.h"
 #include "table.h"
+#include "write_png.h"
 
 static const char usage[] = "[FILE.png [SIDE]]";
 
@@ -9,11 +10,9 @@ static void render(ag_context gpu, uint32_t side, uint8_t *rgba) {
     char count[32];
     snprintf(count, sizeof count, "MARBLES=%d", MARBLES);
     ag_program program;
-    check(ag_program_build(gpu,
-                           AG_PROGRAM(.path = "marbles.cu",
-                                      .source = embedded_find(kernel_files, "marbles.cu"),
-                                      AG_DEFINES(count), AG_TYPES(Marble, Vector)),
-                           &program));
+    check(ag_program_build(
+        gpu, AG_PROGRAM(AG_FILES(kernel_files), AG_DEFINES(count), AG_TYPES(Marble, Vector)),
+        &program));
 
     Marble scene[MARBLES];
     for (int i = 0; i < MARBLES; i++)

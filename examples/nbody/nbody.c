@@ -1,6 +1,7 @@
 /* A collapsing star cluster, as an array of structs. It reports how well energy is conserved. */
 #include "bodies.h"
 #include "example.h"
+#include "kernel_files.h"
 
 #include <math.h>
 
@@ -64,11 +65,9 @@ static double simulate(ag_context gpu, Body *host, Physics physics, uint32_t ste
     ag_kernel kick;
     ag_kernel drift;
     check(ag_buffer_create(gpu, AG_TYPE(Body), physics.count, host, &bodies));
-    check(ag_program_build(gpu,
-                           AG_PROGRAM(.path = "nbody.cl",
-                                      .source = embedded_find(kernel_files, "nbody.cl"),
-                                      AG_TYPES(Body, Physics), AG_DEFINES(DEFINE(TILE))),
-                           &program));
+    check(ag_program_build(
+        gpu, AG_PROGRAM(AG_FILES(kernel_files), AG_TYPES(Body, Physics), AG_DEFINES(DEFINE(TILE))),
+        &program));
     check(ag_kernel_get(program, "kick", &kick));
     check(ag_kernel_get(program, "drift", &drift));
 

@@ -1,5 +1,6 @@
 /* Doubles arrays of different lengths in place, through an array of {length, pointer}. */
 #include "example.h"
+#include "kernel_files.h"
 #include "row.h"
 
 enum { ROWS = 4, LONGEST = 2 * ROWS - 1 };
@@ -22,11 +23,7 @@ int main(void) {
     ag_program program;
     ag_kernel twice;
     check(ag_buffer_create(gpu, AG_TYPE(Row), ROWS, rows, &table));
-    check(ag_program_build(
-        gpu,
-        AG_PROGRAM(.path = "ragged.cl", .source = embedded_find(kernel_files, "ragged.cl"),
-                   AG_HEADERS({"row.h", embedded_find(kernel_files, "row.h")}), AG_TYPES(Row)),
-        &program));
+    check(ag_program_build(gpu, AG_PROGRAM(AG_FILES(kernel_files), AG_TYPES(Row)), &program));
     check(ag_kernel_get(program, "twice", &twice));
     check(AG_LAUNCH(twice, ag_groups(ROWS, 32), table));
 

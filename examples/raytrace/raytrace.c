@@ -1,7 +1,8 @@
 /* Renders a scene of nested structs to a PNG file. */
 #include "example.h"
-#include "png.h"
+#include "kernel_files.h"
 #include "scene.h"
+#include "write_png.h"
 
 #include <math.h>
 
@@ -31,10 +32,7 @@ static double render(ag_context gpu, uint32_t width, uint32_t height, uint8_t *r
     ag_kernel kernel;
     check(ag_buffer_create(gpu, AG_VECTOR(AG_U8, 4), (uint64_t)width * height, NULL, &pixels));
     check(ag_buffer_create(gpu, AG_TYPE(Sphere), SPHERES, scene, &spheres));
-    check(ag_program_build(gpu,
-                           AG_PROGRAM(.path = "raytrace.cl",
-                                      .source = embedded_find(kernel_files, "raytrace.cl"),
-                                      AG_TYPES(Sphere, View)),
+    check(ag_program_build(gpu, AG_PROGRAM(AG_FILES(kernel_files), AG_TYPES(Sphere, View)),
                            &program));
     check(ag_kernel_get(program, "render", &kernel));
 

@@ -1,7 +1,8 @@
 /* Filters a picture through images and a sampler, and writes a PNG file. */
 #include "chart.h"
 #include "example.h"
-#include "raytrace/png.h"
+#include "kernel_files.h"
+#include "write_png.h"
 
 static const char usage[] = "[FILE.png [HEIGHT]]";
 
@@ -9,9 +10,7 @@ static void filter(ag_context gpu, ag_size size, uint8_t *rgba) {
     ag_program program;
     ag_kernel sharpen;
     ag_kernel swirl;
-    check(ag_program_build(
-        gpu, AG_PROGRAM(.path = "swirl.cl", .source = embedded_find(kernel_files, "swirl.cl")),
-        &program));
+    check(ag_program_build(gpu, AG_PROGRAM(AG_FILES(kernel_files)), &program));
     check(ag_kernel_get(program, "sharpen", &sharpen));
     check(ag_kernel_get(program, "swirl", &swirl));
 

@@ -375,6 +375,12 @@ public:
     static Source text(std::string text, std::string name = "") {
         return {std::move(name), std::move(text), true};
     }
+    /* As CMake's anygpu_embed_kernels gives them: the source, and then its headers. */
+    static Source files(const ag_header *table) {
+        Source source = text(table->text, table->name);
+        source.headers_ = table;
+        return source;
+    }
 
     template <class... Structs> Source &types() {
         (types_.push_back(type_of<Structs>()), ...);
@@ -431,6 +437,7 @@ private:
         desc.types = listed.data();
         desc.defines = defines.data();
         desc.includes = includes.data();
+        desc.headers = headers_;
         desc.instances = instances.data();
         user(desc);
     }
@@ -445,6 +452,7 @@ private:
 
     std::string path_, text_;
     bool has_text_;
+    const ag_header *headers_ = nullptr;
     ag_math math_ = AG_MATH_DEFAULT;
     std::vector<ag_type> types_;
     std::vector<std::string> defines_, includes_, instances_;

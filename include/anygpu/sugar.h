@@ -148,6 +148,8 @@ static inline ag_arg ag_arg_sampler(ag_sampler sampler) {
 #define AG_INSTANCES(...) .instances = ((const char *const[]){__VA_ARGS__, NULL})
 #define AG_HEADERS(...) .headers = ((const ag_header[]){__VA_ARGS__, {NULL, NULL}})
 #define AG_OPTIONS(...) .options = ((const ag_option[]){__VA_ARGS__, {NULL, NULL}})
+/* A table of files whose first is the source, as from CMake's anygpu_embed_kernels. Since 1.1. */
+#define AG_FILES(table) .path = (table)[0].name, .source = (table)[0].text, .headers = (table)
 #define AG_LISTED_TYPE_(unused, T) AG_TYPE(T),
 
 /* The fields that a mirror's push or pull leaves out: AG_EXCEPT("mass", "step"). */

@@ -23,6 +23,8 @@ static void build_all(const char *target) {
                         AG_TYPES(Body, Physics, Sphere, View));
         if (!strstr(desc.path, "/nbody/") && !strstr(desc.path, "/raytrace/"))
             desc.types = NULL;
+        const char *const instances[] = {"sample<float>", NULL};
+        desc.instances = strstr(desc.path, "/shipped/") ? instances : NULL;
         ag_status status = ag_program_build(gpu, &desc, &program);
         if (status && lacks_images && strstr(ag_error_message(), "has no images"))
             continue;

@@ -1,0 +1,5 @@
+#pragma once
+
+int inner(void) {
+    return 10;
+}
