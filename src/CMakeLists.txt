@@ -17,7 +17,7 @@ sources_of(lang_sources lang)
 add_library(anygpu_lang OBJECT ${type_sources} ${lang_sources})
 target_link_libraries(anygpu_lang PUBLIC anygpu_base)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/kernels" "${PROJECT_SOURCE_DIR}/kernels/*")
-list(FILTER kernels EXCLUDE REGEX "^(algorithms|bench|doctor)/")
+list(FILTER kernels EXCLUDE REGEX "^(algorithms|arrays|bench|doctor)/")
 anygpu_embed(anygpu_lang embedded_kernels "${PROJECT_SOURCE_DIR}/kernels" ${kernels})
 
 sources_of(core_sources core)

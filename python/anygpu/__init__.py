@@ -1,8 +1,10 @@
 """GPU kernels in OpenCL C or CUDA C, on CUDA or OpenCL, with NumPy records as structs."""
 
+from . import _reductions, _selection  # noqa: F401  They enter their functions in the table of Array's.
 from ._algorithms import map, partition, reduce, scan, select, sort, unique
 from ._arguments import Local
 from ._array import Array
+from ._bundles import build_bundle
 from ._context import Context
 from ._device import Device, devices
 from ._errors import (
@@ -17,10 +19,12 @@ from ._errors import (
     NoDeviceError,
     OutOfMemoryError,
     RangeError,
+    SpeedWarning,
     UnknownNameError,
     UnsupportedError,
     UsageWarning,
 )
+from ._graph import Graph
 from ._image import Image, Sampler
 from ._indices import argsort, fill_normal, fill_uniform, gather, histogram, scatter, search
 from ._mirror import Mirror
@@ -42,6 +46,7 @@ __all__ = [
     "Error",
     "Event",
     "FileError",
+    "Graph",
     "Image",
     "InvalidError",
     "Kernel",
@@ -54,10 +59,12 @@ __all__ = [
     "Queue",
     "RangeError",
     "Sampler",
+    "SpeedWarning",
     "UnknownNameError",
     "UnsupportedError",
     "UsageWarning",
     "argsort",
+    "build_bundle",
     "declaration",
     "devices",
     "fill_normal",

@@ -1,7 +1,8 @@
 """Maps, reductions, scans, selections and sorts, with snippets of OpenCL C.
 
 Further keywords are the variables that snippets see: arrays, numbers and records. A Python int is a
-long there and a float a double. `types` gives record dtypes the names that snippets use."""
+long there and a float a double, unless the snippets only compile with the arrays' types.
+ `types` gives record dtypes the names that snippets use."""
 
 from __future__ import annotations
 
@@ -10,15 +11,23 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _native
+from . import _core, _native
 from ._array import Array
-from ._errors import ArgumentError
+from ._creation import deliver
+from ._dialect import takes_weak_numbers
+from ._errors import ArgumentError, InvalidError
 from ._folds import Fold, Operator
-from ._indices import unsigned
-from ._native import encode, lib
+from ._native import encode, lib, unsigned
 from ._program import Types
 from ._queue import Queue
-from ._snippets import Snippets, require_array
+from ._rows import Rows
+from ._runs import reduce_runs
+from ._snippets import Snippets, mentions, require_array
+from ._stand_ins import call_with_stand_ins, takes_views
+from ._strides import read_axes
+from ._types import path_in_c
+
+_MOST_MAP_PLANS = 1024
 
 
 def map(
@@ -31,17 +40,74 @@ def map(
     **variables: Any,
 ) -> None:
     """Runs the code for each flat index `i` of the first array: map("y[i] += a * x[i]", y=y, x=x, a=2)."""
-    first = next((name for name, value in variables.items() if isinstance(value, Array)), None)
-    if first is None:
+    for first in variables.values():
+        if isinstance(first, Array):
+            break
+    else:
         raise ArgumentError(
             "map needs an anygpu.Array among its variables; Context.array makes one"
         )
+    plans = first.context._maps
+    key = (
+        code,
+        preamble,
+        *variables,
+        *[getattr(value, "_dtype", type(value)) for value in variables.values()],
+    )
+    if (
+        types is None
+        and key in plans
+        and _core.repeat_map(plans[key], variables, first.context._queue_id_of(queue))
+    ):
+        return
+    options = {"queue": queue, "preamble": preamble, "types": types} | variables
+    plan = call_with_stand_ins(_map, [code], options, variables.values())
+    if plan and types is None and len(plans) < _MOST_MAP_PLANS:
+        plans[key] = plan
+
+
+@takes_weak_numbers
+def _map(
+    code: str,
+    /,
+    *,
+    queue: Queue | None,
+    preamble: str | None,
+    types: Types | None,
+    **variables: Any,
+) -> Any:
+    """Gives the plan with which the extension can run it again, unless it has to warn again."""
+    first = next(name for name, value in variables.items() if isinstance(value, Array))
     snippets = Snippets(variables[first], queue, preamble, types, variables)
     snippets.warn_of_unused({"code": code}, but=first)
-    prepared = snippets.prepare("code", code)
-    lib.ag_map(_native.descriptor(_native.MapDesc, code=prepared, **snippets.members()))
+    prepared, members = snippets.prepare("code", code), snippets.members()
+    lib.ag_map(_native.descriptor(_native.MapDesc, code=prepared, **members))
+    named = members["with"][:-1]
+    plan = (
+        prepared,
+        members["preamble"],
+        tuple(each.name for each in named),
+        tuple(each.type for each in named),
+    )
+    return None if snippets.has_warned else plan
 
 
+def _reduce_along(
+    array: Array, op: Operator | None, axis: Any, out: Array | None, **options: Any
+) -> Any:
+    if options["queue"] is not None or mentions("i", options["map"]):
+        raise InvalidError(
+            "a reduction along an axis runs on the default queue, and its `map` has no `i`"
+        )
+    rows, is_index = Rows(array, axis), op in ("argmin", "argmax")
+    if out is not None and options["dtype"] is None and not is_index:
+        options["dtype"] = out.dtype
+    result = reduce_runs(rows.flat, op, segments=rows.starts(), **options).reshape(rows.shape)
+    return deliver(result % rows.length if is_index and rows.length else result, out)
+
+
+@takes_weak_numbers
+@takes_views
 def reduce(
     array: Array,
     op: Operator | None = None,
@@ -61,15 +127,30 @@ def reduce(
     """Joins all elements with `op`, by default a sum, or with `combine` of the terms `a` and `b`.
 
     `map` makes a term from the element `x` at index `i`. Terms have `dtype`, or else one that holds
-    them. The call waits and gives a NumPy scalar, unless it has an array `out` to write."""
-    snippets = Snippets(
-        require_array("the input", array, is_flat=False), queue, preamble, types, variables
-    )
+    them. The call waits and gives a NumPy scalar, unless it has an array `out` to write.
+    An `axis` is NumPy's, unless a snippet has a variable of that name."""
+    require_array("the input", array, is_flat=False)
+    if "axis" in variables and not mentions("axis", map, combine, preamble):
+        axis = variables.pop("axis")
+        if len(read_axes(axis, array.ndim)) < array.ndim:
+            how = {
+                "combine": combine,
+                "map": map,
+                "initial": initial,
+                "dtype": dtype,
+                "queue": queue,
+            }
+            return _reduce_along(
+                array, op, axis, out, preamble=preamble, types=types, **how, **variables
+            )
+    snippets = Snippets(array, queue, preamble, types, variables)
     fold = Fold(lib.ag_reduce, array, snippets, op, combine, map, initial, {"commutes": commutes})
     result = fold.run(dtype, out)
     return result.get(queue=queue)[0] if out is None else out
 
 
+@takes_weak_numbers
+@takes_views
 def scan(
     array: Array,
     op: Operator | None = None,
@@ -113,6 +194,8 @@ def _choose(
     return out, int(count.get(queue=snippets.queue)[0])
 
 
+@takes_weak_numbers
+@takes_views
 def select(
     array: Array,
     where: str,
@@ -129,6 +212,8 @@ def select(
     return out._part(slice(chosen))
 
 
+@takes_weak_numbers
+@takes_views
 def partition(
     array: Array,
     where: str,
@@ -145,6 +230,8 @@ def partition(
     return out._part(slice(chosen)), out._part(slice(chosen, None))
 
 
+@takes_weak_numbers
+@takes_views
 def unique(
     array: Array,
     /,
@@ -184,6 +271,7 @@ def sort(
     key_bits: int = 0,
     queue: Queue | None = None,
 ) -> tuple[Array, Array]: ...
+@takes_views
 def sort(
     keys: Array,
     values: Array | None = None,
@@ -210,7 +298,7 @@ def sort(
     lib.ag_sort(
         _native.descriptor(
             _native.SortDesc,
-            field=encode(field),
+            field=encode(path_in_c(keys.dtype, field)),
             descending=descending,
             key_bits=unsigned("key_bits", key_bits, 32),
             queue=keys.context._queue_id_of(queue),

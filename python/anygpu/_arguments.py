@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _aliasing, _layout, _native, _packing, _pointers, _types
-from ._array import Array, to_host_layout
+from . import _aliasing, _exchange, _layout, _native, _packing, _pointers, _spellings, _types
+from ._array import Array
 from ._device import OpenDevice
 from ._errors import ArgumentError, InvalidError, warn
 from ._image import Image, Region, Sampler, stand_in
+from ._memory import to_host_layout
 from ._mirror import Mirror
 from ._native import Arg
 from ._queue import Queue
 from ._repacked import Repacked
+from ._stand_ins import StandIn, note_copy
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,15 @@ def _arrays_in(value: object) -> Iterator[Array]:
             yield from _arrays_in(item)
 
 
+def _as_vectors(structs: Array, param: Any) -> Array:
+    """The view lives as long as the structs do. CUDA C's 3-vectors have no type but their numbers'."""
+    if param.size == _types.size_of(param.type):
+        return structs._as_type(param.type)
+    numbers = structs.reshape(-1).view(_types.scalar_dtype(param.type))
+    view: Array = structs._views.setdefault(param.type, numbers)
+    return view
+
+
 def _warn_of_overlap(first: str, second: str, reason: str) -> None:
     warn(
         f"{first} overlaps {second.partition(': ')[2]}, but {reason}: all writes are kept, yet the kernel can't see through one what it wrote through the other"
@@ -107,6 +118,8 @@ class Launch:
         self._hosts: dict[object, _HostArray] = {}
         self._tensors: dict[int, Array] = {}
         self._repacked: dict[object, Repacked] = {}
+        self._stand_ins: dict[object, StandIn] = {}
+        self._is_recorded = queue is not None and queue._records
         self._painted: list[tuple[Image, NDArray[Any] | Array]] = []  # stand-ins that are written
         self._in_place: list[tuple[object, bool, str]] = []  # value, whether it is written, where
 
@@ -126,9 +139,9 @@ class Launch:
                 _warn_of_overlap(a.where, b.where, "each NumPy array gets its own copy")
                 a.return_only_changes()
                 b.return_only_changes()
-        repacked = list(dict.fromkeys(self._repacked.values()))
-        for packed in repacked:
-            others = [(o.records, o.is_written, o.where) for o in repacked if o is not packed]
+        copies = self._device_copies()
+        for packed in copies:
+            others = [(o.records, o.is_written, o.where) for o in copies if o is not packed]
             others += [
                 (array, is_written, where)
                 for value, is_written, where in self._in_place
@@ -139,16 +152,22 @@ class Launch:
                     _warn_of_overlap(packed.where, where, "it is repacked into a copy")
                     packed.return_only_changes()
 
+    def _device_copies(self) -> list[Repacked | StandIn]:
+        """In the order in which they go back, since a stand-in may be repacked in turn."""
+        return [*dict.fromkeys(self._repacked.values()), *self._stand_ins.values()]
+
     def finish(self) -> None:
-        for packed in dict.fromkeys(self._repacked.values()):
+        for packed in self._device_copies():
             packed.finish()
         for image, values in self._painted:
             if isinstance(values, Array):
                 image.to_array(values, queue=self._queue)
             else:
                 np.copyto(values, image.get(queue=self._queue))
-        if self._tensors:  # The producer's stream knows nothing of this launch.
-            (self._queue or self._context.queue).wait()
+        if (
+            self._tensors and not self._is_recorded
+        ):  # The producer's stream knows nothing of this launch.
+            self._context._queue_of(self._queue).wait()
         lost = [
             copy for copy in dict.fromkeys(self._hosts.values()) if not copy.finish(self._queue)
         ]
@@ -156,6 +175,7 @@ class Launch:
             warn(f"{copy.where} is read-only, so what the kernel wrote to it is lost")
 
     def convert(self, value: Any, param: Any, where: str) -> Any:
+        value = _spellings.from_ctypes(value)
         if value is None:
             return Arg(_native.ARG_NULL)
         if isinstance(value, Local):
@@ -193,7 +213,7 @@ class Launch:
         image = stand_in(self._context, values, param, where, self._queue)
         self._kept.append(image)
         if param.image_uses & _native.IMAGE_IS_WRITTEN:
-            if isinstance(values, np.ndarray) and not values.flags.writeable:
+            if not values.flags.writeable:
                 raise ArgumentError(f"{where} is written, and got a read-only array")
             self._painted.append((image, values))
         return image._as_arg()
@@ -209,12 +229,17 @@ class Launch:
 
     def _on_device(self, value: Any, param: Any, where: str) -> Array:
         if isinstance(value, np.ndarray):
+            if self._is_recorded:
+                raise ArgumentError(
+                    f"{where} got a NumPy array, which a graph can't copy back; pass an anygpu.Array"
+                )
             array = self._host_copy(value, not param.is_const, where)
         elif isinstance(value, Array):
             array = value
-        elif hasattr(value, "__dlpack__"):
+        elif _exchange.is_tensor(value):
             if id(value) not in self._tensors:
-                self._tensors[id(value)] = Array._adopt(self._context, value, self._queue)
+                queue = None if self._is_recorded else self._queue
+                self._tensors[id(value)] = Array._adopt(self._context, value, queue)
             array = self._tensors[id(value)]
         else:
             raise ArgumentError(
@@ -223,7 +248,22 @@ class Launch:
         if param.kind == _native.PARAM_BUFFER:
             shape = value.shape if isinstance(value, np.ndarray) else array.shape
             _pointers.check_rows(shape, array.dtype, param.type, where)
-        return array
+        return array if array._id else self._stand_in(array, not param.is_const, where)
+
+    def _stand_in(self, view: Array, is_written: bool, where: str) -> Array:
+        if not is_written and view._could_be_whole(view._layout, view.dtype):
+            self._in_place.append((view, False, where))
+            return view._packed()
+        key = view._memory, view._layout, view.dtype, is_written
+        if key not in self._stand_ins:
+            cure = (
+                "make the pointer const"
+                if view.flags.c_contiguous and view._is_read_only
+                else "keep a copy() of the view, or pass the whole array"
+            )
+            note_copy(view, where, cure)
+            self._stand_ins[key] = StandIn(view, is_written, where, self._queue)
+        return self._stand_ins[key].array
 
     def _host_copy(self, host: NDArray[Any], is_written: bool, where: str) -> Array:
         keys = [id(host), _aliasing.view_key(host)] if is_written else [id(host)]
@@ -235,16 +275,28 @@ class Launch:
         return copy.array
 
     def _in_kernels_layout(self, array: Array, param: Any, where: str) -> Array:
-        is_written = not param.is_const
+        self._kept.append(array)
+        is_written, is_pointer = not param.is_const, param.kind == _native.PARAM_BUFFER
+        if array.dtype.names and is_pointer and _types.is_struct(param.type):
+            return self._as_structs(array, param.type, is_written, where)
+        vector = _spellings.vector_as_struct(param.type, param.size) if is_pointer else 0
+        if vector and "x" in (array.dtype.names or ()):
+            numbers = _as_vectors(self._as_structs(array, vector, is_written, where), param)
+            if array._view_type == vector:
+                array._remember_view(param.type, numbers._id)
+            return numbers
+        self._in_place.append((array, is_written, where))
         if (
-            not array.dtype.names
-            or param.kind != _native.PARAM_BUFFER
-            or not _types.is_struct(param.type)
+            is_pointer
+            and array.dtype.kind == "c"
+            and _spellings.complex_dtype(param.type) == array.dtype
         ):
-            self._in_place.append((array, is_written, where))
-            return array
-        plan = _layout.repacking(array._type, param.type, where)
-        has_pointers = _pointers.has_pointers(param.type)
+            return array._as_type(param.type)
+        return array
+
+    def _as_structs(self, array: Array, type: int, is_written: bool, where: str) -> Array:
+        plan = _layout.repacking(array._type, type, where)
+        has_pointers = _pointers.has_pointers(type)
         # A kernel may overwrite padding, where spare fields would lie. But records with pointers
         # may lead to each other, and a copy's would lead to the originals.
         is_safe = has_pointers or not plan.has_spare_fields
@@ -253,12 +305,12 @@ class Launch:
             _pointers.check_addresses(array, structs, where, self._queue)
             return structs
         self._in_place.append((array, is_written, where))
-        structs = array._as_type(param.type)
+        structs = array._as_type(type)
         if has_pointers:
             _pointers.check_addresses(array, structs, where, self._queue)
             array._memory.note_short_cut(array)
         if is_safe:
-            array._remember_view(param.type, structs._id)
+            array._remember_view(type, structs._id)
         return structs
 
     def _repacked_copy(
@@ -267,6 +319,12 @@ class Launch:
         keys: list[object] = [(id(array), plan)]
         keys += [(array._memory, array._start, array.nbytes, plan)] if is_written else []
         known = next((self._repacked[key] for key in keys if key in self._repacked), None)
+        if not known:
+            note_copy(
+                array,
+                where,
+                f"make it with the kernel's layout, as program.dtype gives that of a struct: {_types.dtype_of(plan.struct)}",
+            )
         copy = known or Repacked(array, plan, where, self._queue)
         copy.is_written |= is_written
         for key in keys:

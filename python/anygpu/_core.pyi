@@ -10,9 +10,12 @@ class BufferHandle:
     _id: int
     _is_records: bool
     _short_row: int
+    _view_type: int
     def _remember_view(self, type: int, id: int, /) -> None: ...
 
 class Launcher:
+    _has_packers: bool
+    _default_queue: int
     def __call__(
         self,
         *arguments: Any,
@@ -26,6 +29,29 @@ class Launcher:
     def _attach(self, id: int, /) -> int: ...
     def _launch_at(self, args: int, count: int, options: dict[str, Any], /) -> None: ...
 
+class LoopHandle:
+    _context: int
+    _default_queue: int
+    _flat: int
+    _strided: int
+    _group: int
+    _rows: int
+    _result_type: int
+    _gives_reals: bool
+    def _run(self, is_strided: bool, count: int, queue: int, *arguments: Any) -> None: ...
+    # Gives the result, which is `out` or a new array, or None for what it leaves to the caller.
+    def _apply(self, out: Any, *operands: Any) -> Any: ...
+
+# Holds back the second queue for the first one's present work, and gives a status.
+def order_queues(first: int, second: int, /) -> int: ...
+
+# Runs a map as it ran before, with other values. False for what it leaves to the caller.
+def repeat_map(
+    plan: tuple[bytes | None, bytes | None, tuple[bytes, ...], tuple[int, ...]],
+    variables: dict[str, Any],
+    queue: int,
+    /,
+) -> bool: ...
 def export_tensor(
     owner: object,
     address: int,
@@ -33,12 +59,13 @@ def export_tensor(
     kind: int,
     bits: int,
     shape: tuple[int, ...],
+    strides: tuple[int, ...],
     is_versioned: bool,
     flags: int,
     /,
 ) -> object: ...
 
-# Gives what keeps the tensor alive, its address, (kind, bits, lanes), its shape and its strides.
+# Gives what keeps the tensor alive, its address, (kind, bits, lanes), its shape, strides and flags.
 def import_tensor(
     capsule: object, /
-) -> tuple[object, int, tuple[int, int, int], tuple[int, ...], tuple[int, ...] | None]: ...
+) -> tuple[object, int, tuple[int, int, int], tuple[int, ...], tuple[int, ...] | None, int]: ...

@@ -72,6 +72,12 @@ class UsageWarning(UserWarning):
     __module__ = "anygpu"
 
 
+class SpeedWarning(UserWarning):
+    """A call gives the right result, but much more slowly than it could."""
+
+    __module__ = "anygpu"
+
+
 def warn(message: str, category: type[Warning] = UsageWarning) -> None:
     """Points at the first caller outside the package."""
     frame, level = inspect.currentframe(), 1

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native, _types
-from ._array import Array, ShapeLike, read_shape, to_host_layout
+from ._array import Array
 from ._device import OpenDevice
 from ._errors import ArgumentError, InvalidError, choose
-from ._native import Arg, lib, word
+from ._memory import to_host_layout
+from ._native import Arg, Destroyer, lib, word
 from ._queue import Queue
+from ._strides import ShapeLike, read_shape
 
 Kind: TypeAlias = Literal["1d", "2d", "3d", "1d-array", "2d-array", "1d-buffer"]
 Access: TypeAlias = Literal["read-write", "read", "write"]
@@ -66,6 +68,10 @@ class Region:
         self.dtype: np.dtype[Any] = image.dtype
         self.shape: tuple[int, ...] = (*map(len, spans), *image._channels)
 
+    def __repr__(self) -> str:
+        spans = ", ".join(f"{span.start}:{span.stop}" for span in self._spans)
+        return f"{self._image!r}[{spans}]"
+
     @property
     def _image(self) -> Any:
         return self._owner or self
@@ -79,8 +85,8 @@ class Region:
         return int(self._image.context._queue_id_of(queue))
 
     def _copy_host(self, copy: Any, host: NDArray[Any], queue: Queue | None) -> None:
-        copy(self._queue_id(queue), self._image._id, self._as_region(), host.ctypes.data, _PACKED)
-        lib.ag_queue_wait(self._queue_id(queue))
+        arguments = self._image._id, self._as_region(), host.ctypes.data, _PACKED
+        self._image.context._queue_of(queue)._copy_host(copy, arguments, host, wait=True)
 
     def _check_alike(self, other: Array | Region) -> None:
         if (other.shape, other.dtype) != (self.shape, self.dtype):
@@ -103,7 +109,8 @@ class Region:
         self._check_alike(values)
         to = self._queue_id(queue), self._image._id, self._as_region()
         if isinstance(values, Array):
-            lib.ag_queue_copy_to_image(*to, values._id, _PACKED)
+            whole = values._packed(queue)
+            lib.ag_queue_copy_to_image(*to, whole._id, _PACKED)
         else:
             lib.ag_queue_copy_image(*to, values._image._id, values._as_region())
 
@@ -118,6 +125,9 @@ class Region:
         """Copies the pixels to a new Array, or to `out`."""
         out = Array._create(self._image.context, self.shape, self.dtype) if out is None else out
         self._check_alike(out)
+        if not out._id:
+            out.set(self.to_array(queue=queue), queue=queue)
+            return out
         lib.ag_queue_copy_from_image(
             self._queue_id(queue), out._id, _PACKED, self._image._id, self._as_region()
         )
@@ -148,7 +158,7 @@ class Region:
 class Image(Region):
     """Pixels that kernels read through samplers, from Context.image, empty_image or image_over."""
 
-    _destroy = lib.ag_image_destroy
+    _destroy = Destroyer(lib.ag_image_destroy)
     _id = 0
 
     def __init__(
@@ -178,6 +188,10 @@ class Image(Region):
             )
         if over is None and kind == "1d-buffer":
             over = Array._create(context, lengths, self.dtype)
+        if over is not None:
+            if access != "read":
+                over._require_writable()
+            over = over._in_place("an image over it")
         self._over = over
         lanes = math.prod(self._channels)
         desc = _native.descriptor(
@@ -207,6 +221,7 @@ class Image(Region):
         return Arg(_native.ARG_IMAGE, 0, None, self._id)
 
     def _object(self, number: int) -> ImageObject:
+        self.context._note_sharing()
         result = ImageObject(number)
         result.image = self
         return result

@@ -9,17 +9,21 @@ import numpy as np
 
 from . import _native
 from ._array import Array
+from ._dialect import takes_weak_numbers
 from ._errors import InvalidError, RangeError, choose
-from ._native import encode, lib
+from ._native import encode, lib, unsigned
 from ._program import Types
 from ._queue import Queue
 from ._snippets import Snippets, require_array
+from ._stand_ins import takes_views
+from ._types import path_in_c
 
 
 def _call(function: Any, kind: Any, first: Array, queue: Queue | None, **members: Any) -> None:
     function(_native.descriptor(kind, queue=first.context._queue_id_of(queue), **members))
 
 
+@takes_views
 def argsort(
     keys: Array,
     /,
@@ -37,13 +41,14 @@ def argsort(
         keys,
         queue,
         keys=keys._id,
-        field=encode(field),
+        field=encode(path_in_c(keys.dtype, field)),
         descending=descending,
         key_bits=unsigned("key_bits", key_bits, 32),
     )
     return indices
 
 
+@takes_views
 def search(
     sorted: Array,
     wanted: Array,
@@ -65,7 +70,7 @@ def search(
         sorted,
         queue,
         sorted=sorted._id,
-        field=encode(field),
+        field=encode(path_in_c(sorted.dtype, field)),
         wanted=like._id,
         output=out._id,
         descending=descending,
@@ -88,6 +93,7 @@ def _move(function: Any, array: Array, indices: Array, out: Array, queue: Queue 
     return out
 
 
+@takes_views
 def gather(array: Array, indices: Array, /, *, queue: Queue | None = None) -> Array:
     """array[indices]. It waits, to raise if an index is negative or too large."""
     require_array("the input", array)
@@ -97,6 +103,7 @@ def gather(array: Array, indices: Array, /, *, queue: Queue | None = None) -> Ar
     )
 
 
+@takes_views
 def scatter(array: Array, indices: Array, out: Array, /, *, queue: Queue | None = None) -> Array:
     """out[indices] = array. It waits likewise, and the good indices have then been written."""
     given = zip(("the input", "the indices", "out"), (array, indices, out), strict=True)
@@ -105,6 +112,8 @@ def scatter(array: Array, indices: Array, out: Array, /, *, queue: Queue | None 
     return _move(lib.ag_scatter, array, indices, out, queue)
 
 
+@takes_weak_numbers
+@takes_views
 def histogram(
     array: Array,
     bins: int,
@@ -140,13 +149,6 @@ def histogram(
     return out
 
 
-def unsigned(what: str, value: int, bits: int) -> int:
-    """ctypes would wrap it round."""
-    if not 0 <= operator.index(value) < 1 << bits:
-        raise InvalidError(f"{what} is from 0 to below 2**{bits}, not {value}")
-    return int(value)
-
-
 def _fill(out: Array, seed: int, stream: int, queue: Queue | None, **members: Any) -> Array:
     require_array("out", out, is_flat=False)
     sequence = {"seed": unsigned("seed", seed, 64), "stream": unsigned("stream", stream, 64)}
@@ -154,6 +156,7 @@ def _fill(out: Array, seed: int, stream: int, queue: Queue | None, **members: An
     return out
 
 
+@takes_views
 def fill_uniform(
     out: Array,
     low: float = 0,
@@ -170,6 +173,7 @@ def fill_uniform(
     return _fill(out, seed, stream, queue, low=low, high=high)
 
 
+@takes_views
 def fill_normal(
     out: Array,
     mean: float = 0,

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, _types
+from . import _native, _spellings, _types
 from ._errors import ArgumentError, LayoutError, RangeError, warn
 from ._native import lib, output
 from ._types import Field
@@ -53,7 +53,11 @@ class Repacking:
             )
         try:
             self._plan = output(
-                ctypes.POINTER(_native.Repacking), lib.ag_repacking_plan, record, struct, 0
+                ctypes.POINTER(_native.Repacking),
+                lib.ag_repacking_plan,
+                _spellings.respelled(record, struct),
+                struct,
+                0,
             )
         except LayoutError as error:
             raise LayoutError(str(error).replace("the host's type", "the dtype")) from None
@@ -77,23 +81,23 @@ class Repacking:
         lib.ag_repack_back(self._plan, records.size, structs.ctypes.data, records.ctypes.data)
 
 
-_plan = cache(Repacking)
+plan = cache(Repacking)
 
 
 def matches(record: int, struct: int) -> bool:
     try:
-        return bool(_plan(record, struct))
+        return bool(plan(record, struct))
     except LayoutError:
         return False
 
 
 def repacking(record: int, struct: int, where: str) -> Repacking:
     try:
-        plan = _plan(record, struct)
+        found = plan(record, struct)
     except LayoutError as error:
         raise LayoutError(f"{where}: {error}") from None
-    if plan.unfilled:
+    if found.unfilled:
         warn(
-            f"{where} lacks some or all of {_types.name_of(struct)}.{plan.unfilled}, so the kernel gets no value there and what it writes is lost"
+            f"{where} lacks some or all of {_types.name_of(struct)}.{found.unfilled}, so the kernel gets no value there and what it writes is lost"
         )
-    return plan
+    return found

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _aliasing, _layout, _packing, _types
-from ._array import Array, cast_by_name, to_host_layout
+from ._array import Array
 from ._device import OpenDevice
 from ._errors import ArgumentError, InvalidError, UnknownNameError, warn
+from ._image import Region, Sampler
 from ._layout import Bytes, Repacking
+from ._memory import cast_by_name, to_host_layout
 from ._native import FIELD_TO_CONST, lib, word
 from ._types import Field
 
@@ -216,7 +218,7 @@ class Mirror(Mapping[str, Any]):
                 is_const = isinstance(value, np.ndarray) and not value.flags.writeable
                 pointer = _types.type_of(_types.native_dtype(value.dtype), names) + 1
                 field, size = Field(key, 0, pointer, (), FIELD_TO_CONST * is_const), 8
-            elif value is None or isinstance(value, Mapping):
+            elif value is None or isinstance(value, Mapping | Region | Sampler):
                 raise ArgumentError(
                     f"the type of {name}.{key} can't be told from {value!r}; declare the struct in the kernel"
                 )

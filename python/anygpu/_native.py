@@ -1,7 +1,10 @@
 """The C API through ctypes, which lets go of the GIL in every call. A failure raises."""
 
+import atexit
 import ctypes
+import operator
 import os
+import sys
 from collections.abc import Iterable
 from ctypes import (
     POINTER,
@@ -61,7 +64,9 @@ DeviceInfo = _struct("ag_device_info", _SIZED, (c_char_p, "backend name vendor d
                      (c_uint64, "max_image_layers max_image_1d_buffer image_start_bytes image_row_pixels"),
                      (c_bool, "has_fp16 has_host_buffers"), (c_char_p, "architecture"),
                      (c_uint64, "clock_hertz cache_bytes max_constant_bytes"))
-ContextDesc = _struct("ag_context_desc", _SIZED, (c_char_p, "backend device target"), (c_size_t, "copy_threads batch"))
+BundleDesc = _struct("ag_bundle_desc", _SIZED, (c_char_p, "path data"), (c_size_t, "bytes"), (POINTER(Word), "types"))
+ContextDesc = _struct("ag_context_desc", _SIZED, (c_char_p, "backend device target"), (c_size_t, "copy_threads batch"),
+                      (POINTER(BundleDesc), "bundle"))
 Header = _struct("ag_header", (c_char_p, "name text"))
 Option = _struct("ag_option", (c_char_p, "backend text"))
 ProgramDesc = _struct("ag_program_desc", _SIZED, (c_char_p, "path source"), (c_int, "language math"),
@@ -97,6 +102,11 @@ HistogramDesc = _struct("ag_histogram_desc", _SIZED, (Word, "input output"), (c_
 RandomDesc = _struct("ag_random_desc", _SIZED, (Word, "output"), (c_int, "distribution"), (Word, "seed stream"),
                      (c_double, "low high mean deviation"), (Word, "queue"))
 Size = _struct("ag_size", (c_size_t, "dims"), (c_uint64 * 3, "length"))
+BundleRecipe = _struct("ag_bundle_recipe", _SIZED, (POINTER(ProgramDesc), "program"), (POINTER(BundleDesc), "bundle"),
+                       (_Strings, "algorithms targets"), (POINTER(Size), "groups"), (c_bool, "omits_source"), (c_char_p, "out"))
+BundleInfo = _struct("ag_bundle_info", _SIZED, (c_void_p, "data"), (c_size_t, "bytes"), (c_char_p, "version program"),
+                     (c_bool, "has_source"), (c_size_t, "target_count"), (_Strings, "targets"),
+                     (c_size_t, "algorithm_count call_count file_count"), (_Strings, "files"), (c_char_p, "warnings"))
 Region = _struct("ag_region", (c_uint64 * 3, "origin"), (Size, "size"))
 Strides = _struct("ag_strides", (c_uint64, "first row plane"))
 Sampler = _struct("ag_sampler", (c_int, "filter edge"), (c_bool, "is_normalized"))
@@ -104,7 +114,7 @@ ImageDesc = _struct("ag_image_desc", _SIZED, (Word, "pixel"), (Size, "size"), (c
                     (c_int, "access"), (Word, "buffer row"))
 
 # Each function's parameters, a letter each.
-LETTERS = {"w": Word, "p": c_void_p, "r": Region, "s": Strides, "m": Sampler}
+LETTERS = {"w": Word, "p": c_void_p, "d": c_double, "r": Region, "s": Strides, "m": Sampler}
 FALLIBLE = {
     "backend_devices": "ppp", "context_create": "pp", "context_device": "wp", "context_queue": "wp",
     "context_wait": "w", "context_native": "wp", "pool_trim": "ww",
@@ -114,6 +124,10 @@ FALLIBLE = {
     "queue_create": "wp", "queue_adopt": "wpp", "queue_native": "wp", "queue_wait": "w", "queue_await": "ww",
     "queue_read": "wwwwp", "queue_write": "wwwwp", "queue_copy": "wwwwww", "queue_fill": "wwwwp",
     "event_record": "wp", "event_wait": "w", "event_poll": "wp", "event_elapsed": "wwp", "event_native": "wp",
+    "event_wait_for": "wdp", "queue_wait_for": "wdp", "context_wait_for": "wdp", "pinned_alloc": "wwp",
+    "queue_flush": "w", "context_free_bytes": "wpp", "kernel_occupancy": "wwwp", "kernel_best_group": "wwwp",
+    "buffer_create_on_host": "wwwpp", "buffer_at": "wpwwp", "program_load": "wpp", "bundle_build": "pp",
+    "graph_create": "wpp", "graph_count": "wp", "graph_replay": "ww", "graph_seek": "ww",
     "type_define": "pp", "type_declaration": "wwp", "program_build": "wpp", "program_inspect": "wp",
     "program_struct": "wpp", "program_variable": "wpp", "kernel_get": "wpp", "kernel_inspect": "wp",
     "image_create": "wppp", "image_texture": "wmp", "image_surface": "wp", "queue_read_image": "wwrps",
@@ -129,7 +143,8 @@ OTHERS: dict[str, tuple[Any, str]] = {
     "backend_name": (c_char_p, "w"), "type_name": (c_char_p, "w"), "type_size": (c_size_t, "w"),
     "type_alignment": (c_size_t, "w"), "type_lanes": (c_size_t, "w"), "type_scalar": (Word, "w"),
     "type_target": (Word, "w"), "type_struct": (POINTER(Struct), "w"),
-    **{f"{kind}_destroy": (c_int, "w") for kind in ("context", "queue", "event", "buffer", "program", "image")},
+    **{f"{kind}_destroy": (c_int, "w") for kind in ("context", "queue", "event", "buffer", "program", "image", "graph")},
+    "pinned_free": (c_int, "wp"), "bundle_info_free": (None, "p"),
 }
 # fmt: on
 
@@ -156,6 +171,25 @@ for _name, (_result, _parameters) in OTHERS.items():
     _declare(_name, _result, _parameters)
 
 
+class Destroyer:
+    """For a finaliser, as an attribute of its class. Destroying may wait for a kernel, so it is left
+    to the end of the process when Ctrl-C has ended the program."""
+
+    is_skipped = False
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def __call__(self, *handles: int) -> None:
+        if not self.is_skipped:
+            self._function(*handles)
+
+
+@atexit.register
+def _note_interruption() -> None:
+    Destroyer.is_skipped = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+
+
 def output(kind: Any, function: Any, *arguments: Any) -> Any:
     """Calls a function whose last parameter is its result."""
     result = kind()
@@ -167,8 +201,26 @@ def word(function: Any, *arguments: Any) -> int:
     return int(output(Word, function, *arguments).value)
 
 
+def unsigned(what: str, value: int, bits: int) -> int:
+    """ctypes would wrap it round."""
+    if not 0 <= operator.index(value) < 1 << bits:
+        raise InvalidError(f"{what} is from 0 to below 2**{bits}, not {value}")
+    return int(value)
+
+
 def descriptor(kind: Any, **members: Any) -> Any:
     return ctypes.byref(kind(ctypes.sizeof(kind), **members))
+
+
+def pointer(kind: Any, **members: Any) -> Any:
+    """A descriptor within another."""
+    return ctypes.pointer(kind(ctypes.sizeof(kind), **members))
+
+
+def bundle_desc(bundle: str | os.PathLike[str] | bytes) -> Any:
+    if isinstance(bundle, bytes):
+        return pointer(BundleDesc, data=bundle, bytes=len(bundle))
+    return pointer(BundleDesc, path=encode(bundle))
 
 
 def listed(kind: Any, items: Iterable[Any]) -> Any:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _layout, _pointers, _types
-from ._array import Array, to_host_layout
+from . import _layout, _pointers, _spellings, _types
+from ._array import Array
 from ._errors import ArgumentError, warn
+from ._image import Region, Sampler
 from ._layout import Bytes
+from ._memory import to_host_layout
 from ._native import lib
 from ._types import DType, Field
 
@@ -83,6 +85,8 @@ def _pack_numbers(raw: Bytes, field: Field, value: Any, where: str) -> None:
     dtype = _types.scalar_dtype(field.type)
     if isinstance(value, bytes) and dtype.itemsize == 1 and offsets.ndim == 1:
         value = np.frombuffer(value.ljust(offsets.size, b"\0"), dtype)
+    elif lib.ag_type_lanes(field.type) > 1 and (is_record(value) or isinstance(value, Mapping)):
+        value = _spellings.lanes_of(value, field.type, where)
     elif np.iscomplexobj(value) and lib.ag_type_lanes(field.type) == 2:
         value = np.stack([np.real(value), np.imag(value)], axis=-1)
     numbers = convert(value, dtype, where)
@@ -118,6 +122,10 @@ def _pack_struct(raw: Bytes, type: int, value: Any, where: str) -> None:
     if is_record(value) and value.size == 1:
         record = to_host_layout(value)
         _layout.repacking(_types.type_of(record.dtype), type, where).pack(record, raw, where)
+    elif isinstance(value, int | float | complex | np.number) and (
+        dtype := _spellings.complex_dtype(type)
+    ):
+        raw[:] = _layout.raw_bytes(convert(value, dtype, where))
     elif isinstance(value, Mapping):
         for field in check_names(type, value, where):
             pack_field(raw, field, value[field.name], f"{where}.{field.name}")
@@ -130,6 +138,12 @@ def _pack_struct(raw: Bytes, type: int, value: Any, where: str) -> None:
 def pack_field(raw: Bytes, field: Field, value: Any, where: str) -> None:
     target = lib.ag_type_target(field.type)
     size = _types.size_of(field.type)
+    value = _spellings.from_ctypes(value)
+    if isinstance(value, Region | Sampler):
+        raise ArgumentError(
+            f"{where} got {value!r}, which only a parameter of the kernel's own can be. "
+            "In CUDA C++, a cudaTextureObject_t field takes image.texture(sampler), and a cudaSurfaceObject_t image.surface()"
+        )
     if field.width:
         _pack_bits(raw, field, value, where)
     elif not target and not _types.is_struct(field.type):

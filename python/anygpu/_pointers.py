@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _layout, _types
-from ._array import Array, Memory, short_row
+from ._array import Array
 from ._errors import ArgumentError, LayoutError, warn
+from ._memory import Memory, short_row
 from ._native import lib, word
 from ._queue import Queue
 from ._types import DType
@@ -56,7 +57,7 @@ def require_layout(records: Array, target: int, where: str) -> Array:
         raise LayoutError(
             f"{where} points to records of another layout; make them with program.dtype({_types.name_of(target)!r})"
         )
-    return records._as_type(target)
+    return records._in_place(f"the pointer {where}")._as_type(target)
 
 
 def _pointees(

@@ -13,13 +13,21 @@ from typing import Any, Literal, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _layout, _native, _types
+from . import _core, _layout, _lenders, _native, _packers, _types
 from ._arguments import Launch
 from ._array import Array
 from ._device import OpenDevice
-from ._errors import BuildWarning, InvalidError, LayoutError, UnknownNameError, choose, warn
+from ._errors import (
+    ArgumentError,
+    BuildWarning,
+    InvalidError,
+    LayoutError,
+    UnknownNameError,
+    choose,
+    warn,
+)
 from ._mirror import Mirror
-from ._native import decode, encode, lib, listed, output, word
+from ._native import Destroyer, decode, encode, lib, listed, output, unsigned, word
 from ._types import DType
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -66,11 +74,12 @@ def declaration(name: str, dtype: DTypeLike | Mirror, language: Language = "open
 class _ProgramHandle:
     """Apart from Program, so that a program's kernels can hold it with no cycle."""
 
-    _destroy = lib.ag_program_destroy
+    _destroy = Destroyer(lib.ag_program_destroy)
 
     def __init__(self, context: OpenDevice, id: int) -> None:
         self.context = context
         self.id = id
+        self.has_variables = False
 
     def __del__(self) -> None:
         self._destroy(self.id)
@@ -90,7 +99,12 @@ class Kernel(_core.Launcher):
         _native.check(self._attach(id))
         info = output(ctypes.POINTER(_native.KernelInfo), lib.ag_kernel_inspect, id).contents
         self._program = program
+        self._id = id
+        self._default_queue = program.context._queue_id
+        program.context._on_default_queue.add(self)
         self._params = [param.contents for param in info.params[: info.param_count]]
+        self._packers: list[Any] = [None] * len(self._params)
+        self._lender: _lenders.Lender | None = None
         self.name = name
         self.parameters = tuple(decode(param.name) for param in self._params)
         self.max_group_items: int = info.max_group_items
@@ -101,12 +115,52 @@ class Kernel(_core.Launcher):
     def __repr__(self) -> str:
         return f"<anygpu.Kernel {self.name}({', '.join(self.parameters)})>"
 
+    def _move_to(self, default_queue: int) -> None:
+        self._default_queue = default_queue
+
+    def occupancy(self, group: int, shared: int = 0) -> int:
+        """How many groups of that many work-items run at once on one compute unit."""
+        sizes = unsigned("group", group, 64), unsigned("shared", shared, 64)
+        return int(output(ctypes.c_uint32, lib.ag_kernel_occupancy, self._id, *sizes).value)
+
+    def best_group(self, shared: int = 0, shared_per_item: int = 0) -> int:
+        """The size of group with which a compute unit holds the most work-items."""
+        sizes = unsigned("shared", shared, 64), unsigned("shared_per_item", shared_per_item, 64)
+        return word(lib.ag_kernel_best_group, self._id, *sizes)
+
     def _fail(self, status: int, message: bytes) -> NoReturn:
         _native.fail(status, message)
+
+    def _learn_packers(self, values: tuple[Any, ...]) -> bool:
+        """Gives the extension short cuts for arguments like these. False if it had them already."""
+        pointers = [
+            at for at, param in enumerate(self._params) if param.kind == _native.PARAM_BUFFER
+        ]
+        tensors = [
+            values[at] for at in pointers if not isinstance(values[at], Array | np.ndarray | None)
+        ]
+        lender = _lenders.lender_of(self._program.context, tensors) or self._lender
+        if self._has_packers and lender is self._lender:
+            return False
+        if lender and self._program.has_variables:
+            self._program.context._note_sharing()
+        self._packers = [
+            _packers.packer_for(param.type)
+            if param.kind == _native.PARAM_VALUE
+            else lender and lender.buffer_of
+            if at in pointers
+            else None
+            for at, param in enumerate(self._params)
+        ]
+        self._lender, self._has_packers = lender, True
+        return True
 
     def _launch_converted(self, values: tuple[Any, ...], options: dict[str, Any] | None) -> None:
         options = options or {}
         launch = Launch(self._program.context, options.get("queue"))
+        if len(values) == len(self._params) and self._learn_packers(values):
+            self(*values, **options)
+            return
         args = (_native.Arg * (len(values) + 1))()
         # With a wrong count there is nothing to convert: the library refuses it.
         for at, param in enumerate(self._params if len(values) == len(self._params) else ()):
@@ -128,6 +182,10 @@ class Program:
         self.kernel_names = tuple(map(decode, info.kernel_names[: info.kernel_count]))
         self.build_log = decode(info.log)
         self._warnings = decode(info.warnings)
+        self._handle.has_variables = bool(info.variable_count)
+
+    def __repr__(self) -> str:
+        return f"<anygpu.Program of {', '.join(self.kernel_names) or 'no kernels'} on {self._handle.context.device}>"
 
     def __getitem__(self, name: str) -> Kernel:
         if name not in self._kernels:
@@ -194,7 +252,7 @@ def _mentions(type: int, names: set[str]) -> bool:
     )
 
 
-def _each(what: str, items: Iterable[Path]) -> list[bytes | None]:
+def each_encoded(what: str, items: Iterable[Path]) -> list[bytes | None]:
     if isinstance(items, str | os.PathLike):
         raise InvalidError(f"{what} takes a list, not {items!r}")
     return [encode(item) for item in items]
@@ -231,20 +289,24 @@ def _warn_of_unused(name: str | None, options: Iterable[str]) -> None:
             )
 
 
-def build(
-    context: OpenDevice,
+def source_members(
     source: Path,
-    name: str | None,
-    types: Types,
-    defines: Mapping[str, object],
-    includes: Iterable[Path],
-    headers: Mapping[str, str],
-    instances: Iterable[str],
-    options: Mapping[str, Iterable[str]],
-    math: Math,
-    language: Language | None,
-) -> Program:
+    name: str | None = None,
+    defines: Mapping[str, object] | None = None,
+    includes: Iterable[Path] = (),
+    headers: Mapping[str, str] | None = None,
+    instances: Iterable[str] = (),
+    options: Mapping[str, Iterable[str]] | None = None,
+    math: Math = "default",
+    language: Language | None = None,
+) -> dict[str, Any]:
+    """Those of a program's descriptor, but for its types."""
+    defines, headers, options = defines or {}, headers or {}, options or {}
     is_path = not isinstance(source, str) or re.fullmatch(r"[^\n;{}]*\.(cl|cu)", source)
+    if not isinstance(options, Mapping):
+        raise ArgumentError(
+            f'options are listed by backend, as in {{"cuda": {options!r}}}; for macros use `defines`'
+        )
     definitions = (
         key if value is None else f"{key}={_macro_text(value)}" for key, value in defines.items()
     )
@@ -254,17 +316,25 @@ def build(
         "language": choose("language", _LANGUAGES, language),
         "math": choose("math", _MATH, math),
         "defines": listed(ctypes.c_char_p, map(encode, definitions)),
-        "includes": listed(ctypes.c_char_p, _each("includes", includes)),
-        "instances": listed(ctypes.c_char_p, _each("instances", instances)),
+        "includes": listed(ctypes.c_char_p, each_encoded("includes", includes)),
+        "instances": listed(ctypes.c_char_p, each_encoded("instances", instances)),
         "headers": listed(
             _native.Header, (_native.Header(encode(n), encode(t)) for n, t in headers.items())
         ),
         "options": listed(
             _native.Option,
-            (_native.Option(encode(b), o) for b in options for o in _each("options", options[b])),
+            (
+                _native.Option(encode(b), o)
+                for b in options
+                for o in each_encoded("options", options[b])
+            ),
         ),
     }
     _warn_of_unused(name if is_path else None, options)
+    return members
+
+
+def build(context: OpenDevice, types: Types, members: dict[str, Any]) -> Program:
     program = _build_matching(context, types, members)
     if program._warnings:
         warn(program._warnings, BuildWarning)

@@ -12,12 +12,14 @@ from numpy.typing import DTypeLike
 
 from . import _native
 from ._array import Array
+from ._dialect import takes_weak_numbers
 from ._errors import InvalidError
 from ._folds import Fold, Operator
 from ._native import lib
 from ._program import Types
 from ._queue import Queue
 from ._snippets import Snippets, require_array
+from ._stand_ins import takes_views
 
 
 def _divide(fold: Fold, keys: Array | None, same: str | None, segments: Array | None) -> None:
@@ -32,6 +34,8 @@ def _divide(fold: Fold, keys: Array | None, same: str | None, segments: Array | 
         fold.members["same"] = _native.encode(same)
 
 
+@takes_weak_numbers
+@takes_views
 def reduce_runs(
     array: Array,
     op: Operator | None = None,
@@ -64,6 +68,8 @@ def reduce_runs(
     return firsts._part(used), results._part(used)
 
 
+@takes_weak_numbers
+@takes_views
 def scan_runs(
     array: Array,
     op: Operator | None = None,

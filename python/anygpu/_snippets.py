@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from . import _complex, _native, _types
+from . import _complex, _dialect, _native, _types
 from ._arguments import number_arg, value_arg
-from ._array import Array, to_host_layout
+from ._array import Array
 from ._errors import ArgumentError, InvalidError, warn
+from ._memory import to_host_layout
 from ._native import encode
 from ._program import Types, describe_all, names_in
 from ._queue import Queue
@@ -35,6 +36,10 @@ def require_array(what: str, value: object, is_flat: bool = True) -> Array:
 def _words(code: str) -> frozenset[str]:
     """But for comments and members' names."""
     return frozenset(re.findall(r"//.*|/\*[\s\S]*?\*/|(?:\.|->)\s*\w+|(\w+)", code))
+
+
+def mentions(name: str, *snippets: str | None) -> bool:
+    return any(name in _words(code) for code in snippets if code)
 
 
 # The names that each kind of snippet has for itself.
@@ -64,6 +69,8 @@ class Snippets:
         self._variables = variables
         self._has_complex = False
         self._functions: set[str] = set()  # that rewritten snippets call
+        self._used = _words(self._preamble)  # by it, and by the snippets so far
+        self.has_warned = False
         self._named = {name: self._name(name, value) for name, value in variables.items()}
         self._shared = {
             "queue": first.context._queue_id_of(queue),
@@ -72,10 +79,11 @@ class Snippets:
 
     def members(self, **more: Any) -> dict[str, Any]:
         """With `more` variables. It comes after `prepare`, which may add to the preamble."""
+        preamble = _dialect.with_cuda_names(self._preamble, self._used.difference(self._variables))
         named = self._named | {name: self._name(name, value) for name, value in more.items()}
         return self._shared | {
             "with": _native.listed(_native.Named, named.values()),
-            "preamble": encode("\n".join([self._preamble, *sorted(self._functions)]) or None),
+            "preamble": encode("\n".join([preamble, *sorted(self._functions)]) or None),
         }
 
     def type_of(self, dtype: DType) -> int:
@@ -109,6 +117,7 @@ class Snippets:
         result: DType | None = None,
     ) -> bytes | None:
         """The snippet as the library is to get it. `own` is the dtype of its x, or its a and b."""
+        self._used |= _words(snippet or "")
         given = [dtype for dtype in (own, result) if dtype is not None]
         if snippet is None or not (self._has_complex or any(map(_complex.has_complex, given))):
             return encode(snippet)
@@ -129,22 +138,26 @@ class Snippets:
         )
         self._functions |= rewritten.functions
         for doubt in rewritten.doubts:
-            warn(f"{member}: {doubt}")
+            self._warn(f"{member}: {doubt}")
         return encode(rewritten.snippet)
 
+    def _warn(self, message: str) -> None:
+        self.has_warned = True
+        warn(message)
+
     def warn_of_unused(self, snippets: Mapping[str, str | None], but: str | None = None) -> None:
-        """A misspelled option, or one of NumPy's such as `axis`, ends up among the variables."""
+        """A misspelled option, or one of NumPy's such as `keepdims`, ends up among the variables."""
         for name in self._variables:
             users = [member for member, code in snippets.items() if code and name in _words(code)]
             if name == but or any(name not in _OWN_NAMES[member] for member in users):
                 continue
             if users:
-                warn(
+                self._warn(
                     f"the keyword {name!r} has no effect: in `{users[0]}` that name is the algorithm's own"
                 )
             elif name not in _words(self._preamble) and not re.search(
                 r"include|##", self._preamble
             ):
-                warn(
+                self._warn(
                     f"the keyword {name!r} has no effect: it is no option of this call, and no snippet uses it"
                 )

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import math
+import re
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -20,6 +21,10 @@ Names: TypeAlias = tuple[tuple[str, DType], ...]
 
 BYTES, BOOL, U64 = 4, 8, 40
 _VECTOR_STEP = 128
+_KEYWORDS = re.compile(
+    "auto|break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|inline|int|long"
+    "|register|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while"
+)
 _CODES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 _SCALAR_DTYPES = {BOOL + 4 * at: np.dtype(code) for at, code in enumerate(_CODES)}
 _SCALARS: dict[DType, int] = {dtype: scalar for scalar, dtype in _SCALAR_DTYPES.items()}
@@ -56,7 +61,8 @@ class Field(NamedTuple):
 
 def native_dtype(dtype: DTypeLike) -> DType:
     """The same in the host's byte order, which is the device's."""
-    return np.dtype(dtype).newbyteorder("=")
+    given = np.dtype(dtype)
+    return given if given.isbuiltin == 1 else given.newbyteorder("=")
 
 
 def name_of(type: int) -> str:
@@ -108,7 +114,33 @@ def field_for(name: str, offset: int, dtype: DType, names: Names) -> Field:
     dtype, shape = split_subarray(dtype)
     if dtype.kind in "SV" and not dtype.names:
         return Field(name, offset, BYTES, (*shape, dtype.itemsize))
+    if dtype.kind in "mM":  # A kernel that does look at a date sees its count of units.
+        return Field(name, offset, type_of(np.dtype("i8")), shape)
+    if dtype.kind == "U" or (dtype.kind in "fc" and dtype not in _SCALARS):
+        return Field(name, offset, BYTES, (*shape, dtype.itemsize))
     return Field(name, offset, type_of(dtype, names), shape)
+
+
+def _name_in_c(name: str, names: tuple[str, ...]) -> str:
+    """A column such as "B-V" or "long" goes by its position, since no kernel could name it."""
+    if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and not _KEYWORDS.fullmatch(name):
+        return name
+    spelled = f"column_{names.index(name)}"
+    while spelled in names:
+        spelled += "_"
+    return spelled
+
+
+def path_in_c(dtype: DType, path: str | None) -> str | None:
+    """A field such as "position.z" or "ranks[2]", as the library knows it."""
+    names = dtype.base.names or ()
+    for name in sorted(names, key=len, reverse=True):
+        if path is not None and (
+            match := re.fullmatch(rf"{re.escape(name)}((?:\[\d+\])*)(?:\.(.+))?", path)
+        ):
+            rest = f".{path_in_c(dtype.base[name], match[2])}" if match[2] else ""
+            return _name_in_c(name, names) + match[1] + rest
+    return path
 
 
 @cache
@@ -124,7 +156,8 @@ def type_of(dtype: DType, names: Names = (), name: str | None = None) -> int:
         )
     name = name or next((known for known, other in names if other == dtype), None)
     fields = [
-        field_for(field, dtype.fields[field][1], dtype[field], names) for field in dtype.names
+        field_for(_name_in_c(field, dtype.names), dtype.fields[field][1], dtype[field], names)
+        for field in dtype.names
     ]
     layout = repr(
         [dtype.itemsize, *(f._replace(type=0) for f in fields), *(name_of(f.type) for f in fields)]
@@ -132,6 +165,22 @@ def type_of(dtype: DType, names: Names = (), name: str | None = None) -> int:
     return define(
         name or f"Record_{hashlib.sha256(layout.encode()).hexdigest()[:8]}", dtype.itemsize, fields
     )
+
+
+@cache
+def storage_type(dtype: DType) -> int:
+    """As type_of, but for a column of text or dates too, which only NumPy reads."""
+    if dtype.kind not in "SUVmM" or dtype.names or not dtype.itemsize or dtype == np.dtype("V1"):
+        return type_of(dtype)
+    field = Field("bytes", 0, BYTES, (dtype.itemsize,))
+    return define(
+        re.sub(r"\W+", "_", f"NumPy_{dtype.str[1:]}").rstrip("_"), dtype.itemsize, [field]
+    )
+
+
+@cache
+def alignment_of(dtype: DType) -> int:
+    return int(lib.ag_type_alignment(storage_type(dtype)))
 
 
 def is_struct(type: int) -> bool:

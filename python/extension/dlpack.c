@@ -77,11 +77,13 @@ PyObject *export_tensor(PyObject *module, PyObject *arguments) {
     Tensor tensor = {.device_type = DEVICE_CUDA, .lanes = 1};
     PyObject *owner;
     PyObject *shape;
+    PyObject *strides;
     unsigned long long address;
     unsigned long long flags;
     int is_versioned;
-    if (!PyArg_ParseTuple(arguments, "OKibbO!pK", &owner, &address, &tensor.device, &tensor.kind,
-                          &tensor.bits, &PyTuple_Type, &shape, &is_versioned, &flags))
+    if (!PyArg_ParseTuple(arguments, "OKibbO!O!pK", &owner, &address, &tensor.device, &tensor.kind,
+                          &tensor.bits, &PyTuple_Type, &shape, &PyTuple_Type, &strides,
+                          &is_versioned, &flags))
         return NULL;
     tensor.rank = (int32_t)PyTuple_Size(shape);
     Export *export = malloc(sizeof *export + 2 * (size_t)tensor.rank * sizeof(int64_t));
@@ -90,10 +92,9 @@ PyObject *export_tensor(PyObject *module, PyObject *arguments) {
     tensor.data = (void *)address;
     tensor.shape = export->lengths;
     tensor.strides = export->lengths + tensor.rank;
-    for (int64_t axis = tensor.rank - 1, stride = 1; axis >= 0; axis--) {
+    for (int32_t axis = 0; axis < tensor.rank; axis++) {
         tensor.shape[axis] = PyLong_AsLongLong(PyTuple_GetItem(shape, axis));
-        tensor.strides[axis] = stride;
-        stride *= tensor.shape[axis];
+        tensor.strides[axis] = PyLong_AsLongLong(PyTuple_GetItem(strides, axis));
     }
     if (is_versioned)
         export->as.versioned =
@@ -140,6 +141,7 @@ PyObject *import_tensor(PyObject *module, PyObject *capsule) {
         return NULL;
     PyCapsule_SetName(capsule, is_versioned ? "used_dltensor_versioned" : "used_dltensor");
     unsigned long long address = (uintptr_t)t->data + t->byte_offset;
-    return Py_BuildValue("NK(iii)NN", keeper, address, t->kind, t->bits, t->lanes,
-                         tuple_of(t->shape, t->rank), tuple_of(t->strides, t->rank));
+    unsigned long long flags = is_versioned ? ((Versioned *)managed)->flags : 0;
+    return Py_BuildValue("NK(iii)NNK", keeper, address, t->kind, t->bits, t->lanes,
+                         tuple_of(t->shape, t->rank), tuple_of(t->strides, t->rank), flags);
 }

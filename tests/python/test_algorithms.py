@@ -174,7 +174,7 @@ def test_records_and_complex_numbers_may_give_plain_terms(gpu, host):
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        (lambda x: ag.reduce(x, axis=0), "'axis' has no effect: it is no option"),
+        (lambda x: ag.reduce(x, keepdims=True), "'keepdims' has no effect: it is no option"),
         (lambda x: ag.reduce(x, exclusive=True), "'exclusive' has no effect"),
         (lambda x: ag.reduce(x, map="x /* n */", n=1), "'n' has no effect"),
         (lambda x: ag.reduce(x, map="x", x=7), "in `map` that name is the algorithm's own"),

@@ -50,7 +50,7 @@ def test_the_ctypes_functions_are_the_headers(root):
         _native.FALLIBLE | {n: p for n, (_, p) in _native.OTHERS.items()}
     ).items():
         parameters = re.search(rf"AG_API [^;(]*\bag_{name}\(([^)]*)\)", headers)[1].split(",")
-        by_value = {"ag_region": "r", "ag_strides": "s", "ag_sampler": "m"}
+        by_value = {"double": "d", "ag_region": "r", "ag_strides": "s", "ag_sampler": "m"}
         kinds = (
             "p" if "*" in p else by_value.get(p.split()[0], "w") for p in parameters if p != "void"
         )
@@ -58,9 +58,11 @@ def test_the_ctypes_functions_are_the_headers(root):
 
 
 # Lowest first.
-LAYERS = """_core _errors _native _types _layout _queue _device _dlpack _array _image _aliasing
-    _pointers _repacked _packing _mirror _arguments _program
-    _complex _snippets _folds _runs _indices _algorithms _context __init__ __main__""".split()  # noqa: SIM905
+LAYERS = """_core _errors _native _types _spellings _layout _strides _queue _device _graph _exchange
+    _memory _pinned _lenders _loops _formulas _element _printing _operators _array _elementwise _creation _image _aliasing
+    _stand_ins _pointers _repacked _packing _packers _mirror _arguments _program _bundles
+    _complex _dialect _snippets _folds _runs _rows _indices _algorithms _selection _reductions
+    _context __init__ __main__""".split()  # noqa: SIM905
 
 
 def own_imports(source):

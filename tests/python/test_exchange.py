@@ -109,17 +109,111 @@ def test_memory_outlives_whichever_side_lets_go_first(cuda, other):
     assert successor.tolist() == [0] * 4
 
 
-def test_only_c_order_is_shared(cuda, other):
+def test_strides_are_shared(cuda, other):
     assert cuda.from_dlpack(other.zeros(1, 3).T).shape == (3, 1)
     assert cuda.from_dlpack(other.zeros(0, 3)).shape == (0, 3)
     assert tuple(other.module.from_dlpack(cuda.zeros((0, 3), "f4")).shape) == (0, 3)
-    with pytest.raises(BufferError, match="contiguous"):
-        cuda.from_dlpack(other.zeros(2, 3).T)
+    tensor = other.zeros(2, 4)
+    cuda.from_dlpack(tensor.T[1::2])[...] = [[1, 2], [3, 4]]
+    cuda.wait()
+    cuda.build(SLOW).k(tensor[:, ::2], 0, groups=1, group=4)
+    assert tensor.tolist() == [[1, 1, 1, 3], [1, 2, 1, 4]]
+    pairs = cuda.array([(1, 2), (3, 4)], [("a", "i4"), ("b", "i4")])
+    assert other.module.from_dlpack(pairs["b"]).tolist() == [2, 4]
+
+
+def test_repeated_launches_on_their_arrays_keep_both_orders(other):
+    """In a context that has shared nothing, they run on the other library's stream."""
+    gpu = ag.Context("cuda:0")
+    source = 'extern "C" __global__ void add(int *to, const int *x) { to[threadIdx.x] += x[threadIdx.x]; }'
+    program = gpu.build(SLOW + source)
+    tensor, ours = other.zeros(4), gpu.zeros(4, "i4")
+    for count in 1, 2, 3:
+        other.add_one_slowly(tensor)
+        program.k(tensor, CYCLES // 4, groups=1, group=4)
+        assert (tensor + 0).tolist() == [2 * count] * 4
+    for total in 7, 14:
+        program.k(ours, CYCLES // 4, groups=1, group=4)
+        program.add(tensor, ours, groups=1, group=4)
+        assert (tensor + 0).tolist() == [total] * 4
+        program.k(tensor, CYCLES // 4, groups=1, group=4)
+        program.add(ours, tensor, groups=1, group=4)
+        ours.set(ours - 4)
+    shared = gpu.from_dlpack(tensor)
+    program.k(shared, CYCLES // 4, groups=1, group=4)
+    program.add(tensor, tensor, groups=1, group=4)
+    assert shared.tolist() == [32] * 4
+    with pytest.raises(ag.ArgumentError, match="expects a buffer of i32"):
+        program.k(tensor * 0.5, 0, groups=1, group=4)
+
+
+def test_a_graph_keeps_their_array_alive(cuda, other):
+    graph, kernel = cuda.new_graph(), cuda.build(SLOW).k
+    kernel(other.zeros(4), 0, groups=1, group=4, queue=graph.queue)
+    cuda.wait()
+    successor = other.zeros(4)
+    successor.tolist()
+    graph.replay()
+    cuda.wait()
+    assert (successor.tolist(), len(graph)) == ([0] * 4, 1)
+
+
+def test_after_the_array_interface_both_sides_stay_in_order(cuda):
+    cupy, gpu = WithCupy(), ag.Context("cuda:0")
+    kernel, array, queue = gpu.build(SLOW).k, gpu.zeros(4, "i4"), gpu.queue
+    array += 0
+    tensor = cupy.module.asarray(array)
+    for count in 0, 4, 8:
+        cupy.add_one_slowly(tensor)
+        array += 1
+        kernel(array, CYCLES // 4, groups=1, group=4)
+        kernel(array, CYCLES // 4, groups=1, group=4, queue=queue)
+        assert tensor.tolist() == [count + 4] * 4
+    cupy.add_one_slowly(tensor)
+    assert array.tolist() == [13] * 4
+
+
+def test_cupy_and_torch_take_the_array_interface(cuda):
+    cupy, torch = pytest.importorskip("cupy"), pytest.importorskip("torch")
+    kernel, array = cuda.build(SLOW).k, cuda.zeros((2, 4), "i4")
+    for count, take in enumerate(
+        [cupy.asarray, lambda a: torch.as_tensor(a, device="cuda")] * 2, 1
+    ):
+        kernel(array, CYCLES, groups=1, group=8)
+        tensor = take(array[:, 1::2])
+        assert (tensor + 0).tolist() == [[count] * 2] * 2
+    cupy.asarray(array[1])[...] = 7
+    cupy.ElementwiseKernel("int32 x", "int32 y", "y = 2 * x")(array[1], cupy.asarray(array[0]))
+    assert array.tolist() == [[14] * 4, [7] * 4]
+
+
+@pytest.mark.filterwarnings("ignore:.*under-utilization")
+def test_numba_shares_records_both_ways(cuda):
+    numba = pytest.importorskip("numba.cuda")
+
+    @numba.jit
+    def double(x):
+        x[numba.grid(1)] *= 2
+
+    pair = np.dtype([("a", "i4"), ("b", "i4")])
+    ours = cuda.array([(1, 2), (3, 4)], pair)
+    double[1, 2](ours["b"])
+    assert (ours["b"] + 1).tolist() == [5, 9]
+    assert (
+        numba.as_cuda_array(ours).copy_to_host().tobytes() == np.array([1, 4, 3, 8], "i4").tobytes()
+    )
+    theirs = numba.to_device(np.array([(1, 2), (3, 4)], pair))
+    cuda.from_dlpack(theirs)["a"] += 10
+    assert theirs.copy_to_host().tolist() == [(11, 2), (13, 4)]
+    numbers = numba.to_device(np.arange(4, dtype="i4"))
+    cuda.build(SLOW).k(numbers, CYCLES, groups=1, group=4)
+    assert numbers.copy_to_host().tolist() == [1, 2, 3, 4]
 
 
 def test_opencl_says_what_to_do_instead():
     with pytest.raises(BufferError, match="needs the cuda backend"):
         ag.Context("opencl:0").zeros(1, "f4").__dlpack__()
+    assert not hasattr(ag.Context("opencl:0").zeros(1, "f4"), "__cuda_array_interface__")
 
 
 def test_capsules_on_a_stand_in_for_the_driver(python):
@@ -148,6 +242,19 @@ def test_capsules_on_a_stand_in_for_the_driver(python):
             ours.from_dlpack(np.zeros(1))
         with pytest.raises(BufferError, match="DLPack has no"):
             ours.zeros(1, [("a", "i4")]).__dlpack__()
+        grid = theirs.array(np.arange(6).reshape(3, 2), "i2")
+        assert ours.from_dlpack(grid.T[:, ::-2]).tolist() == [[4, 0], [5, 1]]
+        class Described:
+            def __init__(self, array): self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
+        for wrap in Described, lambda array: array:
+            fixed = ours.from_dlpack(wrap(np.broadcast_to(grid[1], (2, 2))))
+            assert (fixed.tolist(), fixed.flags.writeable) == ([[2, 3], [2, 3]], False)
+            with pytest.raises(ValueError, match="read-only"):
+                fixed[0] = 1
+        with pytest.raises(BufferError, match="read-only"):
+            fixed.__dlpack__()
+        pairs = theirs.array([(1, 2)], np.dtype([("a", "u1"), ("b", "f4")], align=True))
+        assert ours.from_dlpack(Described(pairs))["b"].tolist() == [2]
         kept_to_the_end = ours.from_dlpack(theirs.zeros(1, "f4"))
         print(ours.device.name)
     """

@@ -1,0 +1,89 @@
+"""One record of an array, read to the host. Assigning to its fields writes the device too, so that
+bodies[0]["mass"] = 9 means what it does in NumPy."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+
+def linked(value: Any, place: Any, key: Any) -> Any:
+    """`value` is the host's copy of place[key], where `place` is an Array or None."""
+    is_record = isinstance(value, np.void) and value.dtype.names
+    is_view = isinstance(value, np.ndarray) and value.base is not None and not _has_arrays(key)
+    if place is None or not (is_record or is_view):
+        return value
+    if is_record:
+        value = np.asarray(value).view(np.dtype((Record, value.dtype)))[()]
+    else:
+        value = value.view(SubArray)
+    value._link = place, key
+    return value
+
+
+def _has_arrays(key: Any) -> bool:
+    keys = key if isinstance(key, tuple) else (key,)
+    return any(isinstance(each, list | np.ndarray) for each in keys)
+
+
+def _place_of(value: Any) -> Any:
+    """The view of the device's memory is made only when it is needed."""
+    return None if value._link is None else value._link[0]._part(value._link[1])
+
+
+class SubArray(np.ndarray[Any, Any]):
+    """A record's field that is an array. What is computed from one has no link to the device."""
+
+    _link: tuple[Any, Any] | None = None
+
+    def __getitem__(self, key: Any) -> Any:
+        return linked(super().__getitem__(key), _place_of(self), key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key, value)
+        if self._link:
+            _place_of(self)[key] = np.asarray(self)[key]
+
+    def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **options: Any) -> Any:
+        def plain(values: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(np.asarray(v) if isinstance(v, SubArray) else v for v in values)
+
+        outs = options.get("out", ())
+        result = getattr(ufunc, method)(
+            *plain(inputs), **options | ({"out": plain(outs)} if outs else {})
+        )
+        for changed in inputs[:1] if method == "at" else outs:
+            if isinstance(changed, SubArray) and changed._link:
+                _place_of(changed).set(np.asarray(changed))
+        return outs[0] if len(outs) == 1 else result
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+    def __str__(self) -> str:
+        return str(np.asarray(self))
+
+
+class Record(np.void):  # type: ignore[misc]
+    _link: tuple[Any, Any] | None = None
+
+    def _plain(self) -> Any:
+        return np.asarray(self).view(np.dtype((np.void, self.dtype)))[()]
+
+    def _named(self, key: Any) -> Any:
+        return (self.dtype.names or ())[key] if isinstance(key, int | np.integer) else key
+
+    def __getitem__(self, key: Any) -> Any:
+        return linked(super().__getitem__(key), _place_of(self), self._named(key))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key, value)
+        if self._link:
+            _place_of(self)[self._named(key)] = super().__getitem__(key)
+
+    def __repr__(self) -> str:
+        return repr(self._plain())
+
+    def __reduce__(self) -> Any:
+        return self._plain().__reduce__()
