@@ -275,7 +275,8 @@ ag_status add_function(Call *call, const Function *function, const char *snippet
     open_function(call, function);
     ADD(&call->source, "#line 1 \"", function->member, "\"\n", is_expression ? "return " : "");
     text_append(&call->source, snippet, length);
-    text_add(&call->source, ";\n");
+    /* A directive, such as a last #endif, must have its line to itself. */
+    text_add(&call->source, memchr(snippet, '#', length) ? "\n;\n" : ";\n");
     close_function(call);
     return AG_OK;
 }
