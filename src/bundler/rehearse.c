@@ -113,7 +113,6 @@ static ag_status rehearse_all(Rehearsal *rehearsal, Bundle *bundle) {
 }
 
 ag_status rehearse_calls(Context *packer, Bundle *bundle, Edition *edition) {
-    ag_plugin mute;
     const ag_device_info device = device_copy(packer->device);
     const char *architecture = device.architecture ? device.architecture : "";
     edition->architecture = arena_string(&bundle->arena, architecture, strlen(architecture));
@@ -124,9 +123,9 @@ ag_status rehearse_calls(Context *packer, Bundle *bundle, Edition *edition) {
     if (!rehearsal.cargo)
         return FAIL_MEMORY();
     *rehearsal.cargo = (Cargo){.edition = edition, device, packer, &bundle->arena};
-    mute_plugin(packer->plugin, &mute);
-    TRY(context_create_plain(&mute, packer->native, packer->device, rehearsal.cargo,
-                             &rehearsal.context));
+    mute_plugin(packer->plugin, &rehearsal.cargo->mute);
+    TRY(context_create_plain(&rehearsal.cargo->mute, packer->native, packer->device,
+                             rehearsal.cargo, &rehearsal.context));
     ag_status status = rehearse_all(&rehearsal, bundle);
     ag_context_destroy(rehearsal.context);
     return status;

@@ -195,3 +195,14 @@ Test(bundles, recorded_algorithms_need_no_compiler_at_any_size) {
     FAILS(ag_program_load(gpu, AG_BUNDLE("app.agb"), &(ag_program){0}), AG_ERROR_INVALID,
           "app.agb has no program");
 }
+
+Test(bundles, the_checked_mode_takes_the_source_and_else_guards_the_binary) {
+    write_file("k.cl", "kernel void k(global int *x) {\n    x[get_global_id(0)] = 1; }");
+    SUCCEEDS("export ANYGPU_CHECK=1; anygpu build k.cl --target %s --out k.agb && "
+             "anygpu build k.cl --target %s --no-source --out bare.agb",
+             target, target);
+    EXITS("ANYGPU_CHECK=1 anygpu run k.agb --kernel k --items 5 x=zeros:4", 1, "k.cl:2",
+          "element 4");
+    EXITS("ANYGPU_CHECK=1 anygpu run bare.agb --kernel k --items 5 x=zeros:4", 1, "'x'",
+          "element 4");
+}

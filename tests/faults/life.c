@@ -146,6 +146,28 @@ static ag_status use_algorithms(void) {
     return status;
 }
 
+static ag_status use_bundle(void) {
+    const ag_bundle_desc *bundle = AG_BUNDLE("k.agb", AG_TYPES(Row));
+    const ag_bundle_info *info = NULL;
+    ag_context context = {0};
+    ag_program program;
+    ag_kernel kernel;
+    ag_buffer x;
+    ag_status status;
+    (void)((status = ag_bundle_inspect(bundle, &info)) ||
+           (status =
+                ag_context_create(AG_CONTEXT(.backend = backend, .bundle = bundle), &context)) ||
+           (status = ag_program_load(context, bundle, &program)) ||
+           (status = ag_kernel_get(program, "k", &kernel)) ||
+           (status = AG_LAUNCH(kernel, ag_items(1031), ag_arg_null(), AG_VALUE(Row, &(Row){0}))) ||
+           (status = ag_program_load(context, bundle, &program)) ||
+           (status = ag_buffer_create(context, AG_I32, 4, (int32_t[4]){0}, &x)) ||
+           (status = ag_map(AG_MAP(.code = "x[i] = 1", AG_WITH(x)))));
+    ag_bundle_info_free(info);
+    OK(ag_context_destroy(context));
+    return status;
+}
+
 static void fail_each(long *countdown, ag_status (*life)(void)) {
     long failures = 0;
     OK(life());
@@ -160,7 +182,7 @@ static void fail_each(long *countdown, ag_status (*life)(void)) {
             break;
     }
     *countdown = 0;
-    cr_assert_gt(failures, 20);
+    cr_assert_gt(failures, 20, "only %ld calls failed", failures);
 }
 
 static void use_cuda(void) {
@@ -218,6 +240,21 @@ Test(faults, each_allocation_and_driver_call_of_the_checked_mode, .init = use_cu
     setenv("ANYGPU_CHECK", "1", 1);
     fail_each(&allocations_to_failure, live_checked);
     fail_each(&standin()->calls_to_failure, live_checked);
+}
+
+Test(faults, each_allocation_and_driver_call_of_a_bundle, .init = use_cuda, .fini = leave_folder) {
+    OK(ag_context_create(AG_CONTEXT(.backend = backend), &gpu));
+    ag_buffer x = zeros(AG_I32, 4);
+    OK(ag_algorithms_record("calls.agb"));
+    OK(ag_map(AG_MAP(.code = "x[i] = 1", AG_WITH(x))));
+    OK(ag_algorithms_record(NULL));
+    close_device();
+    OK(ag_bundle_build(AG_RECIPE(AG_PROGRAM(.source = source, AG_TYPES(Row)),
+                                 .algorithms = (const char *[]){"calls.agb", NULL},
+                                 AG_TARGETS("sm_90"), .omits_source = true, .out = "k.agb"),
+                       NULL));
+    fail_each(&allocations_to_failure, use_bundle);
+    fail_each(&standin()->calls_to_failure, use_bundle);
 }
 
 Test(faults, each_allocation_on_opencl, .init = use_opencl) {

@@ -16,6 +16,7 @@ typedef struct Cargo {
     Context *packer;
     Arena *arena;
     ag_status packer_status; /* of its last failure */
+    ag_plugin mute;          /* the context's plugin then, which must last as long as it does */
 } Cargo;
 
 /* The caller frees the cargo, whether or not this succeeds. */

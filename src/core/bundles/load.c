@@ -100,10 +100,23 @@ static void suggest_cards(const Context *context, const Bundle *bundle, Text *wh
     }
 }
 
+static ag_status build_source(Context *context, Bundle *bundle, ag_program *program) {
+    Source source = {0};
+    TRY(bundle_blame(bundle, section_read(&bundle->arena, source_layout, bundle->source, &source)));
+    return program_build(context, &source.desc, &source.files, program);
+}
+
 static ag_status load(Context *context, Bundle *bundle, ag_program *program) {
     if (!bundle->program_name)
         return FAIL(AG_ERROR_INVALID, "%s has no program, only algorithms", bundle->name);
     const StoredProgram *stored = best_program(context, bundle);
+    /* Tested subscripts and line information are compiled in, so they need the source. */
+    if (stored && bundle->source.length && (context->is_checked || context->keeps_lines)) {
+        if (!build_source(context, bundle, program))
+            return AG_OK;
+        log_line(LOG_WARNING, "the binary of %s is used as it is: %s", bundle->name,
+                 ag_error_message());
+    }
     ag_status status = stored ? stored_load(context, stored, program) : AG_ERROR_UNSUPPORTED;
     if (stored && (status != AG_ERROR_DRIVER || !bundle->source.length))
         return bundle_blame(bundle, status);
@@ -117,10 +130,8 @@ static ag_status load(Context *context, Bundle *bundle, ag_program *program) {
         suggest_cards(context, bundle, &why);
         return FAIL(status, "%s", text_string(&why));
     }
-    Source source = {0};
     log_line(stored ? LOG_WARNING : LOG_INFO, "%s; so its source is compiled", text_string(&why));
-    TRY(bundle_blame(bundle, section_read(&bundle->arena, source_layout, bundle->source, &source)));
-    status = program_build(context, &source.desc, &source.files, program);
+    status = build_source(context, bundle, program);
     return status ? FAIL(status, "%s. As for its source, %s", text_string(&why), ag_error_message())
                   : AG_OK;
 }
