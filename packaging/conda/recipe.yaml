@@ -37,8 +37,8 @@ outputs:
         - rm $PREFIX/bin/anygpu # libanygpu has the command.
     requirements:
       build: ["${{ compiler('c') }}", "${{ stdlib('c') }}", cmake, ninja]
-      host: [python 3.10.*, python-abi3, pip, scikit-build-core, opencl-headers]
-      run: [python >=3.10, numpy >=1.23, "${{ pin_subpackage('libanygpu', exact=True) }}"]
+      host: [python 3.11.*, python-abi3, pip, scikit-build-core, opencl-headers]
+      run: [python, numpy >=1.23, "${{ pin_subpackage('libanygpu', exact=True) }}"]
     tests:
       - script:
           - python -c "import anygpu as ag; assert ag.reduce(ag.Context().array([1, 2, 3])) == 6"
