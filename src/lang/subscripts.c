@@ -60,13 +60,15 @@ static bool is_harmless(const Unit *unit, const Token *use) {
            is_among(sides.after, "+ - == != < > <= >= && || ?");
 }
 
-/* `sides` are those of p[i]. False if only its address is taken, which may lie past the end. */
+/* `sides` are those of p[i]. False if only its address is taken, which may be out of bounds. */
 static bool find_access(Sides sides, Access *access) {
     for (sides = outside_parentheses(sides, true);
          is(sides.after, ".") && sides.after[1].kind == TOKEN_WORD;)
         sides = outside_parentheses((Sides){sides.before, sides.after + 2}, true);
     const Token *before = sides.before;
-    bool is_prefixed = !ends_operand(before - 1) || is(before - 1, ")");
+    bool is_prefixed = !ends_operand(before - 1) || is_among(before - 1, ") >");
+    if (is(before, "=") && is_among(before - 2, "& &&") && is(sides.after, ";"))
+        return false; /* It gives a reference its object. */
     *access = ACCESS_WRITTEN;
     if (is(before, "&") && is_prefixed)
         return is(before - 1, "(") && starts_with(spelling(before - 2), "atom");

@@ -126,9 +126,11 @@ Test(subscripts, a_template_and_a_lambda_are_tested_beside_host_code) {
     ag_kernel k = kernel_of(
         AG_PROGRAM(.instances = (const char *[]){"k<short>", NULL},
                    .source = "template <class T> __global__ void __launch_bounds__(64) k(T *x) {\n"
-                             "    auto set = [&](int i) { x[i] = 1; }; set(threadIdx.x); }\n"
+                             "    auto set = [&](int i) { x[i] = 1; }; set(threadIdx.x);\n"
+                             "    T &unused = x[99]; if (x + 1 > &x[99]) unused = 2; }\n"
                              "int main() { k<short><<<1, 1>>>(nullptr); }"),
         "k<short>");
+    OK(AG_LAUNCH(k, ag_groups(1, 2), zeros(AG_I16, 2)));
     FAILS(AG_LAUNCH(k, ag_groups(1, 3), zeros(AG_I16, 2)), AG_ERROR_RANGE, ":2, at element 2;");
 }
 
