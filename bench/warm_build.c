@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { WARM_ROUNDS = 3, BUNDLE_ROUNDS = 5 };
+/* A process takes several times as long to open OpenCL. */
+enum { ROUNDS = 3, CUDA_ROUNDS = 5 };
 
 /* It lies in the cache's folder, which is how the child process finds it. */
 static const char *bundle_path(void) {
@@ -60,8 +61,8 @@ static double time_child(const Bench *bench, const char *way) {
     return seconds;
 }
 
-static void compare_with_cold(const Bench *bench, const char *name, const char *way,
-                              size_t rounds) {
+static void compare_with_cold(const Bench *bench, const char *name, const char *way) {
+    size_t rounds = equal(bench->device->backend, "cuda") ? CUDA_ROUNDS : ROUNDS;
     Figure figure = {name, "a cold build with every cache off", "builds/s", .work = 1};
     char folder[] = "/tmp/anygpu-cache.XXXXXX";
     if (!mkdtemp(folder))
@@ -78,9 +79,9 @@ static void compare_with_cold(const Bench *bench, const char *name, const char *
 }
 
 void bench_warm_build(const Bench *bench) {
-    compare_with_cold(bench, "warm-build", "--warm", WARM_ROUNDS);
+    compare_with_cold(bench, "warm-build", "--warm");
 }
 
 void bench_bundle_load(const Bench *bench) {
-    compare_with_cold(bench, "bundle-load", "--bundle", BUNDLE_ROUNDS);
+    compare_with_cold(bench, "bundle-load", "--bundle");
 }

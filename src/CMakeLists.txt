@@ -1,5 +1,9 @@
 add_compile_options(-Wconversion -Wno-sign-conversion)
 
+if(NOT ANYGPU_FUZZ) # Clang's sanitizers leave their symbols to the executable.
+    set(no_undefined LINKER:-z,defs)
+endif()
+
 function(sources_of variable folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c")
     set(${variable} ${sources} PARENT_SCOPE)
@@ -33,7 +37,7 @@ set(objects $<TARGET_OBJECTS:anygpu_core> $<TARGET_OBJECTS:anygpu_lang>)
 add_library(anygpu SHARED ${objects})
 add_library(anygpu::anygpu ALIAS anygpu)
 target_link_libraries(anygpu PRIVATE $<BUILD_INTERFACE:anygpu_base>)
-target_link_options(anygpu PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
+target_link_options(anygpu PRIVATE ${no_undefined} LINKER:-z,nodelete)
 set_target_properties(anygpu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # One object whose inner names are local, so that they can't clash with the application's.
@@ -69,7 +73,7 @@ foreach(backend cuda opencl)
     target_link_libraries(anygpu_${backend}_loader PUBLIC anygpu_base)
     add_library(anygpu-${backend} MODULE ${backend}/plugin.c ${backend}/device.c ${backend}/native.c ${backend}/program.c)
     target_link_libraries(anygpu-${backend} PRIVATE anygpu_${backend}_loader)
-    target_link_options(anygpu-${backend} PRIVATE LINKER:-z,defs)
+    target_link_options(anygpu-${backend} PRIVATE ${no_undefined})
     set_target_properties(anygpu-${backend} PROPERTIES
         PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/anygpu")
     add_dependencies(anygpu anygpu-${backend})

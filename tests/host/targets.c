@@ -141,3 +141,10 @@ Test(targets, a_card_with_no_images_leaves_out_the_kernels_that_take_them) {
               out.warnings);
     lang_free(&out);
 }
+
+Test(targets, amds_refuse_a_launch_with_a_sampler_as_they_do_any) {
+    open_named_target("gfx906");
+    FAILS(AG_LAUNCH(kernel_from("kernel void k(sampler_t s) {}"), ag_items(1), (ag_sampler){0}),
+          AG_ERROR_UNSUPPORTED, "only builds");
+    close_device();
+}

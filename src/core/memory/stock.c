@@ -18,6 +18,8 @@ typedef struct Stock {
 } Stock;
 
 static ag_status open_stock(Context *context) {
+    if (!context->default_queue.id)
+        return fail_no_device(context);
     if (!context->stock)
         TRY(context_check_has_images(context));
     context->stock = context->stock ? context->stock : calloc(1, sizeof(Stock));

@@ -108,9 +108,14 @@ ag_status compiled_import(const Context *context, const ag_plugin_build *job,
                           const ag_plugin_binary *binary, Compiled *compiled) {
     const ag_plugin *plugin = context->plugin;
     ag_plugin_program *program = NULL;
-    os_signals_guard();
-    ag_status status = plugin_reclaim_signals(
-        plugin, plugin->program_import(context->native, job, binary, &program));
+    /* The guard takes sixty system calls, and a cubin passes through no compiler. */
+    bool guards = plugin->language != AG_LANGUAGE_CUDA_C || binary->code_bytes < 4 ||
+                  memcmp(binary->code, "\177ELF", 4) != 0;
+    if (guards)
+        os_signals_guard();
+    ag_status status = plugin->program_import(context->native, job, binary, &program);
+    if (guards)
+        plugin_reclaim_signals(plugin, status);
     *compiled = (Compiled){status ? NULL : program};
     if (!status || status == AG_ERROR_MEMORY || status == AG_ERROR_DEVICE_LOST)
         return status;
