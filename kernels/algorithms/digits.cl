@@ -42,12 +42,12 @@ typedef struct {
 /* A pass is skipped if all keys share its digit. A sort in place must still end in the buffer that
  * the host expects, so it skips an even number. */
 AG_INLINE AgTurn ag_turn(uint varying, AG_PLAN) {
-    uint running = varying & (1 << passes) - 1;
+    uint running = varying & ((1 << passes) - 1);
     running |= !running; /* the output must be written */
     if (is_in_place && (passes - popcount(running)) % 2)
         running |= running + 1; /* the lowest that didn't */
-    AgTurn turn = {running >> pass & 1, popcount(running & (1 << pass) - 1),
-                   popcount(running >> pass + 1)};
+    AgTurn turn = {running >> pass & 1, popcount(running & ((1 << pass) - 1)),
+                   popcount(running >> (pass + 1))};
     return turn;
 }
 
@@ -136,7 +136,7 @@ AG_KERNEL ag_count_digits(AG_BUFFERS(keys), AgIndex count, AgIndex share, AG_PLA
     global AgBoard *board = scratch;
     local uint counts[AG_COLUMNS * AG_DIGITS], varying;
     AgTurn turn = {true};
-    if (!AG_LOOKS_BACK && pass)
+    if (pass)
         turn = ag_turn(board->varying, pass, passes, is_in_place);
     AG_ROLLED for (uint i = AG_ITEM; i < AG_COLUMNS * AG_DIGITS; i += AG_GROUP) counts[i] = 0;
     if (!AG_ITEM)

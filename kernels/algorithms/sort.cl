@@ -3,11 +3,13 @@
  * part has:
  *
  *   AgPayload        what moves with the key, as words; if anything does
- *   AG_NUMBERS       whether the payloads start as the keys' indices, instead of being read
+ *   AgHeld           holds a key, and later its place in the tile
+ *   AG_IS_ARGSORT    whether the payloads start as the keys' indices, instead of being read
  *   AG_STAGED_BYTES  the largest size of element or payload that passes through local memory
  *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile */
 
-#define AG_HAS_FOLLOWERS (AG_HAS_ELEMENTS || AG_HAS_PAYLOAD)
+#define AG_HAS_FOLLOWERS (AG_HAS_ELEMENTS | AG_HAS_PAYLOAD)
+#define AG_MAKES_INDICES (AG_IS_ARGSORT ? !p->turn.before : false)
 #define AG_IS_STAGED(Type) (sizeof(Type) <= AG_STAGED_BYTES)
 
 /* Each work-item looks after some neighbouring digits. */
@@ -35,9 +37,6 @@ typedef struct {
     uint tile;
 } AgShared;
 
-/* A key, and later in the same register its place in the tile. */
-typedef __typeof__((AgBits)0 + 0u) AgHeld;
-
 /* What a work-item knows of one of its digits. */
 typedef struct {
     uint count, place; /* of the tile's run */
@@ -50,6 +49,7 @@ typedef struct {
     global AgBoard *board;
     uint pass;
     AgTurn turn;
+    uint ahead; /* how many tiles later one is that will start soon */
     uint tile, size;
     AgIndex first; /* the index of the tile's first key */
 } AgPass;
@@ -84,14 +84,14 @@ AG_INLINE void ag_start_runs(local AgShared *shared, AgRun *runs, global const A
  * left reads as unpublished. */
 enum { AG_UNPUBLISHED, AG_TILES_OWN, AG_ALL_SO_FAR };
 
-#define AG_WINDOW 8
+#define AG_WINDOW 4
 
 AG_INLINE global atomic_uint *ag_entry(AgPass *p, uint tile, uint digit) {
     return (global atomic_uint *)ag_entries(p->board) + tile * AG_DIGITS + digit;
 }
 
 AG_INLINE void ag_publish(AgPass *p, uint digit, uint state, uint count) {
-    atomic_store_explicit(ag_entry(p, p->tile, digit), 4 * count + (state ^ 2 * p->turn.before & 2),
+    atomic_store_explicit(ag_entry(p, p->tile, digit), 4 * count + (state ^ p->turn.before % 2 * 2),
                           memory_order_relaxed);
 }
 
@@ -252,7 +252,7 @@ AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
                                    global Type *to) {                                          \
         const uint words = sizeof(Type) / sizeof to->words[0], end = p->size * words;          \
         AG_ROLLED for (uint done = AG_ITEM; done < end; done += AG_BATCH * AG_GROUP) {         \
-            __typeof__(((Type *)0)->words[0]) moved[AG_BATCH];                                 \
+            Type##Word moved[AG_BATCH];                                                        \
             AgIndex targets[AG_BATCH];                                                         \
             AG_EACH (row, AG_BATCH) {                                                          \
                 uint i = done + row * AG_GROUP, place = i / words;                             \
@@ -278,8 +278,22 @@ AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
 AG_FOLLOWER(AgElement, elements, false)
 #endif
 #if AG_HAS_PAYLOAD
-AG_FOLLOWER(AgPayload, payloads, (AG_NUMBERS && !p->turn.before))
+AG_FOLLOWER(AgPayload, payloads, AG_MAKES_INDICES)
 #endif
+
+/* Asks the cache for this tile's payloads, and for the keys of a tile that will start soon. */
+AG_INLINE void ag_prefetch(AgPass *p, AgIndex count) {
+    const uint share = AG_ROWS * AG_WIDTH;
+    ulong own = p->first + AG_SUB_GROUP * share, later = own + p->ahead * AG_TILE;
+#if AG_HAS_PAYLOAD
+    if (!AG_MAKES_INDICES && own + share <= count)
+        sub_group_prefetch((global const AgPayload *)p->payloads + own, share * sizeof(AgPayload));
+#endif
+#if !AG_HAS_ELEMENTS
+    if (later + share <= count && p->ahead)
+        sub_group_prefetch((global const AgBits *)p->keys + later, share * sizeof(AgBits));
+#endif
+}
 
 AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIndex count) {
     AgHeld held[AG_ROWS];
@@ -289,6 +303,7 @@ AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIn
     AG_EACH (row, AG_ROWS)
         held[row] = ag_has_row(p, 0, row) ? ag_key_at(p->keys, first + row * AG_WIDTH) : AG_LAST;
     ag_count_tile(shared, p, held);
+    ag_prefetch(p, count);
     barrier(CLK_LOCAL_MEM_FENCE);
     ag_place_runs(shared, p, runs);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -304,7 +319,8 @@ AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIn
 #endif
 }
 
-/* Without looking back, each group takes `steps` tiles. */
+/* `steps` is how many tiles each group takes; when looking back that is one, and it is how many
+ * tiles ahead a group prefetches. */
 AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count, uint steps,
                            AG_PLAN, global void *scratch) {
     global AgBoard *board = scratch;

@@ -33,16 +33,6 @@ __CL_FUNCTION unsigned long __cl_lane_votes(unsigned mask, int vote) {
     return __ballot_sync(mask, vote);
 }
 
-// As C++, this takes twice the instructions.
-__CL_FUNCTION unsigned long __cl_lanes_agreeing(unsigned vote) {
-    unsigned votes;
-    asm volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
-        : "=r"(votes)
-        : "r"(vote));
-    return votes;
-}
-
 __CL_FUNCTION void __cl_lanes_meet(unsigned mask) {
     __syncwarp(mask);
 }

@@ -101,12 +101,31 @@ __CL_FUNCTION NUMBER __cl_lanes_toward(char direction, NUMBER x, unsigned distan
 #define __cl_sub_group_scan_exclusive_min(x) __cl_lanes_exclusive('<', x)
 #define __cl_sub_group_scan_exclusive_max(x) __cl_lanes_exclusive('>', x)
 
-// One bit for each lane whose lowest byte is this one's.
+// One bit for each lane whose lowest byte is this one's. NVIDIA's units for logic bound this, so
+// there a multiplication inverts the votes, by a -1 that the compiler can't see, and each step
+// joins three masks.
 __CL_FUNCTION size_t __cl_sub_group_match_byte(unsigned x) {
-    size_t lanes = __cl_lane_votes(~0u, 1);
+#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 500) || (defined(__CL_SM) && __CL_SM >= 50)
+    unsigned lanes = __cl_lane_votes(~0u, 1), minus_one = -(lanes & 1), agreeing[8];
 #pragma unroll
     for (unsigned bit = 0; bit < 8; bit++)
-        lanes &= __cl_lanes_agreeing(x & 1u << bit);
+        __CL_ASM("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; "
+                 "@!p mad.lo.s32 %0, %0, %2, %2; }"
+                 : "=r"(agreeing[bit])
+                 : "r"(x & 1u << bit), "r"(minus_one));
+#pragma unroll
+    for (unsigned bit = 0; bit < 8; bit += 2)
+        __CL_ASM("lop3.b32 %0, %0, %1, %2, 0x80;"
+                 : "+r"(lanes)
+                 : "r"(agreeing[bit]), "r"(agreeing[bit + 1]));
+#else
+    size_t lanes = __cl_lane_votes(~0u, 1);
+#pragma unroll
+    for (unsigned bit = 0; bit < 8; bit++) {
+        size_t votes = __cl_lane_votes(~0u, x >> bit & 1);
+        lanes &= x >> bit & 1 ? votes : ~votes;
+    }
+#endif
     return lanes;
 }
 

@@ -111,21 +111,6 @@ __CL_FUNCTION ulong __cl_lane_votes(uint mask, int vote) {
 #endif
 }
 
-// It may have bits for lanes that a short sub-group lacks.
-__CL_FUNCTION ulong __cl_lanes_agreeing(uint vote) {
-#if defined(__NV_CL_C_VERSION)
-    uint votes;
-    __asm__ volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
-        : "=r"(votes)
-        : "r"(vote));
-    return votes;
-#else
-    ulong votes = __cl_lane_votes(~0u, vote != 0);
-    return vote ? votes : ~votes;
-#endif
-}
-
 __CL_FUNCTION uint __cl_warp_active(void) {
 #if defined(__NV_CL_C_VERSION)
     uint active;

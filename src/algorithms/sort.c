@@ -8,7 +8,7 @@ enum {
     DIGITS = 256,
     COUNT_ROWS = 8,
     LEAST_BATCH = 4,
-    MOST_BATCH = 6,
+    MOST_BATCH = 8,
     STAGED_BYTES = 16,
     CACHED_BYTES = 64 << 10, /* for each group */
     MOST_FOR_U32 = 1 << 30   /* since looking back takes two bits of an index */
@@ -98,11 +98,12 @@ static ag_status build(Sort *sort) {
     Call *call = &sort->call;
     sort->index = sort->keys.from.count > MOST_FOR_U32 ? AG_U64 : AG_U32;
     add_typedef(call, sort->index, "AgIndex");
+    add_typedef(call, ag_type_size(sort->key.type) > 4 ? AG_U64 : AG_U32, "AgHeld");
     add_key(call, &sort->key, sort->desc.descending, &sort->keys.from, &sort->keys.to);
     if (sort->values.from.name)
         add_words(call, &sort->values.from, &sort->values.to, "AgPayload");
     define(call, "AG_HAS_PAYLOAD", sort->values.from.name != NULL);
-    define(call, "AG_NUMBERS", sort->values.are_indices);
+    define(call, "AG_IS_ARGSORT", sort->values.are_indices);
     choose_sizes(sort);
     sort->looks_back =
         is_on_nvidia(call) && sort->index == AG_U32 && tiles_for_each_group(sort) == 1;
@@ -162,6 +163,7 @@ static ag_status launch_passes(Sort *sort, uint64_t passes) {
     uint64_t steps = tiles_for_each_group(sort);
     uint64_t groups = ag_groups_for(count, steps * sort->tile);
     uint64_t share = sort->looks_back ? share_to_count(call, count) : steps * sort->tile;
+    uint64_t ahead = 2 * (uint64_t)call->device->compute_units;
     uint32_t in_place = is_in_place(&sort->keys) || is_in_place(&sort->values);
     ag_buffer board;
     TRY(take_board(sort, groups, &board));
@@ -172,7 +174,7 @@ static ag_status launch_passes(Sort *sort, uint64_t passes) {
         if (!sort->looks_back)
             TRY(CALL_LAUNCH(call, SUM_COUNTS, DIGITS, groups, board));
         TRY(CALL_LAUNCH(call, MOVE_BY_DIGIT, groups, BUFFERS(sort->keys), BUFFERS(sort->values),
-                        count, steps, pass, passes, in_place, board));
+                        count, sort->looks_back ? ahead : steps, pass, passes, in_place, board));
     }
     return AG_OK;
 }

@@ -87,9 +87,9 @@ ag_type unsigned_of(uint64_t bytes) {
 
 uint64_t add_words(Call *call, const Operand *a, const Operand *b, const char *name) {
     uint64_t word = alignment_of_bytes(a->size | a->offset | b->offset);
-    text_add(&call->source, "typedef struct { ");
+    text_add(&call->source, "typedef ");
     add_type(call, unsigned_of(word));
-    text_add(&call->source, " words[");
+    ADD(&call->source, " ", name, "Word;\ntypedef struct { ", name, "Word words[");
     add_number(&call->source, a->size / word);
     ADD(&call->source, "]; } ", name, ";\n");
     return word;

@@ -32,7 +32,8 @@ bool align_packs(Call *call, const char *name, const Operand *operand, uint64_t 
 /* The unsigned integer of 1, 2, 4 or 8 bytes, or for 16 a vector. */
 ag_type unsigned_of(uint64_t bytes);
 
-/* Declares the buffers' element as the widest words that both allow, and returns their size. */
+/* Declares the buffers' element as the widest words that both allow, and NAMEWord as one of those.
+ * Returns a word's size. */
 uint64_t add_words(Call *call, const Operand *a, const Operand *b, const char *name);
 
 /* Checks the scope, makes its names the call's shared arguments, and adds the preamble. `buffers`
