@@ -77,6 +77,9 @@ void close_witness(const Runner *runner, const Series *series);
 /* Fails unless the buffers show that the series has run this often, and nothing else. */
 void check_witness(const Runner *runner, const Series *series, size_t times);
 
+/* loops.c: adds rounds to these two rows of the group "launch", on the open sides. */
+void sit_loops(const Bench *bench, Figure *solver, Figure *waited);
+
 void bench_launch(const Bench *bench);
 void bench_triad(const Bench *bench);
 void bench_graph(const Bench *bench);

@@ -55,23 +55,35 @@ static void sit(const Bench *bench, const char *stem, bool takes_addresses, Figu
         close_witness(bench->runners[side], &series[side]);
 }
 
+/* On CUDA, a translated kernel that asks for its index takes a hidden argument too: INDEXED. */
+enum { EMPTY, INDEXED, WIDE, POINTERS, LOOP, WAITED, UNBATCHED, WIDE_UNBATCHED, FIGURES };
+
+static void sit_unbatched(const Bench *bench, Figure figures[FIGURES]) {
+    anygpu_runner.close();
+    open_unbatched(bench->device);
+    sit(bench, "spine", false, &figures[UNBATCHED], NULL);
+    sit(bench, "wide", false, &figures[WIDE_UNBATCHED], NULL);
+}
+
 void bench_launch(const Bench *bench) {
-    Figure empty = {"launch", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
-    /* On CUDA, a translated kernel that asks for its index takes a hidden argument too. */
-    Figure indexed = {"launch-indexed", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
-    Figure wide = {"struct-launch", bench->runners[BARE]->name, "launches/s", .work = LAUNCHES};
-    Figure pointers = {"pointer-launch", bench->runners[BARE]->name, "launches/s",
-                       .work = LAUNCHES};
+    static const char *const names[FIGURES] = {
+        "launch",      "launch-indexed",  "struct-launch",    "pointer-launch",
+        "launch-loop", "launch-and-wait", "launch-unbatched", "struct-launch-unbatched"};
+    Figure figures[FIGURES];
+    for (size_t i = 0; i < FIGURES; i++)
+        figures[i] = (Figure){names[i], bench->runners[BARE]->name, "launches/s", LAUNCHES};
     /* Two bare contexts can differ by 2% for as long as they live, so the rounds span several. */
     for (size_t sitting = 0; sitting < repeats_for(bench, SITTINGS); sitting++) {
         open_sides(bench, sitting);
-        sit(bench, "spine", false, &empty, &indexed);
-        sit(bench, "wide", false, &wide, NULL);
-        sit(bench, "spine", true, &pointers, NULL);
+        sit(bench, "spine", false, &figures[EMPTY], &figures[INDEXED]);
+        sit(bench, "wide", false, &figures[WIDE], NULL);
+        if (sitting % 3 == 0) /* The solver takes a while to compile. */
+            sit_loops(bench, &figures[LOOP], &figures[WAITED]);
+        if (bench->runners[BARE] == &cuda_runner) /* Nothing is gathered on OpenCL. */
+            sit_unbatched(bench, figures);
+        sit(bench, "spine", true, &figures[POINTERS], NULL); /* still unbatched */
         close_sides(bench);
     }
-    report(bench, &empty);
-    report(bench, &indexed);
-    report(bench, &wide);
-    report(bench, &pointers);
+    for (size_t i = 0; i < FIGURES && figures[i].rounds; i++)
+        report(bench, &figures[i]);
 }

@@ -30,7 +30,9 @@ typedef struct Group {
 } Group;
 
 static const Group groups[] = {
-    {"launch", bench_launch, "launch launch-indexed struct-launch pointer-launch",
+    {"launch", bench_launch,
+     "launch launch-indexed struct-launch pointer-launch launch-loop launch-and-wait "
+     "launch-unbatched struct-launch-unbatched",
      .is_quick = true},
     {"graph", bench_graph, "graph graph-indexed graph-native graph-changed", .is_quick = true},
     {"alloc", bench_alloc, "alloc"},

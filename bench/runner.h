@@ -28,6 +28,22 @@ typedef struct Series {
     bool takes_addresses; /* anygpu passes the buffers' addresses */
 } Series;
 
+enum { STAGES = 5 };
+
+/* Launches of several such kernels in turn, with pauses. Launch n, counted from `first`, has kernel
+ * n % STAGES, the buffers from ring[n % RING] on, and scalar_of(n). */
+typedef struct Loop {
+    Handle kernels[STAGES];
+    Handle ring[RING];
+    size_t first, launches, items, group;
+    size_t launches_per_pause; /* divides `launches` */
+    bool reads;                /* a pause reads one float, and otherwise waits */
+} Loop;
+
+static inline float scalar_of(size_t launch) {
+    return (float)(launch % 1021);
+}
+
 typedef struct Runner {
     const char *name;
     const char *extension; /* of the kernel files that it takes */
@@ -45,6 +61,7 @@ typedef struct Runner {
     /* The same, but launch i gets a new buffer of counts[i] floats as its first, which is destroyed
      * RING launches later. */
     void (*churn)(const Series *series, const size_t *counts);
+    void (*loop)(const Loop *loop);
     /* Null where the API has no graphs. A graph lasts until the runner closes. */
     Handle (*record)(const Series *series);
     /* Waits too. With `changes`, the first launch gets another float before each replay. */
@@ -52,6 +69,9 @@ typedef struct Runner {
 } Runner;
 
 extern const Runner anygpu_runner, cuda_runner, opencl_runner;
+
+/* Opens anygpu_runner, with AG_BATCH_OFF. */
+void open_unbatched(const ag_device_info *device);
 
 /* NVRTC alone, for the open CUDA runner's device. The caller frees the cubin. */
 char *cuda_compile(const char *source);

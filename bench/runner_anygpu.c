@@ -14,12 +14,22 @@ typedef struct {
 AG_DESCRIBE(Wide, AG_FIELD(a), AG_FIELD(b), AG_FIELD(c), AG_FIELD(d), AG_FIELD(s), AG_FIELD(t),
             AG_FIELD(u), AG_FIELD(v));
 
-ag_context open_context(const ag_device_info *device) {
+static ag_context open_with(const ag_device_info *device, ag_batch batch) {
     char index[16];
     ag_context opened;
     snprintf(index, sizeof index, "%u", device->index);
-    require(ag_context_create(AG_CONTEXT(.backend = device->backend, .device = index), &opened));
+    require(ag_context_create(
+        AG_CONTEXT(.backend = device->backend, .device = index, .batch = batch), &opened));
     return opened;
+}
+
+ag_context open_context(const ag_device_info *device) {
+    return open_with(device, AG_BATCH_AUTO);
+}
+
+void open_unbatched(const ag_device_info *device) {
+    context = open_with(device, AG_BATCH_OFF);
+    require(ag_context_queue(context, &queue));
 }
 
 static void open_device(const ag_device_info *device) {
@@ -129,6 +139,21 @@ static void churn(const Series *s, const size_t *counts) {
     require(ag_queue_wait(queue));
 }
 
+static void loop(const Loop *l) {
+    for (size_t n = l->first, end = n + l->launches; n < end;) {
+        for (size_t pause = n + l->launches_per_pause; n < pause; n++)
+            require(AG_LAUNCH((ag_kernel){l->kernels[n % STAGES].number},
+                              ag_groups(l->items / l->group, l->group),
+                              (ag_buffer){l->ring[n % RING].number},
+                              (ag_buffer){l->ring[(n + 1) % RING].number},
+                              (ag_buffer){l->ring[(n + 2) % RING].number}, scalar_of(n)));
+        if (l->reads)
+            read_buffer(l->ring[0], &(float){0}, 1);
+        else
+            require(ag_queue_wait(queue));
+    }
+}
+
 static Handle record(const Series *s) {
     ag_graph graph;
     ag_grid grid = ag_items(s->items);
@@ -151,4 +176,4 @@ static void replay(Handle handle, const Series *s, size_t times, bool changes) {
 
 const Runner anygpu_runner = {"anygpu",   "cl",   open_device, close_device, build,
                               get_kernel, create, read_buffer, write_buffer, destroy,
-                              run,        churn,  record,      replay};
+                              run,        churn,  loop,        record,       replay};

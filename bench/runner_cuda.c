@@ -205,6 +205,25 @@ static void churn(const Series *s, const size_t *counts) {
     leave();
 }
 
+static void loop(const Loop *l) {
+    Handle *ring = (Handle *)l->ring;
+    unsigned groups = (unsigned)(l->items / l->group);
+    float reading;
+    enter();
+    for (size_t n = l->first, end = n + l->launches; n < end;) {
+        for (size_t pause = n + l->launches_per_pause; n < pause; n++) {
+            void *arguments[] = {&ring[n % RING], &ring[(n + 1) % RING], &ring[(n + 2) % RING],
+                                 &(float){scalar_of(n)}};
+            CHECK(driver.cuLaunchKernel(l->kernels[n % STAGES].pointer, groups, 1, 1,
+                                        (unsigned)l->group, 1, 1, 0, stream, arguments, NULL));
+        }
+        if (l->reads)
+            CHECK(driver.cuMemcpyDtoHAsync_v2(&reading, ring[0].number, sizeof reading, stream));
+        CHECK(driver.cuStreamSynchronize(stream));
+    }
+    leave();
+}
+
 static CUDA_KERNEL_NODE_PARAMS node_for(const Series *s, void **arguments) {
     return (CUDA_KERNEL_NODE_PARAMS){
         s->kernel.pointer, (unsigned)(s->items / s->group), 1, 1, (unsigned)s->group, 1, 1, 0,
@@ -247,6 +266,18 @@ static void replay(Handle handle, const Series *s, size_t times, bool changes) {
     leave();
 }
 
-const Runner cuda_runner = {
-    "the CUDA driver API", "cu",         open_device, close_device, build, get_kernel, create,
-    read_buffer,           write_buffer, destroy,     run,          churn, record,     replay};
+const Runner cuda_runner = {"the CUDA driver API",
+                            "cu",
+                            open_device,
+                            close_device,
+                            build,
+                            get_kernel,
+                            create,
+                            read_buffer,
+                            write_buffer,
+                            destroy,
+                            run,
+                            churn,
+                            loop,
+                            record,
+                            replay};

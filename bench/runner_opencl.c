@@ -138,6 +138,24 @@ static void churn(const Series *s, const size_t *counts) {
     CHECK(cl->clFinish(queue));
 }
 
+static void loop(const Loop *l) {
+    for (size_t n = l->first, end = n + l->launches; n < end;) {
+        for (size_t pause = n + l->launches_per_pause; n < pause; n++) {
+            cl_kernel kernel = l->kernels[n % STAGES].pointer;
+            for (cl_uint argument = 0; argument < 3; argument++)
+                CHECK(cl->clSetKernelArg(kernel, argument, sizeof(cl_mem),
+                                         &l->ring[(n + argument) % RING]));
+            CHECK(cl->clSetKernelArg(kernel, 3, sizeof(float), &(float){scalar_of(n)}));
+            CHECK(cl->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &l->items, &l->group, 0, NULL,
+                                             NULL));
+        }
+        if (l->reads)
+            read_buffer(l->ring[0], &(float){0}, 1);
+        else
+            CHECK(cl->clFinish(queue));
+    }
+}
+
 const Runner opencl_runner = {
-    "the OpenCL API", "cl",        open_device,  close_device, build, get_kernel,
-    create,           read_buffer, write_buffer, destroy,      run,   churn};
+    "the OpenCL API", "cl",         open_device, close_device, build, get_kernel, create,
+    read_buffer,      write_buffer, destroy,     run,          churn, loop};

@@ -160,8 +160,10 @@ Test(machine, the_benchmarks_check_their_results_and_write_json) {
 }
 
 Test(machine, a_benchmark_is_chosen_by_its_group_or_by_a_row) {
-    cr_assert_str_eq(SUCCEEDS("baselines --list struct-launch alloc").out,
-                     "launch: launch launch-indexed struct-launch pointer-launch\nalloc: alloc\n");
+    cr_assert_str_eq(
+        SUCCEEDS("baselines --list struct-launch alloc").out,
+        "launch: launch launch-indexed struct-launch pointer-launch launch-loop launch-and-wait "
+        "launch-unbatched struct-launch-unbatched\nalloc: alloc\n");
     cr_assert_str_eq(SUCCEEDS("baselines --quick --list | cut -d: -f1").out,
                      "launch\ngraph\ntranslated\ncompile\n");
     cr_assert_str_eq(SUCCEEDS("baselines --trial alloc | grep name | cut -d '\"' -f 4 | uniq").out,
