@@ -49,6 +49,8 @@ add_executable(test-cuda cuda/algorithms.c cuda/bundles.c cuda/compiler.c cuda/i
                cuda/splitting.c cuda/versions.c conformance/boxes.c
                conformance/buffers.c conformance/image_copies.c conformance/large_copies.c conformance/native.c)
 target_sources(test-cuda PRIVATE cuda/host.c conformance/address_copies.c)
+set(gathering_tests cuda/gathering.c conformance/batches.c conformance/sequences.c)
+target_sources(test-cuda PRIVATE ${gathering_tests} cuda/opening.c)
 target_compile_definitions(test-cuda PRIVATE ON_STANDIN)
 target_link_libraries(test-cuda PRIVATE test_support standin)
 # RPATH, unlike RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
@@ -105,6 +107,18 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
     target_include_directories(test-plain PRIVATE .)
     target_link_libraries(test-plain PRIVATE plain_runner anygpu anygpu_cuda_loader m)
     target_compile_options(test-plain PRIVATE -Wno-pedantic -Wno-format-zero-length) # for macros with no message
+
+    # Gathered launches, on the stand-in. TSan mustn't take its atomics for the library's own ordering.
+    target_compile_options(standin PRIVATE -fno-sanitize=thread)
+    file(GLOB sources CONFIGURE_DEPENDS support/*.c)
+    list(FILTER sources EXCLUDE REGEX support/summary.c)
+    add_executable(test-plain-gathering ${sources} ${gathering_tests} cuda/opening.c)
+    anygpu_embed(test-plain-gathering test_kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels" ${kernels})
+    target_include_directories(test-plain-gathering PRIVATE .)
+    target_compile_definitions(test-plain-gathering PRIVATE ON_STANDIN)
+    target_link_libraries(test-plain-gathering PRIVATE plain_runner anygpu anygpu_cuda_loader standin m)
+    target_link_options(test-plain-gathering PRIVATE LINKER:--disable-new-dtags)
+    target_compile_options(test-plain-gathering PRIVATE -Wno-pedantic -Wno-format-zero-length)
 endif()
 
 # tests/embedding builds these against an installed tree. Here they are only compiled.

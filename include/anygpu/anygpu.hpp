@@ -174,6 +174,9 @@ public:
     void await(ag_event event) const {
         check(ag_queue_await(handle_, event));
     }
+    void flush() const {
+        check(ag_queue_flush(handle_));
+    }
 };
 
 /* ag_queue_call, for an object that can be called. It is borrowed until it has run, or for as long

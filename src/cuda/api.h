@@ -115,6 +115,7 @@
 /* From CUDA 12.3 on. */
 #define EDGE_CONSTANTS(X)                        \
     X(CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1) \
+    X(CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER, 2) \
     X(CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)
 
 #define EDGE_FUNCTIONS(X)                                                                          \

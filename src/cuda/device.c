@@ -192,6 +192,7 @@ static ag_plugin_context *new_context(uint32_t index) {
         return NULL;
     fresh->device = found[index].handle;
     fresh->card = card_of(fresh->device);
+    fresh->multiprocessors = attribute(fresh->device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     fresh->nvrtc = found[index].nvrtc;
     snprintf(fresh->architecture, sizeof fresh->architecture, "sm_%d", fresh->card);
     snprintf(fresh->compiler, sizeof fresh->compiler, "%s %s", fresh->architecture,

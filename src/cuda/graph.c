@@ -5,12 +5,17 @@
 
 #include <stdlib.h>
 
+typedef struct Node {
+    CUgraphNode handle;
+    uint64_t standing_blocks; /* 0 unless it is a kernel that stands by */
+} Node;
+
 struct ag_plugin_graph {
     ag_plugin_context *context;
     CUgraph graph; /* its nodes name those of `executable` */
     CUgraphExec executable;
     size_t count;
-    CUgraphNode nodes[];
+    Node nodes[];
 };
 
 static CUDA_KERNEL_NODE_PARAMS node_for_launch(const ag_plugin_command *command) {
@@ -35,24 +40,62 @@ static CUDA_MEMSET_NODE_PARAMS node_for_fill(const ag_plugin_command *command) {
     return fill;
 }
 
+/* ---- Early starts --------------------------------------------------------------------------- */
 /* A programmatic edge starts a kernel once the blocks of the one before have exited, and leaves the
- * wait for their writes to the kernel. That saves a third of the time from one to the next. */
-static ag_status add_early_starter(ag_plugin_graph *graph, CUgraphNode *node,
-                                   const CUDA_KERNEL_NODE_PARAMS *launch) {
-    const CUgraphEdgeData edge = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
-                                  .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
-    ag_status status =
-        CHECKED(graph->context, cuGraphAddKernelNode_v2, node, graph->graph, NULL, 0, launch);
-    return status ? status
-                  : CHECKED(graph->context, cuGraphAddDependencies_v2, graph->graph, node - 1, node,
-                            &edge, 1);
+ * wait for their writes to the kernel. That saves a fifth of the time from one to the next.
+ *
+ * A small kernel may stand by even sooner, once those blocks have begun, which saves as much again.
+ * But its blocks then take room from other streams for as long as the kernels before it run. So
+ * those that stand by together may have a block on only half of the multiprocessors. */
+
+static uint64_t blocks_of(const ag_plugin_command *command) {
+    const uint64_t *groups = command->launch->groups;
+    return groups[0] * groups[1] * groups[2];
 }
 
-static ag_status add_node(ag_plugin_graph *graph, size_t index, const ag_plugin_command *command,
-                          bool follows_launch) {
+/* Both commands are launches. */
+static bool may_stand_by(const ag_plugin_graph *graph, size_t index,
+                         const ag_plugin_command *const *commands) {
+    uint64_t room = graph->context->multiprocessors / 2;
+    uint64_t blocks = blocks_of(commands[index]);
+    for (size_t i = index - 1; graph->nodes[i].standing_blocks; i--)
+        blocks += graph->nodes[i].standing_blocks;
+    return blocks <= room && blocks_of(commands[index - 1]) <= room &&
+           !commands[index]->kernel->has_growing_grid;
+}
+
+/* If it does, the graph must be made again, and that kernel never stands by from then on. */
+static bool outgrows(const Node *node, const ag_plugin_command *command) {
+    if (!node->standing_blocks || blocks_of(command) <= node->standing_blocks)
+        return false;
+    command->kernel->has_growing_grid = true;
+    return true;
+}
+
+static ag_status add_early_starter(ag_plugin_graph *graph, size_t index,
+                                   const ag_plugin_command *const *commands,
+                                   const CUDA_KERNEL_NODE_PARAMS *launch) {
+    Node *node = &graph->nodes[index];
+    node->standing_blocks = may_stand_by(graph, index, commands) ? blocks_of(commands[index]) : 0;
+    const CUgraphEdgeData edge = {.from_port = node->standing_blocks
+                                                   ? CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER
+                                                   : CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                  .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    ag_status status = CHECKED(graph->context, cuGraphAddKernelNode_v2, &node->handle, graph->graph,
+                               NULL, 0, launch);
+    return status ? status
+                  : CHECKED(graph->context, cuGraphAddDependencies_v2, graph->graph,
+                            &node[-1].handle, &node->handle, &edge, 1);
+}
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+
+static ag_status add_node(ag_plugin_graph *graph, size_t index,
+                          const ag_plugin_command *const *commands) {
+    const ag_plugin_command *command = commands[index];
     const ag_plugin_context *context = graph->context;
-    CUgraphNode *node = &graph->nodes[index];
-    const CUgraphNode *before = index ? node - 1 : NULL;
+    CUgraphNode *node = &graph->nodes[index].handle;
+    const CUgraphNode *before = index ? &graph->nodes[index - 1].handle : NULL;
     if (command->verb == AG_PLUGIN_COPY || command->verb == AG_PLUGIN_COPY_IMAGE) {
         CUDA_MEMCPY3D copy = cuda_describe_copy(command);
         return CHECKED(context, cuGraphAddMemcpyNode, node, graph->graph, before, index != 0, &copy,
@@ -65,9 +108,9 @@ static ag_status add_node(ag_plugin_graph *graph, size_t index, const ag_plugin_
     }
     CUDA_KERNEL_NODE_PARAMS launch;
     ag_status status = describe_launch(graph, command, &launch);
-    if (!status && follows_launch && command->kernel->may_start_early &&
-        driver.cuGraphAddDependencies_v2)
-        return add_early_starter(graph, node, &launch);
+    if (!status && index && commands[index - 1]->verb == AG_PLUGIN_LAUNCH &&
+        command->kernel->may_start_early && driver.cuGraphAddDependencies_v2)
+        return add_early_starter(graph, index, commands, &launch);
     return status ? status
                   : CHECKED(context, cuGraphAddKernelNode_v2, node, graph->graph, before,
                             index != 0, &launch);
@@ -80,14 +123,14 @@ ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command 
     for (size_t i = 0; i < count; i++)
         if (commands[i]->verb == AG_PLUGIN_LAUNCH && commands[i]->kernel->is_cooperative)
             return AG_ERROR_UNSUPPORTED;
-    ag_plugin_graph *fresh = calloc(1, sizeof *fresh + count * sizeof(CUgraphNode));
+    ag_plugin_graph *fresh = calloc(1, sizeof *fresh + count * sizeof(Node));
     if (!fresh)
         return cuda_fail_memory();
     fresh->context = context;
     fresh->count = count;
     ag_status status = CHECKED(context, cuGraphCreate, &fresh->graph, 0);
     for (size_t i = 0; i < count && !status; i++)
-        status = add_node(fresh, i, commands[i], i && commands[i - 1]->verb == AG_PLUGIN_LAUNCH);
+        status = add_node(fresh, i, commands);
     if (!status)
         status = CHECKED(context, cuGraphInstantiateWithFlags, &fresh->executable, fresh->graph, 0);
     if (status)
@@ -107,10 +150,12 @@ void cuda_graph_destroy(ag_plugin_graph *graph) {
 
 ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch) {
     CUDA_KERNEL_NODE_PARAMS node;
+    if (outgrows(&graph->nodes[index], launch))
+        return AG_ERROR_UNSUPPORTED;
     ag_status status = describe_launch(graph, launch, &node);
     return status ? status
                   : CHECKED(graph->context, cuGraphExecKernelNodeSetParams_v2, graph->executable,
-                            graph->nodes[index], &node);
+                            graph->nodes[index].handle, &node);
 }
 
 ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph) {
@@ -153,12 +198,17 @@ static CUresult change_node(const ag_plugin_graph *graph, CUgraphNode node,
 
 ag_status cuda_graph_rerun(ag_plugin_queue *queue, ag_plugin_graph *graph,
                            const ag_plugin_command *const *changes) {
+    bool is_outgrown = false;
+    for (size_t i = 0; i < graph->count; i++)
+        is_outgrown |= changes[i] && outgrows(&graph->nodes[i], changes[i]);
+    if (is_outgrown)
+        return AG_ERROR_UNSUPPORTED;
     CUresult result = driver.cuCtxPushCurrent_v2(graph->context->handle);
     if (result)
         return cuda_fail(result, "cuCtxPushCurrent");
     for (size_t i = 0; i < graph->count && !result; i++)
         if (changes[i])
-            result = change_node(graph, graph->nodes[i], changes[i]);
+            result = change_node(graph, graph->nodes[i].handle, changes[i]);
     const char *call = result ? "an update of a graph's node" : "cuGraphLaunch";
     if (!result)
         result = driver.cuGraphLaunch(graph->executable, queue->stream);

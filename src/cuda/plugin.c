@@ -271,6 +271,8 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .image_destroy = cuda_image_destroy,
         .sampler_create = cuda_sampler_create,
         .copy_image = copy_box,
+        .can_gather = cuda_can_gather,
+        .graph_rerun = cuda_graph_rerun,
         .host_memory_create = host_memory_create,
         .free_bytes = cuda_free_bytes,
         .queue_call = cuda_queue_call,

@@ -10,6 +10,7 @@ struct ag_plugin_context {
     CUcontext handle; /* null in a context that only builds */
     bool is_primary;  /* and not adopted, so we retained it */
     CUdevice device;
+    uint32_t multiprocessors;
 
     char architecture[16]; /* "sm_90" */
     int card;              /* 90 */
@@ -39,11 +40,12 @@ struct ag_plugin_memory {
 
 struct ag_plugin_kernel {
     CUfunction function;
-    /* Gathered launches read these two from other threads. */
+    /* Gathered launches use these three from other threads. */
     _Atomic uint64_t shared_allowed; /* dynamic bytes that need no further opt-in */
     _Atomic bool needs_current_context;
-    bool may_start_early; /* see ptx.c */
-    bool is_cooperative;  /* see cooperative.c */
+    _Atomic bool has_growing_grid; /* see graph.c */
+    bool may_start_early;          /* see ptx.c */
+    bool is_cooperative;           /* see cooperative.c */
 };
 
 extern const ag_plugin_host *host;

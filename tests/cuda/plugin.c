@@ -6,15 +6,6 @@
 
 #include <stdlib.h>
 
-void open_standin(void) {
-    clear_choice();
-    open_target();
-    close_device();
-    setenv("ANYGPU_BACKEND", "cuda", 1);
-    open_device();
-    cr_assert_str_eq(device->name, "Stand-in Alpha");
-}
-
 static void close_and_count(void) {
     close_device();
     cr_assert(standin()->live == 0 && standin()->pushed == 0, "%d objects and %d pushes remain",
@@ -100,6 +91,39 @@ Test(plugin, a_graph_starts_a_kernel_early_only_if_all_its_loads_come_after_its_
                          "%s", cases[i].source);
     SUCCEEDS("ls cache/*.anygpu");
     leave_folder();
+}
+
+/* Records 11 launches from the graph's start, and counts the new nodes that stand by. */
+static int standing_by(ag_kernel kernel, ag_graph graph, ag_queue recorder, uint64_t blocks) {
+    ag_grid grid = ag_groups(blocks, 32);
+    grid.queue = recorder;
+    standin()->standing_by = 0;
+    OK(ag_graph_seek(graph, 0));
+    for (int i = 0; i < 11; i++)
+        OK(AG_LAUNCH(kernel, grid));
+    OK(ag_graph_replay(graph, default_queue()));
+    return standin()->standing_by;
+}
+
+Test(plugin, kernels_stand_by_on_at_most_half_of_the_multiprocessors) {
+    static const struct {
+        uint64_t blocks;
+        int standing_by;
+    } cases[] = {{67, 0}, {66, 5}, {1, 10}, {16, 8}};
+    ag_kernel k = kernel_from("__global__ void k() {}");
+    ag_graph graph;
+    ag_queue recorder;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        OK(ag_graph_create(gpu, &graph, &recorder));
+        cr_assert_eq(standing_by(k, graph, recorder, cases[i].blocks), cases[i].standing_by);
+    }
+    /* A smaller grid keeps the graph. A larger one has it made again, once and for all. */
+    int made = standin()->graphs_made;
+    standing_by(k, graph, recorder, 15);
+    cr_assert_eq(standin()->graphs_made, made);
+    cr_assert_eq(standing_by(k, graph, recorder, 17), 0);
+    standing_by(k, graph, recorder, 1000);
+    cr_assert_eq(standin()->graphs_made, made + 1);
 }
 
 Test(plugin, a_graph_starts_no_kernel_early_before_sm_90) {

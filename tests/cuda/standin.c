@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/os.h"
 #include "standin_parts.h"
 
 #include <elf.h>
@@ -27,13 +27,15 @@ struct CUmod_st {
 };
 
 static Standin state;
+static _Thread_local int pushed_here;
 
 Standin *standin(void) {
     return &state;
 }
 
 CUresult admit(const char *function, bool needs_context) {
-    if (state.failing && equal(state.failing, function)) {
+    const char *failing = state.failing;
+    if (failing && equal(failing, function)) {
         state.failing = NULL;
         return state.failure;
     }
@@ -42,7 +44,7 @@ CUresult admit(const char *function, bool needs_context) {
                  strstr(function, "Pop");
     if (!frees && state.calls_to_failure > 0 && !--state.calls_to_failure)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    return needs_context && !state.pushed ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
+    return needs_context && !pushed_here ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
 }
 
 CUresult create(const char *function, size_t bytes, void *out) {
@@ -156,6 +158,7 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
 
 CUresult cuCtxPushCurrent_v2(CUcontext context) {
     state.pushed += context != NULL;
+    pushed_here += context != NULL;
     return context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -163,6 +166,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
     ADMIT(true);
     *context = (CUcontext)&state;
     state.pushed--;
+    pushed_here--;
     return CUDA_SUCCESS;
 }
 
@@ -237,8 +241,10 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
         next_made_up += (bytes / 4096 + 1) * 4096;
         return admit(__func__, true);
     }
-    CUresult result = create(__func__, bytes, &state.last_allocation);
-    *address = (uintptr_t)state.last_allocation;
+    void *memory = NULL;
+    CUresult result = create(__func__, bytes, (void *)&memory);
+    *address = (uintptr_t)memory;
+    state.last_allocation = memory;
     state.last_allocation_bytes = bytes;
     return result;
 }
@@ -418,17 +424,22 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
                         unsigned by, unsigned bz, unsigned shared_bytes, CUstream stream,
                         void **parameters, void **extra) {
     ADMIT(state.is_old_driver);
-    if (extra || gy > 65535 || gz > 65535 || shared_bytes > function->shared_allowed)
+    if (extra || gy > 65535 || gz > 65535 || shared_bytes > function->shared_allowed ||
+        state.is_refusing_launches)
         return CUDA_ERROR_INVALID_VALUE;
-    if (state.launch_count++ >= STANDIN_MAX_LAUNCHES)
+    size_t number = state.launch_count++;
+    if (number >= STANDIN_MAX_LAUNCHES && !state.on_launch)
         return CUDA_SUCCESS;
-    StandinLaunch *launch = &state.launches[state.launch_count - 1];
+    StandinLaunch unlisted;
+    StandinLaunch *launch = number < STANDIN_MAX_LAUNCHES ? &state.launches[number] : &unlisted;
     take_parameters(launch, function, parameters);
     memcpy(launch->grid, (unsigned[]){gx, gy, gz}, sizeof launch->grid);
     memcpy(launch->block, (unsigned[]){bx, by, bz}, sizeof launch->block);
     launch->shared_bytes = shared_bytes;
     launch->stream = stream;
-    launch->had_context = state.pushed;
+    launch->had_context = pushed_here;
+    if (state.on_launch)
+        state.on_launch(launch);
     return CUDA_SUCCESS;
 }
 
@@ -457,6 +468,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction function, void **p
                           void **extra) {
     if (c->attrs || c->numAttrs)
         return CUDA_ERROR_INVALID_VALUE;
+    for (double end = state.launch_seconds > 0 ? os_seconds() + state.launch_seconds : 0;
+         end > 0 && os_seconds() < end;)
+        continue;
     return cuLaunchKernel(function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX,
                           c->blockDimY, c->blockDimZ, c->sharedMemBytes, c->hStream, parameters,
                           extra);

@@ -1,5 +1,5 @@
 /* A stand-in for libcuda.so.1 that records what it is asked. Device memory is host memory, and a
- * launch runs nothing. It reads each kernel's parameter layout from the real cubin. */
+ * launch runs nothing itself. It reads each kernel's parameter layout from the real cubin. */
 #ifndef TESTS_CUDA_STANDIN_H
 #define TESTS_CUDA_STANDIN_H
 
@@ -34,32 +34,36 @@ typedef struct StandinTexture {
 
 typedef struct Standin {
     /* Set by tests. */
-    const char *failing;   /* this function's next call fails ... */
-    unsigned failure;      /* ... with this result */
+    const char *_Atomic failing; /* this function's next call fails ... */
+    unsigned failure;            /* ... with this result */
     long calls_to_failure; /* if positive, that call from now fails, unless it frees something */
     bool is_old_driver;    /* a launch needs a current context */
     /* If set, it hears of each copy and fill, which then moves no bytes. Allocations of any size
      * are only addresses. */
     void (*on_move)(const StandinMove *move);
     void (*on_wait)(const void *stream);
+    void (*on_launch)(const StandinLaunch *launch);
+    double launch_seconds;             /* that a launch takes the caller, outside a graph */
+    _Atomic bool is_refusing_launches; /* in graphs too */
 
     /* Recorded. */
-    int live; /* contexts, streams, events, allocations and modules */
-    int pushed;
+    _Atomic int live;   /* contexts, streams, events, allocations and modules */
+    _Atomic int pushed; /* by all threads together */
     int opened_device;
     int shared_opt_in;
     int graphs_made;
     size_t events_recorded;
     int early_starts; /* programmatic edges */
+    int standing_by;  /* those of them that start a kernel once the one before has begun */
     const void *last_allocation;
     size_t last_allocation_bytes;
-    size_t launch_count;
+    _Atomic size_t launch_count;
     StandinLaunch launches[STANDIN_MAX_LAUNCHES]; /* the first few */
 } Standin;
 
 Standin *standin(void);
 
-/* In plugin.c: opens the test's device on the stand-in, or skips the test where there is no NVRTC.
+/* In opening.c: opens the test's device on the stand-in, or skips the test where there is no NVRTC.
  */
 void open_standin(void);
 

@@ -19,7 +19,8 @@ struct CUgraph_st {
 };
 
 struct CUgraphExec_st {
-    struct CUgraph_st graph;
+    size_t count;
+    struct CUgraphNode_st nodes[];
 };
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
@@ -45,9 +46,10 @@ static CUresult add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *be
 
 CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
                                    const CUgraphEdgeData *edge, size_t count) {
-    static const CUgraphEdgeData programmatic = {.from_port =
-                                                     CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
-                                                 .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    bool stands_by = edge->from_port == CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER;
+    const CUgraphEdgeData programmatic = {
+        .from_port = stands_by ? edge->from_port : CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+        .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
     ADMIT(true);
     if (count != 1 || *to != &graph->nodes[(*from)->index + 1] || (*to)->is_chained ||
         !(*from)->launch.func || !(*to)->launch.func ||
@@ -55,6 +57,7 @@ CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const
         return CUDA_ERROR_INVALID_VALUE;
     (*to)->is_chained = true;
     standin()->early_starts++;
+    standin()->standing_by += stands_by;
     return CUDA_SUCCESS;
 }
 
@@ -93,10 +96,13 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
     for (size_t i = 0; i < graph->count; i++)
         if (!graph->nodes[i].is_chained)
             return CUDA_ERROR_INVALID_VALUE;
-    CUresult result =
-        flags ? CUDA_ERROR_INVALID_VALUE : create(__func__, sizeof **executable, executable);
-    if (!result)
-        (*executable)->graph = *graph;
+    size_t node_bytes = graph->count * sizeof *graph->nodes;
+    CUresult result = flags ? CUDA_ERROR_INVALID_VALUE
+                            : create(__func__, sizeof **executable + node_bytes, executable);
+    if (!result) {
+        (*executable)->count = graph->count;
+        memcpy((*executable)->nodes, graph->nodes, node_bytes);
+    }
     standin()->graphs_made += !result;
     return result;
 }
@@ -104,14 +110,14 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node,
                                            const CUDA_KERNEL_NODE_PARAMS *launch) {
     ADMIT(true);
-    set_launch(&executable->graph.nodes[node->index], launch);
+    set_launch(&executable->nodes[node->index], launch);
     return CUDA_SUCCESS;
 }
 
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                         const CUDA_MEMCPY3D *copy, CUcontext context) {
     ADMIT(true);
-    CUDA_MEMCPY3D *old = &executable->graph.nodes[node->index].copy;
+    CUDA_MEMCPY3D *old = &executable->nodes[node->index].copy;
     if (!context || copy->Height != 1 || copy->srcMemoryType != old->srcMemoryType ||
         copy->dstMemoryType != old->dstMemoryType)
         return CUDA_ERROR_INVALID_VALUE;
@@ -124,7 +130,7 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node
     ADMIT(true);
     if (!context || !node->fill.elementSize)
         return CUDA_ERROR_INVALID_VALUE;
-    executable->graph.nodes[node->index].fill = *fill;
+    executable->nodes[node->index].fill = *fill;
     return CUDA_SUCCESS;
 }
 
@@ -151,7 +157,7 @@ static CUresult run_node(CUgraphNode node, CUstream stream) {
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
     CUresult result = admit(__func__, true);
-    for (size_t i = 0; i < executable->graph.count && !result; i++)
-        result = run_node(&executable->graph.nodes[i], stream);
+    for (size_t i = 0; i < executable->count && !result; i++)
+        result = run_node(&executable->nodes[i], stream);
     return result;
 }

@@ -3,15 +3,30 @@
 #include "base/numbers.h"
 #include "core/commands/staging.h"
 #include "core/commands/step.h"
+#include "core/memory/pinned.h"
 #include "core/queues/trace.h"
 
 Context *sink_context(Sink sink) {
     return sink.step ? sink.step->context : sink.queue->object.context;
 }
 
+/* The driver takes a copy of ordinary host memory within the call, so that can't be held. */
+static bool is_light_pinned_copy(Sink sink, const ag_plugin_command *command) {
+    const Context *context = sink.queue->object.context;
+    const void *host = command->to.host ? command->to.host : command->from.host;
+    if (!host || sink.waits || !gatherer_is_on(&sink.queue->gatherer) ||
+        !command_is_light(command) || context_lock(context))
+        return false;
+    bool is_pinned = pinned_find(context, host, command->size[0]) != NULL;
+    context_unlock(context);
+    return is_pinned;
+}
+
 static ag_status add_whole(Sink sink, const ag_plugin_command *command) {
     if (sink.step)
         return step_add(sink.step, command);
+    if (is_light_pinned_copy(sink, command))
+        return gatherer_run(&sink.queue->gatherer, command);
     return staging_suits(sink.queue->object.context, command)
                ? staging_copy(sink.queue, command)
                : command_run(sink.queue, command, sink.waits);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-    CHAIN_COST = 12,  /* to submit one */
-    NODE_COST = 2,    /* to give a node new arguments */
+    CHAIN_COST = 8,   /* to submit one */
+    NODE_COST = 1,    /* to give a node new arguments */
     RESIZE_COST = 4,  /* on top of that, for another grid */
     MAKING_COST = 30, /* for each node */
     /* The cache starts with enough for some ten chains. Then it earns half of what chains save, and

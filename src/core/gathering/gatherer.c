@@ -11,7 +11,7 @@ enum {
     FIRST_BURST = 16, /* commands before anything is allocated */
     /* In the units of LAUNCH_COST: the delay when a burst's end waits for its deadline. Commands
      * are held only while the merit covers that. */
-    DELAY_COST = 16 * LAUNCH_COST,
+    DELAY_COST = 10 * LAUNCH_COST,
     MOST_MERIT = 4 * DELAY_COST,
     TRIAL = 4096, /* fruitless commands before a rest */
     PROVEN_SLOTS = 512
@@ -19,7 +19,7 @@ enum {
 /* The device is idle until a burst's first batch comes, so that is short. The limit doubles after
  * each batch that has a chain. So a loop gets chains of every size, which together take a batch
  * that ends anywhere. */
-enum { FIRST_LIMIT = 8, LAST_LIMIT = 64 };
+enum { FIRST_LIMIT = 8, LAST_LIMIT = LONGEST_CHAIN };
 
 /* Nothing is gained with a driver that is faster than the first. One that seems slower than the
  * second is waiting for the device. */
@@ -99,9 +99,8 @@ static bool cut(Gatherer *gatherer, size_t length, bool may_make_chain) {
 }
 
 static void flush(Gatherer *gatherer, bool may_make_chain) {
-    Batch *batch = gatherer->batch;
-    if (batch && batch->count)
-        cut(gatherer, batch->count, may_make_chain);
+    if (gatherer->batch->count)
+        cut(gatherer, gatherer->batch->count, may_make_chain);
 }
 
 /* No call came to flush the burst's last commands before their deadline. */

@@ -15,7 +15,7 @@ enum { MOST_GATHERERS = 32 };
 
 /* A held command is due this long after its batch began. The promise is 100 µs, and the rest is for
  * the thread to wake and the driver to take the batch. */
-#define HOLD_SECONDS 40e-6
+#define HOLD_SECONDS 25e-6
 
 /* What a context's gatherers share. */
 typedef struct Gathering {

@@ -2,16 +2,20 @@
 
 #include <math.h>
 
-/* The caller holds the mutex. */
-#define EACH_MEMBER(gatherer, gathering)        \
-    for (size_t i = 0; i < MOST_GATHERERS; i++) \
-        for (Gatherer *gatherer = (gathering)->members[i]; gatherer; (gatherer) = NULL)
+/* Null after the last. `place` starts at 0. The caller holds the mutex. */
+static Gatherer *next_member(Gathering *gathering, size_t *place) {
+    Gatherer *member = NULL;
+    while (!member && *place < MOST_GATHERERS)
+        member = gathering->members[(*place)++];
+    return member;
+}
 
 static double serve(void *user, double now) {
     Gathering *gathering = user;
     double earliest = INFINITY;
     mutex_lock(&gathering->mutex);
-    EACH_MEMBER(gatherer, gathering) {
+    size_t place = 0;
+    for (Gatherer *gatherer; (gatherer = next_member(gathering, &place));) {
         double deadline = gatherer_serve(gatherer, now);
         earliest = deadline < earliest ? deadline : earliest;
     }
@@ -60,9 +64,9 @@ void gathering_flush(Gathering *gathering) {
     if (!gathering->has_members)
         return;
     mutex_lock(&gathering->mutex);
-    EACH_MEMBER(gatherer, gathering) {
+    size_t place = 0;
+    for (Gatherer *gatherer; (gatherer = next_member(gathering, &place));)
         gatherer_flush(gatherer);
-    }
     mutex_unlock(&gathering->mutex);
 }
 
@@ -86,9 +90,9 @@ void gathering_forget_kernel(Gathering *gathering, const ag_plugin_kernel *kerne
     if (!gathering->has_members)
         return;
     mutex_lock(&gathering->mutex);
-    EACH_MEMBER(gatherer, gathering) {
+    size_t place = 0;
+    for (Gatherer *gatherer; (gatherer = next_member(gathering, &place));)
         gatherer_forget(gatherer, kernel);
-    }
     mutex_unlock(&gathering->mutex);
 }
 
@@ -102,8 +106,8 @@ void gathering_inspect(Gathering *gathering, ag_batch_info *info) {
     *info = gathering->past;
     info->struct_size = size;
     info->is_on = gathering->is_on;
-    EACH_MEMBER(gatherer, gathering) {
+    size_t place = 0;
+    for (Gatherer *gatherer; (gatherer = next_member(gathering, &place));)
         gatherer_add_counts(gatherer, info);
-    }
     mutex_unlock(&gathering->mutex);
 }

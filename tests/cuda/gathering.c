@@ -1,0 +1,172 @@
+/* What reaches the driver while launches are gathered, and what happens when it fails. */
+#include "base/os.h"
+#include "cuda/api.h"
+#include "support/mixing.h"
+
+#include <stdlib.h>
+
+enum { BURST = 203 };
+
+static void open_for_mixing(void) {
+    OPEN_FOR_MIXING();
+}
+
+static void close_and_count(void) {
+    close_device();
+    cr_assert(standin()->live == 0 && standin()->pushed == 0);
+}
+
+TestSuite(gathering, .init = open_for_mixing, .fini = close_and_count);
+
+static bool is_any_held(const Pair *pair) {
+    return standin()->launch_count < pair->launches;
+}
+
+static void burst_until_held(Pair *pair) {
+    do
+        burst_until_gathered(pair, BURST);
+    while (!is_any_held(pair));
+}
+
+Test(gathering, a_launch_after_a_wait_or_a_pause_goes_out_at_once) {
+    Pair *pair = new_pair(false);
+    for (int round = 0; round < 20; round++) {
+        burst_until_held(pair);
+        if (round % 2)
+            OK(ag_context_wait(gpu));
+        else
+            os_nap(20e-6);
+        burst(pair, 1);
+        cr_assert_not(is_any_held(pair));
+    }
+    check_pair(pair);
+}
+
+static void do_nothing(void *user) {
+    (void)user;
+}
+
+Test(gathering, whatever_could_tell_finds_nothing_held) {
+    enum { WAYS = 11 };
+    Pair *pair = new_pair(false);
+    ag_queue queue = default_queue();
+    ag_queue other = new_queue();
+    ag_event event = event_on(other);
+    OK(ag_pool_limit(gpu, 0));
+    for (int way = 0; way < WAYS; way++) {
+        ag_buffer buffer = zeros(AG_U32, 1);
+        ag_image image;
+        OK(ag_image_create(gpu, AG_IMAGE(.pixel = AG_F32, .size = {2, {4, 4}}), NULL, &image));
+        burst_until_held(pair);
+        switch (way) {
+        case 0: OK(ag_queue_flush(queue)); break;
+        case 1: OK(ag_queue_wait(queue)); break;
+        case 2: OK(ag_queue_wait_for(queue, 0, &(bool){false})); break;
+        case 3: OK(ag_queue_await(queue, event)); break;
+        case 4: event_on(queue); break;
+        case 5: OK(ag_queue_call(queue, do_nothing, NULL)); break;
+        case 6: OK(ag_buffer_read(buffer, 0, 1, &(uint32_t){0})); break;
+        case 7: OK(ag_queue_write(queue, buffer, 0, 1, &(uint32_t){0})); break;
+        case 8: OK(ag_buffer_destroy(buffer)); break;
+        case 9: OK(ag_image_destroy(image)); break;
+        default: OK(ag_queue_native(other, &(void *){NULL}));
+        }
+        cr_assert_not(is_any_held(pair), "after way %d", way);
+    }
+    check_pair(pair);
+}
+
+Test(gathering, small_copies_and_fills_go_in_the_batches) {
+    enum { STEPS = 100, COMMANDS = 4 * STEPS };
+    Pair *pair = new_pair(false);
+    ag_buffer copied = zeros(AG_U32, STEPS);
+    ag_buffer filled = zeros(AG_U32, STEPS);
+    burst_until_gathered(pair, BURST);
+    uint32_t last = 0;
+    double limit = os_seconds() + 60;
+    for (uint64_t gathered = 0; gathered < COMMANDS * 3 / 4 && os_seconds() < limit;) {
+        uint64_t before = batch_info().commands;
+        for (uint32_t step = 0; step < STEPS; step++) {
+            burst(pair, 2);
+            last++;
+            OK(ag_buffer_fill(filled, step, 1, &last));
+            OK(ag_buffer_copy(copied, STEPS - 1 - step, filled, step, 1));
+        }
+        HOLDS(copied, uint32_t, last, last - 1, last - 2);
+        gathered = batch_info().commands - before;
+    }
+    cr_assert_lt(os_seconds(), limit);
+    check_pair(pair);
+}
+
+static void fail_next(const char *function, unsigned result) {
+    standin()->failure = result;
+    standin()->failing = function;
+}
+
+Test(gathering, where_a_graph_fails_its_launches_go_one_by_one) {
+    static const char *const functions[] = {"cuGraphInstantiateWithFlags",
+                                            "cuGraphExecKernelNodeSetParams_v2", "cuGraphLaunch",
+                                            "cuGraphCreate"};
+    Pair *pair = new_pair(false);
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        fail_next(functions[i], CUDA_ERROR_OUT_OF_MEMORY);
+        for (size_t round = 0; standin()->failing; round++)
+            burst_until_gathered(pair, BURST + round / 8);
+        check_pair(pair);
+    }
+}
+
+Test(gathering, a_held_launch_that_the_driver_refuses_loses_the_device) {
+    Pair *pair = new_pair(false);
+    do {
+        standin()->is_refusing_launches = false;
+        burst_until_held(pair);
+        standin()->is_refusing_launches = true;
+    } while (!ag_queue_flush(default_queue())); /* The thread may have been first. */
+    standin()->is_refusing_launches = false;
+    FAILS(ag_context_wait(gpu), AG_ERROR_DEVICE_LOST, "in a batch of launches", "cuLaunchKernelEx",
+          "since the last wait: mix0");
+    FAILS(try_burst(pair, 1), AG_ERROR_DEVICE_LOST, "in a batch of launches");
+}
+
+Test(gathering, nothing_is_held_for_a_blocking_driver_or_a_cooperative_kernel) {
+    /* grid.sync() reads that register, and its header takes seconds to compile. */
+    ag_kernel cooperative = kernel_from(
+        "__global__ void k(unsigned *x) { asm volatile(\"mov.u32 %0, %%envreg1;\" : \"=r\"(*x)); }");
+    Pair *pair = new_pair(false);
+    burst_until_gathered(pair, BURST);
+    OK(ag_context_wait(gpu));
+    uint64_t before = batch_info().commands;
+    for (int i = 0; i < 1000; i++)
+        OK(AG_LAUNCH(cooperative, ag_groups(1, 32), pair->buffers[0]));
+    setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+    for (uint32_t i = 0; i < 1000; i++)
+        OK(launch_mix(&pair->mixers, default_queue(), (Mix){1, 1}, pair->buffers[0],
+                      pair->buffers[1]));
+    cr_assert_eq(batch_info().commands, before);
+}
+
+Test(gathering, a_traced_context_does_not_gather) {
+    close_device();
+    setenv("ANYGPU_TRACE", "/dev/null", 1);
+    open_device();
+    cr_assert_not(batch_info().is_on);
+}
+
+static Pair *pair_at_exit;
+
+/* It runs after the library's handlers, as a driver's would. */
+static void judge_at_exit(void) {
+    if (pair_at_exit &&
+        (is_any_held(pair_at_exit) || try_burst(pair_at_exit, BURST) || is_any_held(pair_at_exit)))
+        abort();
+}
+
+Test(gathering_at_exit, held_launches_go_out_and_no_more_are_held) {
+    cr_assert_eq(atexit(judge_at_exit), 0);
+    open_for_mixing();
+    Pair *pair = new_pair(false);
+    burst_until_held(pair);
+    pair_at_exit = pair;
+}
