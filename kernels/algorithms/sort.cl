@@ -6,6 +6,7 @@
  *   AgHeld           holds a key, and later its place in the tile
  *   AG_IS_ARGSORT    whether the payloads start as the keys' indices, instead of being read
  *   AG_STAGED_BYTES  the largest size of element or payload that passes through local memory
+ *   AG_CACHED_BYTES  how much a group can expect the cache to keep for it
  *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile */
 
 #define AG_HAS_FOLLOWERS (AG_HAS_ELEMENTS | AG_HAS_PAYLOAD)
@@ -69,10 +70,10 @@ AG_INLINE bool ag_has_row(AgPass *p, uint first, uint row) {
 /* Starts each run after all keys with lower digits. */
 AG_INLINE void ag_start_runs(local AgShared *shared, AgRun *runs, global const AgIndex *totals) {
     AgIndex sum = 0;
-    AG_EACH_OWN(own, digit)
-    sum += totals[digit];
+    AG_EACH_OWN (own, digit)
+        sum += totals[digit];
     sum = ag_sum_before(shared->sums[1], sum);
-    AG_EACH_OWN(own, digit) {
+    AG_EACH_OWN (own, digit) {
         runs[own].start = sum;
         sum += totals[digit];
     }
@@ -118,7 +119,7 @@ AG_INLINE uint ag_look_back(AgPass *p, uint digit) {
 #endif
 
 AG_INLINE void ag_find_shifts(local AgShared *shared, AgPass *p, AgRun *runs) {
-    AG_EACH_OWN(own, digit) {
+    AG_EACH_OWN (own, digit) {
 #if AG_LOOKS_BACK
         if (p->tile)
             runs[own].start = ag_look_back(p, digit);
@@ -144,7 +145,7 @@ AG_INLINE void ag_count_tile(local AgShared *shared, AgPass *p, const AgHeld *ke
 /* Turns each sub-group's counts into its first places. */
 AG_INLINE void ag_place_runs(local AgShared *shared, AgPass *p, AgRun *runs) {
     uint place = 0;
-    AG_EACH_OWN(own, digit) {
+    AG_EACH_OWN (own, digit) {
         runs[own].count = 0;
         AG_EACH (sub_group, AG_SUB_GROUPS)
             runs[own].count += shared->counts[sub_group][digit];
@@ -155,7 +156,7 @@ AG_INLINE void ag_place_runs(local AgShared *shared, AgPass *p, AgRun *runs) {
 #endif
     }
     place = ag_sum_before(shared->sums[0], place);
-    AG_EACH_OWN(own, digit) {
+    AG_EACH_OWN (own, digit) {
         runs[own].place = place;
         AG_EACH (sub_group, AG_SUB_GROUPS) {
             uint count = shared->counts[sub_group][digit];
@@ -286,11 +287,12 @@ AG_INLINE void ag_prefetch(AgPass *p, AgIndex count) {
     const uint share = AG_ROWS * AG_WIDTH;
     ulong own = p->first + AG_SUB_GROUP * share, later = own + p->ahead * AG_TILE;
 #if AG_HAS_PAYLOAD
-    if (!AG_MAKES_INDICES && own + share <= count)
+    if (AG_TILE * sizeof(AgPayload) <= AG_CACHED_BYTES &&
+        own + share <= (AG_MAKES_INDICES ? 0 : count))
         sub_group_prefetch((global const AgPayload *)p->payloads + own, share * sizeof(AgPayload));
 #endif
-#if !AG_HAS_ELEMENTS
-    if (later + share <= count && p->ahead)
+#if AG_LOOKS_BACK && !AG_HAS_ELEMENTS
+    if (later + share <= count)
         sub_group_prefetch((global const AgBits *)p->keys + later, share * sizeof(AgBits));
 #endif
 }
@@ -331,7 +333,7 @@ AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count
                 AG_SOURCE(payloads, turn),
                 AG_TARGET(keys, turn),
                 AG_TARGET(payloads, turn),
-                board,
+                .board = board,
                 pass,
                 turn};
 #if AG_LOOKS_BACK
@@ -341,13 +343,14 @@ AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count
     if (!turn.runs)
         return;
     p.tile = shared.tile;
+    p.ahead = steps;
     if (!p.tile)
         ag_start_runs(&shared, runs, board->totals[pass]);
     ag_move_tile(&shared, &p, runs, count);
 #else
     ag_start_runs(&shared, runs, board->totals[0]);
-    AG_EACH_OWN(own, digit)
-    runs[own].start += ag_entries(board)[digit * get_num_groups(0) + get_group_id(0)];
+    AG_EACH_OWN (own, digit)
+        runs[own].start += ag_entries(board)[digit * get_num_groups(0) + get_group_id(0)];
     uint first = get_group_id(0) * steps, tiles = turn.runs ? (count - 1) / AG_TILE + 1 : 0;
     for (p.tile = first; p.tile < min(first + steps, tiles); p.tile++) {
         ag_move_tile(&shared, &p, runs, count);

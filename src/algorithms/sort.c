@@ -10,8 +10,8 @@ enum {
     LEAST_BATCH = 4,
     MOST_BATCH = 8,
     STAGED_BYTES = 16,
-    CACHED_BYTES = 64 << 10, /* for each group */
-    MOST_FOR_U32 = 1 << 30   /* since looking back takes two bits of an index */
+    CACHED_BYTES = 64 << 10,
+    MOST_FOR_U32 = 1 << 30 /* since looking back takes two bits of an index */
 };
 enum { COUNT_DIGITS, MOVE_BY_DIGIT, SUM_COUNTS };
 
@@ -85,6 +85,7 @@ static void choose_sizes(Sort *sort) {
     define(call, "AG_BATCH", batch);
     define(call, "AG_COUNT_ROWS", COUNT_ROWS);
     define(call, "AG_STAGED_BYTES", STAGED_BYTES);
+    define(call, "AG_CACHED_BYTES", CACHED_BYTES);
     define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU && has_lanes(call));
 }
 
