@@ -108,6 +108,29 @@ Test(bundles, a_program_runs_from_a_file_or_memory_and_is_checked_as_if_built) {
     }
 }
 
+/* On any NVIDIA card but sm_75, this is PTX. */
+Test(bundles, one_that_version_1_1_wrote_still_runs) {
+    const char *data = embedded_find(test_kernels, "format_1.agb");
+    const ag_bundle_info *info;
+    ag_bundle_desc bundle = *AG_BUNDLE(.data = data);
+    memcpy(&bundle.bytes, data + 16, sizeof bundle.bytes);
+    OK(ag_bundle_inspect(&bundle, &info));
+    cr_assert_str_eq(info->program, "format_1.cl");
+    ag_bundle_info_free(info);
+    ag_program program;
+    ag_status status = ag_program_load(gpu, &bundle, &program);
+    if (!equal(device->backend, "cuda") && !equal(target, "gfx906")) {
+        FAILS(status, AG_ERROR_UNSUPPORTED, device->name, "it covers sm_75, compute_75, gfx906");
+        return;
+    }
+    OK(status);
+    runs_the_patch(program);
+    ag_buffer x = zeros(AG_I32, 1032);
+    OK(AG_LAUNCH(kernel_in(program, "by_group"), ag_items(1031), x));
+    OK(ag_buffer_slice(x, 1029, 3, NULL, &x));
+    HOLDS(x, int32_t, 1030, 1031, 0);
+}
+
 Test(bundles, variants_instances_and_variables_need_no_compiler) {
     enum { PRIME = 1031, LARGE = 512 };
     ag_program program = bundled(

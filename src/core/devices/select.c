@@ -51,6 +51,8 @@ static ag_status fail_listing_devices(const Choice *choice, Text *why) {
     for (size_t i = 0; (backend = candidate(choice, i)); i++) {
         if (!backend->device_count)
             text_printf(why, "\n  %s: %s", backend->plugin->name, text_string(&backend->reason));
+        if (backend->without_compiler && !choice->cover.bundle)
+            text_add(why, "\n  A context that is given a bundle needs no compiler.");
         for (size_t d = 0; d < backend->device_count; d++)
             text_printf(why, "\n  %s:%zu is %s (%s)", backend->plugin->name, d,
                         backend->devices[d]->name, type_name(backend->devices[d]));
