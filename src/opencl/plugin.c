@@ -187,12 +187,13 @@ static const char *compiler(ag_plugin_context *context) {
     return context->device->compiler;
 }
 
-/* -g is OpenCL 2.0's. Oclgrind refuses it, and always keeps the lines. */
+/* With -g, PoCL 3.1 prints errors about its own debug information. Oclgrind refuses it, and always
+ * keeps the lines. */
 static const char *line_info_option(ag_plugin_context *context) {
     const Device *device = context->device;
-    bool takes_g = starts_with(device->info.architecture, "gfx") || device->pocl ||
-                   starts_with(device->info.vendor, "Intel");
-    return device->is_nvidia ? "-nv-line-info" : takes_g ? "-g" : NULL;
+    return device->is_nvidia                               ? "-nv-line-info"
+           : starts_with(device->info.architecture, "gfx") ? "-g"
+                                                           : NULL;
 }
 
 const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
