@@ -109,8 +109,9 @@ static void flush_late(Gatherer *gatherer, bool may_make_chain) {
     add_merit(gatherer->batch, -DELAY_COST);
 }
 
-static void flush_at(Gatherer *gatherer, double now) {
-    if (gatherer->batch->count && now - gatherer->idle_since > HOLD_SECONDS)
+/* For a call of the application's, which may itself have come late. */
+static void flush_now(Gatherer *gatherer) {
+    if (gatherer->batch->count && os_seconds() - gatherer->idle_since > HOLD_SECONDS)
         flush_late(gatherer, true);
     flush(gatherer, true);
 }
@@ -266,13 +267,21 @@ static void join(Gatherer *gatherer) {
     free(batch);
 }
 
-static ag_status begin_burst(Gatherer *gatherer, const ag_plugin_command *command, double now) {
-    if (gatherer->batch) {
-        flush_at(gatherer, now);
-        gatherer->batch->limit = FIRST_LIMIT;
-        TRY(gathering_check(gatherer->gathering));
-    }
-    return run_timed(gatherer, command, now);
+static ag_status end_burst(Gatherer *gatherer) {
+    if (!gatherer->batch)
+        return AG_OK;
+    flush_now(gatherer);
+    gatherer->batch->limit = FIRST_LIMIT;
+    return gathering_check(gatherer->gathering);
+}
+
+/* The device is idle, so not even the clock is read until it has the command. */
+static ag_status run_after_wait(Gatherer *gatherer, const ag_plugin_command *command) {
+    atomic_store_explicit(&gatherer->follows_wait, false, memory_order_relaxed);
+    TRY(end_burst(gatherer));
+    ag_status status = plugin_run(gatherer->gathering->plugin, gatherer->queue, command, false);
+    gatherer->idle_since = os_seconds();
+    return status;
 }
 
 static ag_status take(Gatherer *gatherer, const ag_plugin_command *command) {
@@ -282,16 +291,17 @@ static ag_status take(Gatherer *gatherer, const ag_plugin_command *command) {
         TRY(gathering_check(gatherer->gathering));
         return plugin_run(gatherer->gathering->plugin, gatherer->queue, command, false);
     }
+    if (atomic_load_explicit(&gatherer->follows_wait, memory_order_relaxed))
+        return run_after_wait(gatherer, command);
     double now = os_seconds();
-    bool follows_wait = atomic_load_explicit(&gatherer->follows_wait, memory_order_relaxed);
-    if (follows_wait)
-        atomic_store_explicit(&gatherer->follows_wait, false, memory_order_relaxed);
     /* With commands held already, a short pause doesn't end the burst. */
     double longest_gap =
         batch && batch->sent < batch->count ? slowest_driver_seconds : gatherer->driver_seconds;
-    if (follows_wait || now - gatherer->idle_since > longest_gap ||
-        gatherer->driver_seconds < fastest_driver_seconds || gatherer->gathering->is_stopping)
-        return begin_burst(gatherer, command, now);
+    if (now - gatherer->idle_since > longest_gap ||
+        gatherer->driver_seconds < fastest_driver_seconds || gatherer->gathering->is_stopping) {
+        TRY(end_burst(gatherer));
+        return run_timed(gatherer, command, now);
+    }
     if (UNLIKELY(!batch) && ++gatherer->fruitless >= FIRST_BURST)
         join(gatherer);
     return batch ? add_to_batch(gatherer, command, now) : run_timed(gatherer, command, now);
@@ -318,9 +328,8 @@ ag_status gatherer_launch(Gatherer *gatherer, ag_plugin_kernel *kernel,
 
 void gatherer_flush(Gatherer *gatherer) {
     mutex_lock(&gatherer->mutex);
-    const Batch *batch = gatherer->batch;
-    if (batch && batch->count)
-        flush_at(gatherer, os_seconds());
+    if (gatherer->batch)
+        flush_now(gatherer);
     mutex_unlock(&gatherer->mutex);
 }
 
