@@ -4,6 +4,8 @@
 #include "support/mixing.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { BURST = 203 };
 
@@ -154,19 +156,40 @@ Test(gathering, a_traced_context_does_not_gather) {
     cr_assert_not(batch_info().is_on);
 }
 
+/* ---- At exit -------------------------------------------------------------------------------- */
+
+enum { ALL_WENT_OUT = 42, LACKS_NVRTC, DOES_NOT_GATHER };
+
 static Pair *pair_at_exit;
 
 /* It runs after the library's handlers, as a driver's would. */
 static void judge_at_exit(void) {
-    if (pair_at_exit &&
-        (is_any_held(pair_at_exit) || try_burst(pair_at_exit, BURST) || is_any_held(pair_at_exit)))
-        abort();
+    bool is_right = pair_at_exit && !is_any_held(pair_at_exit) && !try_burst(pair_at_exit, BURST) &&
+                    !is_any_held(pair_at_exit);
+    _exit(is_right ? ALL_WENT_OUT : 1);
+}
+
+static void exit_in_a_burst(void) {
+    cr_assert_eq(atexit(judge_at_exit), 0);
+    if (ag_context_create(AG_CONTEXT(.target = "sm_90"), &gpu) == AG_ERROR_UNSUPPORTED)
+        _exit(LACKS_NVRTC);
+    open_for_mixing();
+    if (!is_gathering_expected())
+        _exit(DOES_NOT_GATHER);
+    pair_at_exit = new_pair(false);
+    burst_until_held(pair_at_exit);
+    exit(0);
 }
 
 Test(gathering_at_exit, held_launches_go_out_and_no_more_are_held) {
-    cr_assert_eq(atexit(judge_at_exit), 0);
-    open_for_mixing();
-    Pair *pair = new_pair(false);
-    burst_until_held(pair);
-    pair_at_exit = pair;
+    int status = 0;
+    pid_t child = fork();
+    if (!child)
+        exit_in_a_burst();
+    cr_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
+    if (WEXITSTATUS(status) == LACKS_NVRTC)
+        LACKS_A_TOOL("this needs NVRTC");
+    if (WEXITSTATUS(status) == DOES_NOT_GATHER)
+        cr_skip_test("launches are gathered only with two CPUs or more");
+    cr_assert_eq(WEXITSTATUS(status), ALL_WENT_OUT);
 }

@@ -206,6 +206,7 @@ Test(cxx, graphs_queues_and_algorithms_take_owners) {
     graph.replay(queue);
     graph.set_args(0, x, 5U);
     graph.replay(queue);
+    queue.flush();
     ag::Event end(queue);
     cr_assert(end.seconds_since(start) >= 0 && end.is_complete());
 
