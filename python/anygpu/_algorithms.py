@@ -47,22 +47,15 @@ def map(
         raise ArgumentError(
             "map needs an anygpu.Array among its variables; Context.array makes one"
         )
-    plans = first.context._maps
-    key = (
-        code,
-        preamble,
-        *variables,
-        *[getattr(value, "_dtype", type(value)) for value in variables.values()],
-    )
-    if (
-        types is None
-        and key in plans
-        and _core.repeat_map(plans[key], variables, first.context._queue_id_of(queue))
-    ):
+    context = first.context
+    queue_id = context._queue_id if queue is None else context._queue_id_of(queue)
+    plans = context._maps if types is None else {}
+    key = _core.repeat_map(plans, code, preamble, variables, queue_id)
+    if key is None:
         return
     options = {"queue": queue, "preamble": preamble, "types": types} | variables
     plan = call_with_stand_ins(_map, [code], options, variables.values())
-    if plan and types is None and len(plans) < _MOST_MAP_PLANS:
+    if plan and len(plans) < _MOST_MAP_PLANS:
         plans[key] = plan
 
 
@@ -82,14 +75,8 @@ def _map(
     snippets.warn_of_unused({"code": code}, but=first)
     prepared, members = snippets.prepare("code", code), snippets.members()
     lib.ag_map(_native.descriptor(_native.MapDesc, code=prepared, **members))
-    named = members["with"][:-1]
-    plan = (
-        prepared,
-        members["preamble"],
-        tuple(each.name for each in named),
-        tuple(each.type for each in named),
-    )
-    return None if snippets.has_warned else plan
+    named = (part for each in members["with"][:-1] for part in (each.name, each.type))
+    return None if snippets.has_warned else (prepared, members["preamble"], *named)
 
 
 def _reduce_along(

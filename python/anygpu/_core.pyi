@@ -45,13 +45,10 @@ class LoopHandle:
 # Holds back the second queue for the first one's present work, and gives a status.
 def order_queues(first: int, second: int, /) -> int: ...
 
-# Runs a map as it ran before, with other values. False for what it leaves to the caller.
+# Runs a map by its plan, and gives None. If it can't, it gives the key for that plan.
 def repeat_map(
-    plan: tuple[bytes | None, bytes | None, tuple[bytes, ...], tuple[int, ...]],
-    variables: dict[str, Any],
-    queue: int,
-    /,
-) -> bool: ...
+    plans: dict[Any, Any], code: str, preamble: str | None, variables: dict[str, Any], queue: int, /
+) -> object: ...
 def export_tensor(
     owner: object,
     address: int,

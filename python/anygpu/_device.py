@@ -199,7 +199,7 @@ class OpenDevice:
                 lender.note_sharing()
 
     def _move_to_legacy_stream(self) -> None:
-        """__cuda_array_interface__ doesn't tell when the other side's work ends. But CuPy, Numba and
+        """A hand-over doesn't tell when the other side's work ends. But CuPy, Numba and
         PyTorch work on CUDA's legacy stream by default, so on that one all is in order."""
         self._note_sharing()
         if self._is_on_legacy_stream or self._has_shown_stream:

@@ -161,7 +161,7 @@ def _is_for_host(
     ufunc: Any, inputs: Sequence[Any], outs: Sequence[Any], options: dict[str, Any]
 ) -> bool:
     is_known = ufunc.__name__ in _formulas.EXPRESSIONS and ufunc is getattr(np, ufunc.__name__)
-    if not _HAS_NUMPY_2 or not is_known or options.keys() - {"out", "dtype", "casting", "where"}:
+    if not is_known or options.keys() - {"out", "dtype", "casting", "where"}:
         return True
     if any(out is not None for out in outs):
         return not all(isinstance(out, Array | None) for out in outs)
@@ -180,7 +180,7 @@ def _call(context: OpenDevice, ufunc: Any, inputs: Sequence[Any], options: dict[
         for value in inputs
         if type(value) not in _WEAK
     )
-    if not all(
+    if not _HAS_NUMPY_2 or not all(
         _types.native_dtype(each.dtype) in STORED
         for each in (*hosts, *(out for out in outs if out is not None))
     ):

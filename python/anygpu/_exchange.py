@@ -64,6 +64,8 @@ def export(
     if array._is_read_only and not is_versioned:
         raise BufferError("only DLPack 1.0 and later can share a read-only array; share a copy()")
     address, _ = array.native
+    if not stream:  # Numba takes its kernels' arguments so, and hands nothing back.
+        context._move_to_legacy_stream()
     if stream != _NO_ORDER:
         _hold_back(stream or _LEGACY_STREAM, context)
     kind, bits = _KINDS[array.dtype.kind], 8 * array.dtype.itemsize

@@ -331,8 +331,8 @@ class Operators(_core.BufferHandle):
     def clip(self: Any, min: Any = None, max: Any = None, out: Any = None) -> Any:
         return np.clip(self, min, max, out=out)
 
-    def conj(self) -> Any:
-        return np.conjugate(self) if self._dtype.kind == "c" else self  # type: ignore[call-overload]
+    def conj(self: Any, out: Any = None) -> Any:
+        return self if self._dtype.kind != "c" and out is None else np.conjugate(self, out=out)
 
     conjugate = conj
 

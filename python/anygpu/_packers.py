@@ -67,10 +67,12 @@ def _record_packer(dtype: DType, wanted: int) -> Packer:
 
 
 def _pack_record(value: Any, wanted: int) -> bytes:
-    if not isinstance(value, np.void) and (type(value) is not np.ndarray or value.size != 1):
-        value = _spellings.from_ctypes(value)
-        if type(value) is not np.ndarray or value.size != 1:
-            raise _NotPlainError
+    if isinstance(value, np.void):  # Joining is ten times as fast as its tobytes.
+        record: Any = value
+        return _record_packer(value.dtype, wanted)(b"".join((record,)))
+    value = _spellings.from_ctypes(value)
+    if type(value) is not np.ndarray or value.size != 1:
+        raise _NotPlainError
     return _record_packer(value.dtype, wanted)(value.tobytes())
 
 

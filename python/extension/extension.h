@@ -36,7 +36,7 @@ bool read_number(PyObject *value, ag_arg *arg);
 
 /* loop.c */
 bool add_loop_type(PyObject *module);
-PyObject *repeat_map(PyObject *module, PyObject *arguments);
+PyObject *repeat_map(PyObject *module, PyObject *const *values, Py_ssize_t count);
 
 /* dlpack.c */
 PyObject *export_tensor(PyObject *module, PyObject *arguments);

@@ -139,35 +139,68 @@ static PyObject *apply(PyObject *self, PyObject *const *values, Py_ssize_t count
     Py_RETURN_NONE;
 }
 
-PyObject *repeat_map(PyObject *module, PyObject *arguments) {
-    (void)module;
-    ag_named with[MAX_QUICK_ARGS + 1];
-    ag_map_desc desc = {sizeof desc, .with = with};
-    PyObject *names;
-    PyObject *types;
-    PyObject *variables;
+/* What decides a map's program: its texts, and each variable's name and dtype or class. */
+static PyObject *key_of_map(PyObject *code, PyObject *preamble, PyObject *variables) {
+    PyObject *key = PyTuple_New(2 + 2 * PyDict_Size(variables));
+    PyObject *name;
     PyObject *value;
-    unsigned long long queue;
-    if (!PyArg_ParseTuple(arguments, "(yzO!O!)O!K", &desc.code, &desc.preamble, &PyTuple_Type,
-                          &names, &PyTuple_Type, &types, &PyDict_Type, &variables, &queue))
+    if (!key)
         return NULL;
+    PyTuple_SetItem(key, 0, Py_NewRef(code));
+    PyTuple_SetItem(key, 1, Py_NewRef(preamble));
+    for (Py_ssize_t at = 0, i = 2; key && PyDict_Next(variables, &at, &name, &value); i += 2) {
+        PyObject *kind = PyObject_TypeCheck(value, buffer_type)
+                             ? PyObject_GetAttr(value, dtype_name)
+                             : Py_NewRef((PyObject *)Py_TYPE(value));
+        PyTuple_SetItem(key, i, Py_NewRef(name));
+        if (!kind || PyTuple_SetItem(key, i + 1, kind))
+            Py_CLEAR(key);
+    }
+    return key;
+}
+
+/* A plan has the code and the preamble as the library gets them, then each variable's name and
+ * type. A failure only gives false, since the slow way explains it. */
+static bool run_map(PyObject *plan, PyObject *variables, uint64_t queue) {
+    ag_named with[MAX_QUICK_ARGS + 1];
     Py_ssize_t count = PyDict_Size(variables);
-    if (count > MAX_QUICK_ARGS || count != PyTuple_Size(names) || count != PyTuple_Size(types))
-        Py_RETURN_FALSE;
+    PyObject *value;
+    if (count > MAX_QUICK_ARGS || PyTuple_Size(plan) != 2 + 2 * count)
+        return false;
     for (Py_ssize_t at = 0, i = 0; PyDict_Next(variables, &at, NULL, &value); i++) {
-        with[i].name = PyBytes_AsString(PyTuple_GetItem(names, i));
-        with[i].type = PyLong_AsVoidPtr(PyTuple_GetItem(types, i));
-        if (PyErr_Occurred())
-            return NULL;
+        with[i].name = PyBytes_AsString(PyTuple_GetItem(plan, 2 + 2 * i));
+        with[i].type = PyLong_AsVoidPtr(PyTuple_GetItem(plan, 3 + 2 * i));
         if (!read_buffer(value, &with[i].arg) && !read_number(value, &with[i].arg))
-            Py_RETURN_FALSE;
+            return false;
     }
     with[count] = (ag_named){0};
-    desc.queue.id = queue;
+    PyObject *preamble = PyTuple_GetItem(plan, 1);
+    ag_map_desc desc = {sizeof desc,
+                        PyBytes_AsString(PyTuple_GetItem(plan, 0)),
+                        {queue},
+                        with,
+                        preamble == Py_None ? NULL : PyBytes_AsString(preamble)};
     PyThreadState *thread = PyEval_SaveThread();
     ag_status status = ag_map(&desc);
     PyEval_RestoreThread(thread);
-    return PyBool_FromLong(!status);
+    return !status;
+}
+
+PyObject *repeat_map(PyObject *module, PyObject *const *values, Py_ssize_t count) {
+    enum { PLANS, CODE, PREAMBLE, VARIABLES, QUEUE, COUNT };
+    (void)module;
+    if (count != COUNT || !PyDict_Check(values[PLANS]) || !PyDict_Check(values[VARIABLES]))
+        return PyErr_Format(PyExc_TypeError, "repeat_map got the wrong arguments");
+    uint64_t queue = PyLong_AsUnsignedLongLong(values[QUEUE]);
+    PyObject *key =
+        PyErr_Occurred() ? NULL : key_of_map(values[CODE], values[PREAMBLE], values[VARIABLES]);
+    PyObject *plan = key ? Py_XNewRef(PyDict_GetItem(values[PLANS], key)) : NULL;
+    bool has_run = plan && run_map(plan, values[VARIABLES], queue);
+    Py_XDECREF(plan);
+    if (!has_run)
+        return key;
+    Py_DECREF(key);
+    Py_RETURN_NONE;
 }
 
 bool add_loop_type(PyObject *module) {

@@ -10,6 +10,7 @@ SLOW = """extern "C" __global__ void k(int *x, long long cycles) {
     for (long long start = clock64(); clock64() - start < cycles;) {}
     x[threadIdx.x] += 1; }"""
 CYCLES = 200_000_000
+PAIR = np.dtype([("a", "i4"), ("b", "i4")])
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +119,7 @@ def test_strides_are_shared(cuda, other):
     cuda.wait()
     cuda.build(SLOW).k(tensor[:, ::2], 0, groups=1, group=4)
     assert tensor.tolist() == [[1, 1, 1, 3], [1, 2, 1, 4]]
-    pairs = cuda.array([(1, 2), (3, 4)], [("a", "i4"), ("b", "i4")])
+    pairs = cuda.array([(1, 2), (3, 4)], PAIR)
     assert other.module.from_dlpack(pairs["b"]).tolist() == [2, 4]
 
 
@@ -187,22 +188,29 @@ def test_cupy_and_torch_take_the_array_interface(cuda):
     assert array.tolist() == [[14] * 4, [7] * 4]
 
 
-@pytest.mark.filterwarnings("ignore:.*under-utilization")
-def test_numba_shares_records_both_ways(cuda):
-    numba = pytest.importorskip("numba.cuda")
+@pytest.fixture
+def numba(cuda):
+    return pytest.importorskip("numba.cuda")
 
+
+@pytest.mark.filterwarnings("ignore:.*under-utilization")
+def test_numbas_kernels_take_a_field_in_order(numba):
     @numba.jit
     def double(x):
-        x[numba.grid(1)] *= 2
+        x[numba.threadIdx.x] *= 2
 
-    pair = np.dtype([("a", "i4"), ("b", "i4")])
-    ours = cuda.array([(1, 2), (3, 4)], pair)
-    double[1, 2](ours["b"])
-    assert (ours["b"] + 1).tolist() == [5, 9]
-    assert (
-        numba.as_cuda_array(ours).copy_to_host().tobytes() == np.array([1, 4, 3, 8], "i4").tobytes()
-    )
-    theirs = numba.to_device(np.array([(1, 2), (3, 4)], pair))
+    gpu = ag.Context("cuda:0")
+    slow, pairs = gpu.build(SLOW).k, gpu.array([(1, 2), (3, 4)], PAIR)
+    for wanted in [(2, 6), (4, 10)], [(3, 14), (5, 22)]:
+        slow(pairs.view("i4"), CYCLES, groups=1, group=4)
+        double[1, 2](pairs["b"])
+        assert pairs.tolist() == wanted
+
+
+def test_numba_shares_records_both_ways(cuda, numba):
+    host = np.array([(1, 2), (3, 4)], PAIR)
+    assert numba.as_cuda_array(cuda.array(host)).copy_to_host().tobytes() == host.tobytes()
+    theirs = numba.to_device(host)
     cuda.from_dlpack(theirs)["a"] += 10
     assert theirs.copy_to_host().tolist() == [(11, 2), (13, 4)]
     numbers = numba.to_device(np.arange(4, dtype="i4"))
