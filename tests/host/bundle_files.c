@@ -95,6 +95,21 @@ Test(bundle_files, the_command_describes_one_as_it_does_the_source) {
                   AG_VERSION, direct));
 }
 
+Test(bundle_files, an_amd_target_gets_a_linked_code_object_and_the_usual_groups) {
+    close_device();
+    open_named_target("gfx906");
+    if (shell("command -v ld.lld").status)
+        LACKS_A_TOOL("this needs lld");
+    write_file("k.cl", "kernel void k(global int *x) { *x = 1; }");
+    SUCCEEDS("anygpu build k.cl --target gfx906 --no-source --out k.agb");
+    Text file = read_file("k.agb");
+    const char *elf = memmem(file.data, file.length, "\177ELF", 4);
+    cr_assert_arr_eq(elf + 16, "\3\0\xe0\0", 4, "ET_DYN for EM_AMDGPU");
+    cr_assert(memmem(file.data, file.length, "group 32,32,1", 13));
+    CONTAINS(SUCCEEDS("anygpu build k.agb --target gfx906").out,
+             SUCCEEDS("anygpu build k.cl --target gfx906").out);
+}
+
 Test(bundle_files, mistakes_are_named) {
     bare_bundle();
     EXITS("anygpu build k.agb --target sm_80", 1, "no binary for sm_80", "sm_90a", "no source");
