@@ -32,24 +32,34 @@ AG_INLINE AgReal ag_number(uint4 words, uint k, AgReal start, AgReal span, AgRea
 }
 #endif
 
-AG_KERNEL ag_random(global void *output, ulong count, ulong seed, ulong stream, AgReal start,
-                    AgReal span, AgReal last) {
+typedef struct __attribute__((aligned(AG_BLOCK_ALIGNMENT))) {
+    AgNumber at[AG_NUMBERS];
+} AgBlock;
+
+/* The first `whole` numbers may be written in blocks. */
+AG_KERNEL ag_random(global void *output, ulong count, ulong whole, ulong seed, ulong stream,
+                    AgReal start, AgReal span, AgReal last) {
     AG_EACH (row, AG_ROWS) {
         ulong block = AG_INDEX(row);
         uint4 words = ag_philox((uint4)((uint)block, block >> 32, (uint)stream, stream >> 32),
                                 (uint2)((uint)seed, seed >> 32));
+        AgBlock numbers;
         AG_EACH (k, AG_NUMBERS) {
-            ulong i = block * AG_NUMBERS + k;
             AgReal number = ag_number(words, k, start, span, last);
-            if (i >= count)
-                continue;
 #if AG_IS_HALF && AG_IS_NORMAL
-            vstore_half_rte(number, i, (global half *)output);
+            vstore_half_rte(number, k, (half *)numbers.at);
 #elif AG_IS_HALF
-            vstore_half_rtn(number, i, (global half *)output);
+            vstore_half_rtn(number, k, (half *)numbers.at);
 #else
-            ((global AgNumber *)output)[i] = (AgNumber)number;
+            numbers.at[k] = (AgNumber)number;
 #endif
         }
+        if ((block + 1) * AG_NUMBERS <= whole) {
+            ((global AgBlock *)output)[block] = numbers;
+            continue;
+        }
+        AG_EACH (k, AG_NUMBERS)
+            if (block * AG_NUMBERS + k < count)
+                ((global AgNumber *)output)[block * AG_NUMBERS + k] = numbers.at[k];
     }
 }

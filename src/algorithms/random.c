@@ -90,12 +90,15 @@ static ag_status fill(Call *call, const ag_random_desc *desc) {
     add_typedef(call, number, "AgNumber");
     add_typedef(call, !is_float ? AG_U64 : scalar == SCALAR_F64 ? AG_F64 : AG_F32, "AgReal");
     define(call, "AG_NUMBERS", numbers);
+    uint64_t block_bytes = numbers * ag_type_size(number);
+    define(call, "AG_BLOCK_ALIGNMENT", block_bytes);
     define(call, "AG_IS_FLOAT", is_float);
     define(call, "AG_IS_HALF", scalar == SCALAR_F16);
     define(call, "AG_IS_NORMAL", is_normal);
     TRY(call_build_each(call, (const char *[]){"common.cl", "random.cl", NULL}, "ag_random"));
     return CALL_LAUNCH(call, 0, ag_groups_for(count, numbers * call->tile), output.buffer, count,
-                       desc->seed, desc->stream, spread.start, spread.span, spread.last);
+                       output.offset % block_bytes ? 0 : count, desc->seed, desc->stream,
+                       spread.start, spread.span, spread.last);
 }
 
 ag_status ag_random(const ag_random_desc *desc) {

@@ -189,7 +189,9 @@ static void philox(uint64_t block, uint64_t stream, uint64_t seed, uint32_t x[4]
 }
 
 static const void *random_fill(ag_type type, uint64_t count, ag_random_desc desc) {
-    desc.output = zeros(type, count);
+    /* Single bytes start where no block of them is aligned. */
+    uint64_t skipped = ag_type_size(type) == 1;
+    OK(ag_buffer_slice(zeros(type, skipped + count), skipped, count, NULL, &desc.output));
     desc.seed = UINT64_C(0x123456789a);
     desc.stream = UINT64_C(7) << 40;
     OK(ag_random(&desc));
