@@ -1,9 +1,10 @@
 /* Gives a tile the join of all before it, in the same pass. A group takes the tile that its ticket
  * names, and posts two values on the board: the tile's own total, and later the total so far.
  *
- * It joins the total so far of the tile AG_GROUP back with the own totals of those between. Timing
+ * It joins the total so far of the tile AG_WINDOW back with the own totals of those between. Timing
  * has no say in that order, so floats round the same on every run. */
 
+enum { AG_WINDOW = 128 };
 enum { AG_TILES_OWN, AG_ALL_SO_FAR };
 
 typedef struct {
@@ -65,7 +66,7 @@ AG_INLINE AgSums ag_post_tile(local AgLookBack *shared, global void *board, AgTi
 /* Gives all before the sub-group, from `initial` on. It has a barrier. */
 AG_INLINE AgMaybe ag_look_back(local AgLookBack *shared, global void *board, AgTicket ticket,
                                AgSums sums, AgMaybe initial AG_SCOPE) {
-    uint tiles = min(ticket.number, (uint)AG_GROUP), first = AG_SUB_GROUP * AG_WIDTH;
+    uint tiles = min(ticket.number, (uint)AG_WINDOW), first = AG_SUB_GROUP * AG_WIDTH;
     if (first < tiles) {
         AgValue value = sums.all;
         if (AG_ITEM < tiles)
@@ -81,7 +82,7 @@ AG_INLINE AgMaybe ag_look_back(local AgLookBack *shared, global void *board, AgT
         carry.value = shared->found[0];
         carry.is_there = true;
     }
-    AG_EACH (other, AG_SUB_GROUPS - 1)
+    AG_EACH (other, AG_WINDOW / AG_WIDTH - 1)
         if ((other + 1) * AG_WIDTH < tiles)
             carry.value = AG_JOIN(carry.value, shared->found[other + 1]);
     ag_post_value(board, ticket, AG_ALL_SO_FAR, AG_EXTEND(carry, sums.all).value);

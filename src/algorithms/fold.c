@@ -12,13 +12,23 @@ static ag_status take_ends(Fold *fold) {
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
-/* Tiles for each group: enough groups to fill the device many times over, and few enough for one
- * group to join their totals. A second launch costs more than a few tiles do. */
+/* Many groups even out the compute units' speeds. But with a board, each group ends with a wait for
+ * its ticket, so a short input does best with as few as all run at once. */
+static uint64_t groups_per_unit(const Fold *fold) {
+    enum { AT_ONCE = 2, SEVERAL = 8, MOST = 32, GOOD_BYTES = 512 << 10 };
+    uint64_t units = larger(fold->call.device->compute_units, 1);
+    uint64_t worthwhile = fold->input.count * fold->input.size / GOOD_BYTES / units;
+    return !fold->has_board           ? MOST
+           : worthwhile < SEVERAL / 2 ? AT_ONCE
+                                      : clamped(round_up(worthwhile, SEVERAL), SEVERAL, MOST);
+}
+
+/* Tiles for each group. There are few enough groups for one to join their totals, and doing so
+ * costs more than a few tiles do. */
 static uint64_t steps_for(const Fold *fold, uint64_t count) {
-    enum { FEW_TILES = 4, GROUPS_PER_UNIT = 32, MOST_STEPS = 1 << 20 };
+    enum { FEW_TILES = 4, MOST_STEPS = 1 << 20 };
     uint64_t tiles = ag_groups_for(count, fold->tile);
-    uint64_t groups =
-        clamped(GROUPS_PER_UNIT * (uint64_t)fold->call.device->compute_units, 256, 16384);
+    uint64_t groups = clamped(groups_per_unit(fold) * fold->call.device->compute_units, 256, 16384);
     return tiles <= FEW_TILES
                ? tiles
                : clamped(ag_groups_for(tiles, groups), fold->least_steps, MOST_STEPS);
@@ -66,7 +76,7 @@ static ag_status prepare_carries(Fold *fold, uint64_t steps, uint64_t groups, ag
 /* How many tiles ahead a group that looks back prefetches: enough for the memory's latency, and a
  * small part of the cache. */
 static uint64_t tiles_ahead(const Fold *fold) {
-    enum { BYTES_PER_UNIT = 32 << 10 };
+    enum { BYTES_PER_UNIT = 24 << 10 };
     uint64_t each = fold->input.size + (has_runs(fold) ? fold->runs.keys.size : 0);
     return ag_groups_for(BYTES_PER_UNIT * (uint64_t)fold->call.device->compute_units,
                          fold->tile * each);

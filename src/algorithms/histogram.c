@@ -7,8 +7,7 @@
 
 enum { FEW_SLOTS = 2048, MOST_SLOTS = 8192, ROWS = 4 };
 
-/* So many work-items on each compute unit fill it. */
-enum { GROUP = 256, WIDE_GROUP = 512, ITEMS_PER_UNIT = 2048 };
+enum { GROUP = 256, WIDE_GROUP = 512 };
 
 typedef struct Histogram {
     Call call;
@@ -104,7 +103,7 @@ static ag_status build(Histogram *h) {
 static uint64_t share_of(const Histogram *h) {
     const Call *call = &h->call;
     uint64_t groups =
-        ITEMS_PER_UNIT / larger(call->group, GROUP) * clamped(call->device->compute_units, 1, 4096);
+        (call->group == WIDE_GROUP ? 2 : 8) * clamped(call->device->compute_units, 1, 4096);
     uint64_t counters = h->caches || !h->slots ? h->slots : 2 * h->output.count;
     return round_up(clamped(ag_groups_for(h->input.count, groups), counters + 1, 1 << 30), h->tile);
 }
