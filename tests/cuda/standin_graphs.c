@@ -1,6 +1,8 @@
 /* The stand-in driver's graphs. A replay makes the plain calls. */
 #include "standin_parts.h"
 
+#include <stdlib.h>
+
 enum { MAX_NODES = 1024 };
 
 /* One of the three is set. */
@@ -15,7 +17,7 @@ struct CUgraphNode_st {
 
 struct CUgraph_st {
     size_t count;
-    struct CUgraphNode_st nodes[MAX_NODES];
+    CUgraphNode nodes[MAX_NODES];
 };
 
 struct CUgraphExec_st {
@@ -28,6 +30,8 @@ CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
 }
 
 CUresult cuGraphDestroy(CUgraph graph) {
+    while (graph->count)
+        free(graph->nodes[--graph->count]);
     return destroy(__func__, graph);
 }
 
@@ -36,9 +40,11 @@ static CUresult add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *be
                          size_t count) {
     ADMIT(true);
     if (graph->count == MAX_NODES || count > (graph->count != 0) ||
-        (count && *before != &graph->nodes[graph->count - 1]))
+        (count && *before != graph->nodes[graph->count - 1]))
         return CUDA_ERROR_INVALID_VALUE;
-    *node = &graph->nodes[graph->count];
+    *node = graph->nodes[graph->count] = calloc(1, sizeof **node);
+    if (!*node)
+        return CUDA_ERROR_OUT_OF_MEMORY;
     (*node)->is_chained = count || !graph->count;
     (*node)->index = graph->count++;
     return CUDA_SUCCESS;
@@ -51,7 +57,7 @@ CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const
         .from_port = stands_by ? edge->from_port : CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
         .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
     ADMIT(true);
-    if (count != 1 || *to != &graph->nodes[(*from)->index + 1] || (*to)->is_chained ||
+    if (count != 1 || *to != graph->nodes[(*from)->index + 1] || (*to)->is_chained ||
         !(*from)->launch.func || !(*to)->launch.func ||
         memcmp(edge, &programmatic, sizeof *edge) != 0)
         return CUDA_ERROR_INVALID_VALUE;
@@ -94,15 +100,13 @@ CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNod
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags) {
     for (size_t i = 0; i < graph->count; i++)
-        if (!graph->nodes[i].is_chained)
+        if (!graph->nodes[i]->is_chained)
             return CUDA_ERROR_INVALID_VALUE;
-    size_t node_bytes = graph->count * sizeof *graph->nodes;
+    size_t node_bytes = graph->count * sizeof(struct CUgraphNode_st);
     CUresult result = flags ? CUDA_ERROR_INVALID_VALUE
                             : create(__func__, sizeof **executable + node_bytes, executable);
-    if (!result) {
-        (*executable)->count = graph->count;
-        memcpy((*executable)->nodes, graph->nodes, node_bytes);
-    }
+    for (size_t i = 0; !result && i < graph->count; i++)
+        (*executable)->nodes[(*executable)->count++] = *graph->nodes[i];
     standin()->graphs_made += !result;
     return result;
 }
