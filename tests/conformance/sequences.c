@@ -267,10 +267,9 @@ static void run_rounds(const ag_queue *queues, size_t threads, uint64_t own_seed
     const char *asked = os_env("ANYGPU_TEST_SEED");
     uint64_t seed = asked ? strtoull(asked, NULL, 10) : 1;
     bool is_small = os_env("ANYGPU_TEST_SMALL") && !is_gathering_expected();
-    bool is_real_gpu =
-        device->type == AG_DEVICE_GPU && !is_small && !strstr(device->name, "Stand-in");
-    size_t rounds = is_real_gpu ? 60 : is_small ? 1 : 3;
-    uint64_t least_gathered = !is_gathering_expected() ? 0 : is_real_gpu ? 20000 : 2000;
+    bool is_gathering_card = is_gathering_expected() && !strstr(device->name, "Stand-in");
+    size_t rounds = is_gathering_card ? 60 : is_small ? 1 : 3;
+    uint64_t least_gathered = !is_gathering_expected() ? 0 : is_gathering_card ? 20000 : 2000;
     Worker *workers[MOST_WORKERS];
     random_seed(seed * 16 + own_seed);
     mixers = build_mixers();
