@@ -3,6 +3,7 @@
 #include "algorithms/source.h"
 #include "base/numbers.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { FEW_SLOTS = 2048, MOST_SLOTS = 8192, ROWS = 4 };
@@ -28,21 +29,36 @@ static const char *const even_bins[] = {
     "x >= ag_lowest && x <= ag_highest"
     " ? min((long)((x - ag_lowest) * (ag_last + 1) / (ag_highest - ag_lowest)), ag_last) : -1"};
 
+/* Bins for each unit of the range. It is rounded up, so that a float on an edge reaches its bin. */
+static double scale_in(ag_type real, long double exact) {
+    float narrow = (float)exact;
+    double wide = (double)exact;
+    if (real == AG_F32)
+        return narrow < exact ? narrow + narrow * (FLT_EPSILON * 0.625F) : narrow;
+    return wide < exact ? wide + wide * (DBL_EPSILON * 0.625) : wide;
+}
+
+static bool suits_f32(const ag_histogram_desc *d, long double scale) {
+    return d->lowest > -FLT_MAX / 2 && d->highest < FLT_MAX / 2 && scale > 0x1p-100 &&
+           scale < 0x1p100;
+}
+
 static ag_status add_bins(Histogram *h) {
     const ag_histogram_desc *d = &h->desc;
     ag_type element = element_type(h->input.type);
     bool is_float = scalar_is_float(type_scalar(element));
     bool has_range = d->lowest != 0 || d->highest != 0;
-    ag_type real = element == AG_F32 ? AG_F32 : AG_F64;
-    const ag_named range[] = {
-        {"ag_lowest", ag_arg_float(d->lowest), real},
-        {"ag_highest", ag_arg_float(d->highest), real},
-        {"ag_scale", ag_arg_float((double)h->output.count / (d->highest - d->lowest)), real},
-        {"ag_last", ag_arg_int((int64_t)h->output.count - 1)},
-        {NULL}};
+    long double scale = has_range ? h->output.count / ((long double)d->highest - d->lowest) : 0;
+    ag_type real = element == AG_F32 && suits_f32(d, scale) ? AG_F32 : AG_F64;
+    const ag_named range[] = {{"ag_lowest", ag_arg_float(d->lowest), real},
+                              {"ag_highest", ag_arg_float(d->highest), real},
+                              {"ag_scale", ag_arg_float(scale_in(real, scale)), real},
+                              {"ag_last", ag_arg_int((int64_t)h->output.count - 1)},
+                              {NULL}};
     if (d->bin && has_range)
         return FAIL(AG_ERROR_INVALID, "it takes either `bin` or a range, and has both");
-    if (has_range && !(d->lowest < d->highest && isfinite(d->highest - d->lowest)))
+    if (has_range &&
+        !(d->lowest < d->highest && isfinite(d->highest - d->lowest) && scale < DBL_MAX))
         return FAIL(AG_ERROR_INVALID, "%g to %g is no range for bins", d->lowest, d->highest);
     if (!d->bin &&
         (!type_scalar(element) || ag_type_lanes(element) > 1 || (is_float && !has_range)))

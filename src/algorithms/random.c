@@ -30,14 +30,15 @@ static ag_status spread_floats(const ag_random_desc *d, Scalar scalar, Spread *s
     double high = d->low != 0 || d->high != 0 ? d->high : 1;
     double start = is_normal ? d->mean : d->low;
     double span = !is_normal ? high - d->low : d->deviation != 0 ? d->deviation : 1;
-    if (!(span > 0 && span <= (scalar == SCALAR_F64 ? DBL_MAX : FLT_MAX) && start >= -largest &&
-          (is_normal ? start : high) <= largest))
+    double last = just_below(high, scalar != SCALAR_F64);
+    bool is_empty = !is_normal && last < (scalar == SCALAR_F64 ? start : (float)start);
+    if (is_empty || !(span > 0 && span <= (scalar == SCALAR_F64 ? DBL_MAX : FLT_MAX) &&
+                      start >= -largest && (is_normal ? start : high) <= largest))
         return FAIL(AG_ERROR_INVALID,
                     is_normal ? "the mean %g and the deviation %g don't suit %s"
                               : "%g to %g is no range of %s",
                     start, is_normal ? span : high, ag_type_name(type_of(scalar, 1)));
-    *spread = (Spread){ag_arg_float(start), ag_arg_float(span),
-                       ag_arg_float(just_below(high, scalar != SCALAR_F64))};
+    *spread = (Spread){ag_arg_float(start), ag_arg_float(span), ag_arg_float(last)};
     return AG_OK;
 }
 

@@ -94,6 +94,29 @@ Test(array_algorithms, even_bins_include_both_ends_and_no_nan) {
     HOLDS(output, int32_t, 1, 1, 1, 2);
 }
 
+Test(array_algorithms, a_float_on_an_edge_is_in_the_upper_bin_however_wide_the_range) {
+    ag_buffer output = zeros(AG_I32, 2);
+    for (int width = 1; width < 110; width++) {
+        ag_buffer floats = buffer_of(AG_F32, 3, (float[]){width - 0.001F, width, width});
+        OK(ag_histogram(AG_HISTOGRAM(floats, output, .highest = 2 * width)));
+        HOLDS(output, int32_t, 1, 2);
+    }
+    if (!device->has_fp64)
+        return;
+    ag_buffer doubles = buffer_of(AG_F64, 3, (double[]){48.999999, 49, 49});
+    OK(ag_histogram(AG_HISTOGRAM(doubles, output, .highest = 98)));
+    HOLDS(output, int32_t, 1, 2);
+    ag_buffer extremes = buffer_of(AG_F32, 4, (float[]){-3e38F, 1e-37F, 9e-37F, 3e38F});
+    OK(ag_histogram(AG_HISTOGRAM(extremes, output, .lowest = -3.4e38, .highest = 3.3e38)));
+    HOLDS(output, int32_t, 1, 3);
+    OK(ag_histogram(AG_HISTOGRAM(extremes, output, .lowest = -1e39, .highest = 1e300)));
+    HOLDS(output, int32_t, 4, 0);
+    OK(ag_histogram(AG_HISTOGRAM(extremes, output, .highest = 1e-36)));
+    HOLDS(output, int32_t, 1, 1);
+    FAILS(ag_histogram(AG_HISTOGRAM(doubles, output, .highest = 1e-320)), AG_ERROR_INVALID,
+          "is no range for bins");
+}
+
 /* ---- Moves and searches --------------------------------------------------------------------- */
 
 static int by_depth_downwards(const void *first, const void *second) {
@@ -236,4 +259,6 @@ Test(array_algorithms, normal_fills_follow_box_and_muller) {
     FAILS(ag_random(AG_RANDOM(bytes, .high = 257)), AG_ERROR_INVALID, "0 to 257 is no range of u8");
     FAILS(ag_random(AG_RANDOM(bytes, .mean = 1)), AG_ERROR_INVALID, "AG_UNIFORM takes");
     FAILS(ag_random(AG_RANDOM(zeros(AG_F16, 1), .high = 1e5)), AG_ERROR_INVALID, "no range of f16");
+    FAILS(ag_random(AG_RANDOM(zeros(AG_F32, 1), .low = 1, .high = 1 + 1e-9)), AG_ERROR_INVALID,
+          "no range of f32");
 }
