@@ -45,6 +45,20 @@ static bool is_use_of(const Token *token, const Token *name) {
     return token->symbol == name->symbol && !is_among(token - 1, ". -> ::");
 }
 
+static bool ends_condition(const Token *token) {
+    if (!is(token, ")"))
+        return false;
+    for (int depth = 0; (depth += is(token, ")") - is(token, "(")) > 0;)
+        token--;
+    return is_among(token - 1, "if for while");
+}
+
+/* Whether it is a unary `*` in a place where no declaration can have one. */
+static bool is_dereference(const Token *token) {
+    return is(token, "*") && (is_among(token - 1, "; { } else return + - ?") ||
+                              changes_operand(token - 1) || ends_condition(token - 1));
+}
+
 /* Whether this mention can neither change the parameter nor declare another of its name. In C++ a
  * plain argument or initialiser may be a reference. */
 static bool is_harmless(const Unit *unit, const Token *use) {
@@ -53,6 +67,8 @@ static bool is_harmless(const Unit *unit, const Token *use) {
         return false;
     if (is_among(sides.after, "[ ->"))
         return true;
+    if (is_dereference(sides.before))
+        return !is_among(sides.after, "++ --");
     if (is_among(sides.before, "++ -- &") || sides.before->kind == TOKEN_STRING ||
         changes_operand(sides.after))
         return false;
@@ -62,9 +78,15 @@ static bool is_harmless(const Unit *unit, const Token *use) {
 
 /* `sides` are those of p[i]. False if only its address is taken, which may be out of bounds. */
 static bool find_access(Sides sides, Access *access) {
+    bool is_array = false;
     for (sides = outside_parentheses(sides, true);
-         is(sides.after, ".") && sides.after[1].kind == TOKEN_WORD;)
+         is(sides.after, ".") && sides.after[1].kind == TOKEN_WORD;) {
+        is_array = sides.after[1].symbol->is_array;
         sides = outside_parentheses((Sides){sides.before, sides.after + 2}, true);
+    }
+    if (is_array && !is_among(sides.after, "[ . ( ->") && !changes_operand(sides.after) &&
+        !is(sides.before, "*") && !is(sides.before, "&"))
+        return false; /* A whole array stands for its address. */
     const Token *before = sides.before;
     bool is_prefixed = !ends_operand(before - 1) || is_among(before - 1, ") >");
     if (is(before, "=") && is_among(before - 2, "& &&") && is(sides.after, ";"))
@@ -95,9 +117,25 @@ static void take_subscript(Finder *f, const Token *use) {
     edit_insert(&f->editor, end - 1, "))");
 }
 
+/* As in `int a, name[4];`: it follows a comma, in a statement that starts as a declaration does. */
+static bool is_later_declarator(const Token *use, const Token *body) {
+    if (!is(use - 1, ","))
+        return false;
+    const Token *start = body + 1;
+    for (const Token *token = start; token < use; token++) {
+        bool is_block = is(token, "{") && !is(token - 1, "=");
+        if (is_block || is_among(token, "; }"))
+            start = token + 1;
+        else if (opens_group(token) && (token = skip_group(token) - 1) > use)
+            return false;
+    }
+    return start->kind == TOKEN_WORD && ends_operand(start) && start[1].kind == TOKEN_WORD;
+}
+
 static void take_parameter(Finder *f, const Token *name) {
     for (const Token *token = f->body; token < f->body_end; token++)
-        if (is_use_of(token, name) && !is_harmless(f->unit, token))
+        if (is_use_of(token, name) &&
+            (!is_harmless(f->unit, token) || is_later_declarator(token, f->body)))
             return;
     for (const Token *token = f->body; token < f->body_end; token++)
         if (is_use_of(token, name))
@@ -168,6 +206,17 @@ static void count_heads(const Tokens *tokens) {
             token->symbol->heads++;
 }
 
+/* Outside parentheses, a name with a bracket that follows a type or a comma is being declared. */
+static void note_arrays(const Token *start) {
+    int depth = 0;
+    for (const Token *token = start; token->kind != TOKEN_END; token++) {
+        depth += is(token, "(") - is(token, ")");
+        if (!depth && (token->kind == TOKEN_WORD ? ends_operand(token) : is(token, ",")) &&
+            token[1].kind == TOKEN_WORD && is(token + 2, "["))
+            token[1].symbol->is_array = true;
+    }
+}
+
 static const char *test_function(Unit *unit) {
     static const char *const for_cuda[][2] = {{"static", "static __device__"},
                                               {"__global", ""},
@@ -194,6 +243,7 @@ void find_subscripts(Unit *unit, Tokens *tokens, Translation *out) {
     while (start->kind != TOKEN_END && is_built_in(start))
         start++;
     count_heads(tokens);
+    note_arrays(start);
     /* The algorithms' own kernels are in files that are named so. */
     for (const Token *token = start; token->kind != TOKEN_END; token++)
         if (token >= f.body_end && is_among(token, keywords) && !is_built_in(token) &&

@@ -47,6 +47,7 @@ typedef struct Symbol {
     struct Declared *declared; /* for cuda/instances.c */
     bool is_hosts;             /* the name of a function or variable that was left out of CUDA C */
     uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
+    bool is_array;             /* for subscripts.c: something of this name is declared as one */
     bool is_namespace;
     bool is_programs; /* the source declares it, so it is not the library's */
     bool was_said;    /* as a warning */

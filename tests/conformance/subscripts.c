@@ -122,6 +122,48 @@ Test(subscripts, of_a_pointer_that_moves_or_is_hidden_are_left_alone) {
     }
 }
 
+Test(subscripts, a_later_declarator_hides_only_its_own_parameter) {
+    EACH_LANGUAGE(language) {
+        ag_kernel k =
+            kernel_in(language, "KERNEL void k(GLOBAL int *a, GLOBAL int *b) {\n"
+                                "    { int first[1] = {3}, a[9]; a[8] = first[0]; b[0] = a[8]; }\n"
+                                "    int list[] = {0, b[1]}; a[0] = list[1]; }");
+        ag_buffer b = zeros(AG_I32, 1);
+        FAILS(AG_LAUNCH(k, ag_items(1), zeros(AG_I32, 1), b), AG_ERROR_RANGE,
+              "'b' is read out of bounds in");
+        HOLDS(b, int32_t, 3);
+    }
+}
+
+Test(subscripts, a_write_through_the_bare_pointer_does_not_move_it) {
+    EACH_LANGUAGE(language) {
+        ag_kernel k = kernel_in(language, "KERNEL void k(GLOBAL int *a, GLOBAL int *b, int far) {\n"
+                                          "    *a = 1; if (far > (1)) *a += 2; a[far] = *a;\n"
+                                          "    *b++ = 4; *b++ = 5; b[-1] += 1; }");
+        ag_buffer b = zeros(AG_I32, 2);
+        OK(AG_LAUNCH(k, ag_items(1), zeros(AG_I32, 1), b, 0));
+        HOLDS(b, int32_t, 4, 6);
+        FAILS(AG_LAUNCH(k, ag_items(1), zeros(AG_I32, 1), b, 9), AG_ERROR_RANGE,
+              ":2, at element 9;");
+    }
+}
+
+Test(subscripts, an_array_member_without_an_index_is_only_an_address) {
+    EACH_LANGUAGE(language) {
+        ag_kernel k =
+            kernel_in(language, "typedef struct { int first[1], second[1]; } Row;\n"
+                                "KERNEL void k(GLOBAL Row *rows, int count, int last) {\n"
+                                "    GLOBAL int *end = rows[count].first; end[-1] = 7;\n"
+                                "    end = rows[count].second; rows[last].first[0] = end[-2]; }");
+        ag_buffer numbers = zeros(AG_I32, 4);
+        ag_buffer rows;
+        OK(ag_buffer_slice(numbers, 0, 4 * sizeof(int32_t), AG_BYTES, &rows));
+        OK(AG_LAUNCH(k, ag_items(1), rows, 2, 1));
+        HOLDS(numbers, int32_t, 0, 0, 7, 7);
+        FAILS(AG_LAUNCH(k, ag_items(1), rows, 2, 2), AG_ERROR_RANGE, ":4, at element 2;");
+    }
+}
+
 Test(subscripts, a_template_and_a_lambda_are_tested_beside_host_code) {
     ag_kernel k = kernel_of(
         AG_PROGRAM(.instances = (const char *[]){"k<short>", NULL},
