@@ -1,7 +1,6 @@
 """What the benchmarks from Python share. Each takes the path of a JSON array, and adds its row."""
 
 import json
-import os
 import statistics
 import sys
 import time
@@ -67,12 +66,18 @@ def lowest(rows: Sequence[Row]) -> Row:
     return min(rows, key=lambda row: float(row["ratio"]))
 
 
-def main(name: str, baseline: str, unit: str, measure: Callable[[ag.Context], Row]) -> None:
+def main(
+    name: str,
+    baseline: str,
+    unit: str,
+    measure: Callable[[ag.Context], Row],
+    batch: bool | None = False,
+) -> None:
+    """With launches gathered, a row would hide what Python's side of one costs."""
     if len(sys.argv) != 2:
         print(f"usage: {Path(sys.argv[0]).name} RESULTS", file=sys.stderr)
         sys.exit(2)
-    os.environ["ANYGPU_BATCH"] = "0"  # These rows are of Python's own cost.
-    gpu = ag.Context("cuda:0")
+    gpu = ag.Context("cuda:0", batch=batch)
     row: Row = (
         {"name": name, "backend": "cuda", "device": gpu.device.name, "baseline": baseline}
         | measure(gpu)

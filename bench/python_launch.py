@@ -58,4 +58,4 @@ def measure(gpu: ag.Context, owner: Any = None) -> Row:
 
 
 if __name__ == "__main__":
-    against_cupy.main("python-launch", "CuPy's RawKernel", "launches/s", measure)
+    against_cupy.main("python-launch", "CuPy's RawKernel", "launches/s", measure, batch=None)

@@ -51,16 +51,22 @@ def arange(context: OpenDevice, start: Any, stop: Any, step: Any, dtype: Any) ->
 def _empty_like(
     a: Array, /, dtype: Any = None, order: Any = "K", subok: bool = True, shape: Any = None
 ) -> Array:
-    return Array._create(
-        a.context, a.shape if shape is None else shape, a.dtype if dtype is None else dtype
+    lengths, element = (
+        a.shape if shape is None else read_shape(shape),
+        a.dtype if dtype is None else dtype,
     )
+    if order == "F":
+        return Array._create(a.context, lengths[::-1], element).T
+    return Array._create(a.context, lengths, element)
 
 
 @implements(np.zeros_like)
 def _zeros_like(
     a: Array, dtype: Any = None, order: Any = "K", subok: bool = True, shape: Any = None
 ) -> Array:
-    return clear(_empty_like(a, dtype, shape=shape))
+    result = _empty_like(a, dtype, order, shape=shape)
+    clear(result._whole)
+    return result
 
 
 @implements(np.full_like)
@@ -72,7 +78,7 @@ def _full_like(
     subok: bool = True,
     shape: Any = None,
 ) -> Array:
-    result = _empty_like(a, dtype, shape=shape)
+    result = _empty_like(a, dtype, order, shape=shape)
     ON_DEVICE[np.copyto](result, fill_value, "unsafe")
     return result
 
@@ -81,7 +87,7 @@ def _full_like(
 def _ones_like(
     a: Array, dtype: Any = None, order: Any = "K", subok: bool = True, shape: Any = None
 ) -> Array:
-    return _full_like(a, 1, dtype, shape=shape)
+    return _full_like(a, 1, dtype, order, shape=shape)
 
 
 @implements(np.copy)

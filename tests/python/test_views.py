@@ -174,6 +174,8 @@ def test_new_arrays(gpu):
         (np.full_like(like, 7, shape=3), np.full(3, 7, "f4")),
     ]:
         assert_array_equal(found.get(), wanted, strict=True)
+    by_columns = np.zeros_like(like, order="F", shape=(2, 3))
+    assert (by_columns.strides, by_columns.tolist()) == ((4, 8), [[0] * 3] * 2)
 
 
 def test_arrays_print_their_values_and_other_objects_what_they_are(gpu):
