@@ -85,10 +85,9 @@ static unsigned pocl_version(const FoundDevice *id) {
  * off. The log keeps the warnings. PoCL hands clang only the options that it knows, but splits them
  * at spaces where clang splits at tabs too, so there the option follows a define. */
 static const char *quiet_option(const Device *device) {
-    const FoundDevice *id = &device->ids;
     if (device->pocl)
         return "-D__AG_QUIET\t-fno-caret-diagnostics";
-    return starts_with(string(id, CL_DEVICE_NAME), "Oclgrind") ? "-fno-caret-diagnostics" : NULL;
+    return device->is_oclgrind ? "-fno-caret-diagnostics" : NULL;
 }
 
 /* A rebuilt driver may keep its version, so its file counts too. So do the variables through which
@@ -161,6 +160,7 @@ static void describe(Device *device, uint32_t index) {
         device->sm = (unsigned)(10 * device_number(id, ARCHITECTURE_MAJOR_NV) +
                                 device_number(id, ARCHITECTURE_MINOR_NV));
     device->pocl = pocl_version(id);
+    device->is_oclgrind = starts_with(string(id, CL_DEVICE_NAME), "Oclgrind");
     /* PoCL acts its sub-groups out with barriers of the whole group, so they can't part ways. */
     if (!device->is_nvidia && !is_amd && !device->pocl)
         device->sub_groups = sub_groups_of(id, extensions, string(id, CL_DEVICE_VERSION));

@@ -23,10 +23,11 @@ typedef struct Device {
     const char *quiet_option;   /* which keeps its compiler off standard error, or null */
     SubGroups sub_groups;
     bool is_nvidia, is_amd; /* it has their own drivers */
-    unsigned pocl;          /* PoCL's major version, or 0 for another driver */
-    unsigned sm;            /* NVIDIA's compute capability, such as 90, or 0 */
-    bool rounds_division;   /* it can round division and square root correctly */
-    bool has_fine_grain;    /* shared virtual memory that the host needs no map for */
+    bool is_oclgrind;
+    unsigned pocl;        /* PoCL's major version, or 0 for another driver */
+    unsigned sm;          /* NVIDIA's compute capability, such as 90, or 0 */
+    bool rounds_division; /* it can round division and square root correctly */
+    bool has_fine_grain;  /* shared virtual memory that the host needs no map for */
 } Device;
 
 typedef struct AmdTarget AmdTarget;

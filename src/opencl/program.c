@@ -67,6 +67,10 @@ static cl_int run_compiler(const ag_plugin_program *program, const ag_plugin_bui
         text_printf(&options, " -D__CL_SM=%u", program->device->sm);
     if (program->device->pocl) /* kernels/cuda_on_opencl/images.cl works around an old one. */
         text_printf(&options, " -D__CL_POCL=%u", program->device->pocl);
+    /* It can't run the intrinsic that LLVM leaves where it has inlined a function with a restrict
+     * parameter or a struct result. */
+    if (program->device->is_oclgrind)
+        text_join(&options, " ", "-Dalways_inline=noinline");
     if (shapes_log && program->device->is_nvidia)
         text_join(&options, " ", "-cl-nv-verbose");
     if (shapes_log && program->device->quiet_option)

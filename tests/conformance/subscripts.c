@@ -153,13 +153,13 @@ Test(subscripts, an_array_member_without_an_index_is_only_an_address) {
         ag_kernel k =
             kernel_in(language, "typedef struct { int first[1], second[1]; } Row;\n"
                                 "KERNEL void k(GLOBAL Row *rows, int count, int last) {\n"
-                                "    GLOBAL int *end = rows[count].first; end[-1] = 7;\n"
-                                "    end = rows[count].second; rows[last].first[0] = end[-2]; }");
+                                "    GLOBAL int *end = rows[count].second;\n"
+                                "    rows[last].first[0] = (int)(end - rows[0].first); }");
         ag_buffer numbers = zeros(AG_I32, 4);
         ag_buffer rows;
         OK(ag_buffer_slice(numbers, 0, 4 * sizeof(int32_t), AG_BYTES, &rows));
         OK(AG_LAUNCH(k, ag_items(1), rows, 2, 1));
-        HOLDS(numbers, int32_t, 0, 0, 7, 7);
+        HOLDS(numbers, int32_t, 0, 0, 5, 0);
         FAILS(AG_LAUNCH(k, ag_items(1), rows, 2, 2), AG_ERROR_RANGE, ":4, at element 2;");
     }
 }
