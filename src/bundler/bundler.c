@@ -130,15 +130,22 @@ static bool has_program(const Bundler *b) {
     return b->source.desc.struct_size || b->recipe.program;
 }
 
+static ag_status check_group(const ag_size *group) {
+    bool is_sound = group->dims <= 3;
+    for (size_t axis = 0; is_sound && axis < group->dims; axis++)
+        is_sound = group->length[axis] != 0;
+    return is_sound
+               ? AG_OK
+               : FAIL(AG_ERROR_INVALID, "a group has one to three lengths, and none of them is 0");
+}
+
 static ag_status take_contents(Bundler *b) {
     const ag_bundle_recipe *recipe = &b->recipe;
     if (recipe->program && recipe->bundle)
         return FAIL(AG_ERROR_INVALID,
                     "a bundle's recipe takes a program or a bundle, and has both");
     for (const ag_size *group = recipe->groups; group && group->dims; group++)
-        if (group->dims > 3)
-            return FAIL(AG_ERROR_INVALID, "a group has %zu dimensions, and the most is 3",
-                        group->dims);
+        TRY(check_group(group));
     if (recipe->program || recipe->bundle)
         TRY(recipe->program ? take_program(b) : take_old_bundle(b));
     for (const char *const *path = recipe->algorithms; path && *path; path++)
@@ -164,7 +171,8 @@ static ag_status fill_edition(Bundler *b, Context *context, Edition *edition) {
                                        : recipe->omits_source ? usual
                                                               : none,
                              recipe->bundle ? &unused : &b->paths,
-                             &b->warnings};
+                             &b->warnings,
+                             names_groups};
     edition->backend = context->plugin->name;
     if (has_program(b))
         TRY(pack_program(context, &packing, &edition->program));

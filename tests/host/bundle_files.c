@@ -108,6 +108,8 @@ Test(bundle_files, an_amd_target_gets_a_linked_code_object_and_the_usual_groups)
     cr_assert(memmem(file.data, file.length, "group 32,32,1", 13));
     CONTAINS(SUCCEEDS("anygpu build k.agb --target gfx906").out,
              SUCCEEDS("anygpu build k.cl --target gfx906").out);
+    EXITS("anygpu build k.cl --target gfx906 --group 64,32 --out k.agb", 0,
+          "64 x 32 x 1 is too large");
 }
 
 Test(bundle_files, mistakes_are_named) {
@@ -115,6 +117,7 @@ Test(bundle_files, mistakes_are_named) {
     EXITS("anygpu build k.agb --target sm_80", 1, "no binary for sm_80", "sm_90a", "no source");
     EXITS("anygpu build k.agb --target sm_80 --out new.agb", 1, "can't be compiled again");
     EXITS("anygpu run k.agb --kernel k --items 1 -D N=1", 2, "is a bundle");
+    EXITS("anygpu build k.cu --group 32,0 --out new.agb", 1, "none of them is 0");
     EXITS("anygpu build k.cu --no-source", 2, "needs --out");
     EXITS("anygpu build k.cu --out ./k.cu", 2, "built from");
     EXITS("anygpu build k.cu --target sm_90 --out absent/k.agb", 1, "can't write absent/k.agb");

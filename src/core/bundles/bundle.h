@@ -107,6 +107,7 @@ typedef struct Packing {
     bool is_algorithm; /* so it needs no variants, and none of what follows */
     const ag_size *groups;
     Names *paths, *warnings; /* which it adds to */
+    bool names_groups;       /* they are the user's, and not the usual ones */
 } Packing;
 
 /* Compiles a program and its variants. */

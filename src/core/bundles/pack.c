@@ -3,6 +3,8 @@
 #include "core/programs/reason.h"
 #include "core/programs/warnings.h"
 
+#include <inttypes.h>
+
 static ag_status export_binaries(const Build *build, ag_plugin_program *program,
                                  const char *variant, Arena *arena, StoredProgram *stored) {
     for (size_t index = 0;; index++) {
@@ -48,16 +50,29 @@ static ag_status pack_variant(Build *build, const Packing *packing, const uint64
     return status;
 }
 
-/* Whether the device takes the group, but only from a kernel that requires it. */
-static bool needs_variant(const ag_device_info *device, const ag_size *size, uint64_t group[3]) {
+/* A device may take a group past its stated limit, but only from a kernel that requires it. */
+static ag_status pack_sized(Build *build, const Packing *packing, const ag_size *size,
+                            StoredProgram *stored) {
+    const ag_device_info *device = build->context->device;
+    uint64_t group[3];
     uint64_t items = 1;
+    bool fits = true;
     for (size_t axis = 0; axis < 3; axis++) {
         group[axis] = axis < size->dims ? size->length[axis] : 1;
-        if (group[axis] > device->max_group[axis])
-            return false;
+        fits &= group[axis] <= device->max_group[axis];
         items *= group[axis];
     }
-    return items > device->max_group_items && items <= device->max_group[0];
+    if (fits && items <= device->max_group_items)
+        return AG_OK;
+    if (fits && items <= device->max_group[0])
+        return pack_variant(build, packing, group, stored);
+    return packing->names_groups
+               ? names_add(packing->arena, packing->warnings,
+                           arena_printf(&build->arena,
+                                        "warning: a group of %" PRIu64 " x %" PRIu64 " x %" PRIu64
+                                        " is too large for %s",
+                                        group[0], group[1], group[2], device->name))
+               : AG_OK;
 }
 
 static ag_status pack_variants(Build *build, const Packing *packing, StoredProgram *stored) {
@@ -70,11 +85,8 @@ static ag_status pack_variants(Build *build, const Packing *packing, StoredProgr
     }
     if (can_ungroup)
         TRY(pack_variant(build, packing, NULL, stored));
-    for (const ag_size *size = packing->groups; can_require_group && size->dims; size++) {
-        uint64_t group[3];
-        if (needs_variant(build->context->device, size, group))
-            TRY(pack_variant(build, packing, group, stored));
-    }
+    for (const ag_size *size = packing->groups; can_require_group && size->dims; size++)
+        TRY(pack_sized(build, packing, size, stored));
     return AG_OK;
 }
 
