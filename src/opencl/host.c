@@ -160,11 +160,21 @@ static ag_status arm(ag_plugin_queue *queue, const Call *call) {
     return status;
 }
 
+/* Oclgrind works inside the call that flushes, and never calls back for an event that is over. */
+static ag_status call_in_place(ag_plugin_queue *queue, void (*function)(void *user), void *user) {
+    ag_status status = opencl_check(queue->cl->clFinish(queue->queue), "clFinish");
+    if (!status)
+        function(user);
+    return status;
+}
+
 /* The callback comes before the barrier, since a driver may block in a call that awaits the gate.
  */
 ag_status opencl_queue_call(ag_plugin_queue *queue, void (*function)(void *user), void *user) {
     const OpenClApi *cl = queue->cl;
     cl_context context = NULL;
+    if (queue->is_oclgrind)
+        return call_in_place(queue, function, user);
     if (!cl->clCreateUserEvent)
         return host->fail(AG_ERROR_UNSUPPORTED, "this driver has no callbacks for events");
     cl_int error = cl->clGetCommandQueueInfo(queue->queue, CL_QUEUE_CONTEXT, sizeof(cl_context),

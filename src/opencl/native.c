@@ -81,7 +81,8 @@ ag_status opencl_queue_adopt(ag_plugin_context *context, void *native, ag_plugin
     if (!*queue)
         return opencl_fail_memory();
     TABLE_OF(native)->clRetainCommandQueue(native);
-    **queue = (ag_plugin_queue){context->cl, native, context->clock_word, .is_shared = true};
+    **queue = (ag_plugin_queue){context->cl, native, context->clock_word,
+                                context->device->is_oclgrind, .is_shared = true};
     return AG_OK;
 }
 

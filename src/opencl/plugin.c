@@ -46,7 +46,7 @@ static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queu
         (ag_plugin_queue){cl,
                           cl->clCreateCommandQueue(context->context, context->device->ids.device,
                                                    CL_QUEUE_PROFILING_ENABLE, &error),
-                          context->clock_word};
+                          context->clock_word, context->device->is_oclgrind};
     if (error)
         free(fresh);
     else

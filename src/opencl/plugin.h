@@ -36,6 +36,7 @@ struct ag_plugin_queue {
     const OpenClApi *cl;
     cl_command_queue queue;
     cl_mem clock_word; /* the context's */
+    bool is_oclgrind;
     /* Counts of commands. They spare an idle queue a clFinish, which takes NVIDIA's 1 µs. */
     _Atomic uint64_t enqueued, finished;
     atomic_bool is_shared; /* the application may add commands that are not counted */
