@@ -71,8 +71,8 @@ def complex_dtype(type: int) -> DType | None:
         is_named = bool(_COMPLEX_PARTS.fullmatch(names)) or (
             is_named and "im" not in fields[0].name
         )
-    else:  # A class of a library's, such as thrust::complex<float>
-        has_parts = bool(re.search("float" if size == 8 else "double", name))
+    else:  # Of a template's instance, NVRTC tells only the name and the size.
+        has_parts = "<" not in name or ("float" if size == 8 else "double") in name
     return np.dtype(f"c{size}") if has_parts and is_named else None
 
 

@@ -194,11 +194,18 @@ def numba(cuda):
 
 
 @pytest.mark.filterwarnings("ignore:.*under-utilization")
-def test_numbas_kernels_take_a_field_in_order(numba):
+def test_numbas_kernels_take_a_field_in_order(numba, monkeypatch):
+    # numba-cuda 0.30 looks for this name, which the newest NumPy has dropped.
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
+
     @numba.jit
     def double(x):
         x[numba.threadIdx.x] *= 2
 
+    try:
+        double[1, 2](numba.to_device(np.zeros(2, "i4")))
+    except AttributeError as error:
+        pytest.skip(f"this Numba can't compile a kernel even for its own array: {error}")
     gpu = ag.Context("cuda:0")
     slow, pairs = gpu.build(SLOW).k, gpu.array([(1, 2), (3, 4)], PAIR)
     for wanted in [(2, 6), (4, 10)], [(3, 14), (5, 22)]:
