@@ -101,6 +101,54 @@ Test(gathering, small_copies_and_fills_go_in_the_batches) {
     check_pair(pair);
 }
 
+/* The stand-in takes the stream of its first launch for full, while a test says so. */
+static atomic_bool is_full, has_blocked;
+static atomic_uint launches_elsewhere;
+
+static void block_while_full(const StandinLaunch *launch) {
+    launches_elsewhere += launch->stream != standin()->launches[0].stream;
+    for (; launch->stream == standin()->launches[0].stream && is_full; os_nap(100e-6))
+        has_blocked = true;
+}
+
+static bool comes_true(bool (*is_true)(const Pair *pair), const Pair *pair, double seconds) {
+    for (double limit = os_seconds() + seconds; !is_true(pair) && os_seconds() < limit;)
+        os_nap(100e-6);
+    return is_true(pair);
+}
+
+static bool is_blocked(const Pair *pair) {
+    (void)pair;
+    return has_blocked && is_full;
+}
+
+static bool has_all_gone_out(const Pair *pair) {
+    return launches_elsewhere == pair->launches;
+}
+
+Test(gathering, a_queue_on_which_the_driver_blocks_holds_up_no_other) {
+    Pair *full = new_pair(false);
+    Pair *other = new_pair(false);
+    standin()->on_launch = block_while_full;
+    other->queue = new_queue();
+    burst(full, 1);
+    burst_until_gathered(other, BURST);
+    do {
+        is_full = has_blocked = false;
+        burst_until_gathered(full, BURST);
+        is_full = true;
+    } while (!comes_true(is_blocked, full, 0.05));
+    bool went_out = true;
+    double limit = os_seconds() + 60;
+    for (int times_held = 0; times_held < 3 && went_out;) {
+        burst(other, BURST);
+        times_held += !has_all_gone_out(other);
+        went_out = comes_true(has_all_gone_out, other, 10) && os_seconds() < limit;
+    }
+    is_full = false;
+    cr_assert(went_out);
+}
+
 static void fail_next(const char *function, unsigned result) {
     standin()->failure = result;
     standin()->failing = function;

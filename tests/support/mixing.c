@@ -82,7 +82,7 @@ ag_status try_burst(Pair *pair, size_t launches) {
     ag_status status = AG_OK;
     for (size_t i = 0; i < launches && !status; i++) {
         uint32_t n = pair->launches;
-        status = launch_mix(&pair->mixers, (ag_queue){0}, mix_number(n), pair->buffers[n % 2],
+        status = launch_mix(&pair->mixers, pair->queue, mix_number(n), pair->buffers[n % 2],
                             pair->buffers[1 - n % 2]);
         pair->launches += !status;
     }

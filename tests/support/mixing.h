@@ -41,6 +41,7 @@ bool is_gathering_expected(void);
 /* Two buffers that launches mix into each other, and what they should then hold. */
 typedef struct Pair {
     Mixers mixers;
+    ag_queue queue; /* zero for the default one */
     ag_buffer buffers[2];
     uint32_t expected[2][MIX_WORDS];
     uint32_t launches, modelled; /* `expected` shows the first so many */
@@ -49,7 +50,7 @@ typedef struct Pair {
 /* With `is_on_host`, the host can read the buffers in place. */
 Pair *new_pair(bool is_on_host);
 
-/* Launches on the default queue, as fast as it can. */
+/* Launches as fast as it can. */
 ag_status try_burst(Pair *pair, size_t launches);
 void burst(Pair *pair, size_t launches);
 

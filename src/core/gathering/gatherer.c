@@ -1,7 +1,7 @@
 #include "core/gathering/gatherer.h"
 
 #include "base/numbers.h"
-#include "core/handles/error.h"
+#include "core/gathering/alarm.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,6 +21,10 @@ enum {
  * that ends anywhere. */
 enum { FIRST_LIMIT = 8, LAST_LIMIT = LONGEST_CHAIN };
 
+/* A held command is due this long after its batch began. The promise is 100 µs, and the rest is for
+ * the thread to wake and the driver to take the batch. */
+#define HOLD_SECONDS 25e-6
+
 /* Nothing is gained with a driver that is faster than the first. One that seems slower than the
  * second is waiting for the device. */
 static const double fastest_driver_seconds = 1e-6;
@@ -36,6 +40,8 @@ typedef struct Batch {
     /* The keys with which the driver has taken a plain call. It has no reason to refuse another. */
     size_t proven_count;
     uint64_t proven[PROVEN_SLOTS];
+    /* Each queue has its own, since the driver blocks a thread that finds the queue full. */
+    Alarm alarm;
     Chains chains;
     Held slots[SLOTS];
 } Batch;
@@ -78,7 +84,7 @@ static void add_merit(Batch *batch, int64_t amount) {
 }
 
 /* Ends the batch after `length` commands. The others begin the next one. Returns whether it has
- * a chain. The alarm's thread makes none, since other queues' deadlines would pass meanwhile. */
+ * a chain. */
 static bool cut(Gatherer *gatherer, size_t length, bool may_make_chain) {
     Batch *batch = gatherer->batch;
     send(gatherer, length);
@@ -104,16 +110,32 @@ static void flush(Gatherer *gatherer, bool may_make_chain) {
 }
 
 /* No call came to flush the burst's last commands before their deadline. */
-static void flush_late(Gatherer *gatherer, bool may_make_chain) {
-    flush(gatherer, may_make_chain);
+static void flush_late(Gatherer *gatherer) {
+    flush(gatherer, true);
     add_merit(gatherer->batch, -DELAY_COST);
 }
 
 /* For a call of the application's, which may itself have come late. */
 static void flush_now(Gatherer *gatherer) {
     if (gatherer->batch->count && os_seconds() - gatherer->idle_since > HOLD_SECONDS)
-        flush_late(gatherer, true);
+        flush_late(gatherer);
     flush(gatherer, true);
+}
+
+/* The alarm's. It never waits for the mutex. */
+static double serve(void *user, double now) {
+    Gatherer *gatherer = user;
+    double deadline = gatherer->deadline;
+    if (deadline == 0 || deadline > now)
+        return deadline == 0 ? INFINITY : deadline;
+    if (!mutex_try_lock(&gatherer->mutex)) /* A call is under way, and may well send the batch. */
+        return now + HOLD_SECONDS / 4;
+    deadline = gatherer->deadline;
+    bool is_due = deadline != 0 && deadline <= now;
+    if (is_due)
+        flush_late(gatherer);
+    mutex_unlock(&gatherer->mutex);
+    return is_due || deadline == 0 ? INFINITY : deadline;
 }
 
 /* Where to end a batch, in the second half of `limit`. The keys there decide, and not the count, so
@@ -204,7 +226,7 @@ static bool may_hold(Gatherer *gatherer, double now) {
         return false;
     batch->begun_at = now;
     gatherer->deadline = now + HOLD_SECONDS;
-    if (alarm_keeps_deadline(&gatherer->gathering->alarm))
+    if (alarm_keeps_deadline(&batch->alarm))
         return true;
     gatherer->deadline = 0;
     return false;
@@ -253,6 +275,7 @@ static void join(Gatherer *gatherer) {
     Batch *batch = gathering->is_wanted || os_cpu_count() > 1 ? calloc(1, sizeof *batch) : NULL;
     if (batch) {
         chains_open(&batch->chains, gathering->plugin, gathering->context, gatherer->queue);
+        batch->alarm = (Alarm){serve, gatherer, HOLD_SECONDS};
         batch->limit = FIRST_LIMIT;
         for (size_t i = 0; i < SLOTS; i++)
             batch->held[i] = &batch->slots[i];
@@ -333,20 +356,6 @@ void gatherer_flush(Gatherer *gatherer) {
     mutex_unlock(&gatherer->mutex);
 }
 
-double gatherer_serve(Gatherer *gatherer, double now) {
-    double deadline = gatherer->deadline;
-    if (deadline == 0 || deadline > now)
-        return deadline == 0 ? INFINITY : deadline;
-    if (!mutex_try_lock(&gatherer->mutex)) /* A call is under way, and may well send the batch. */
-        return now + HOLD_SECONDS / 4;
-    deadline = gatherer->deadline;
-    bool is_due = deadline != 0 && deadline <= now;
-    if (is_due)
-        flush_late(gatherer, false);
-    mutex_unlock(&gatherer->mutex);
-    return is_due || deadline == 0 ? INFINITY : deadline;
-}
-
 void gatherer_forget(Gatherer *gatherer, const ag_plugin_kernel *kernel) {
     mutex_lock(&gatherer->mutex);
     flush(gatherer, false);
@@ -362,6 +371,11 @@ void gatherer_add_counts(const Gatherer *gatherer, ag_batch_info *info) {
     info->batches += chains->chains_run;
     info->graphs_made += chains->chains_made;
     info->graphs_kept += chains->count;
+}
+
+void gatherer_finish(Gatherer *gatherer) {
+    gatherer_flush(gatherer);
+    alarm_close(&gatherer->batch->alarm);
 }
 
 void gatherer_free(Gatherer *gatherer) {

@@ -6,16 +6,12 @@
 #ifndef CORE_GATHERING_GATHERER_H
 #define CORE_GATHERING_GATHERER_H
 
-#include "core/gathering/alarm.h"
+#include "base/os.h"
 #include "core/gathering/chains.h"
 #include "core/handles/error.h"
 
-/* Further queues of a context don't gather, which bounds the memory. */
+/* Further queues of a context don't gather, which bounds the memory and the threads. */
 enum { MOST_GATHERERS = 32 };
-
-/* A held command is due this long after its batch began. The promise is 100 µs, and the rest is for
- * the thread to wake and the driver to take the batch. */
-#define HOLD_SECONDS 25e-6
 
 /* What a context's gatherers share. */
 typedef struct Gathering {
@@ -27,7 +23,6 @@ typedef struct Gathering {
     char *_Atomic refusal;
     const ag_plugin *plugin;
     ag_plugin_context *context;
-    Alarm alarm;
     /* Those that have had a burst. Each adds itself. Going through them or removing one takes the
      * mutex, before any gatherer's. */
     Mutex mutex;
@@ -79,9 +74,6 @@ static inline void gatherer_note_wait(Gatherer *gatherer) {
     atomic_store_explicit(&gatherer->follows_wait, true, memory_order_relaxed);
 }
 
-/* As Alarm's `serve`. It never waits for the mutex. */
-double gatherer_serve(Gatherer *gatherer, double now);
-
 /* The rest are for members. */
 
 /* Flushes, and then does as chains_forget. */
@@ -89,7 +81,10 @@ void gatherer_forget(Gatherer *gatherer, const ag_plugin_kernel *kernel);
 
 void gatherer_add_counts(const Gatherer *gatherer, ag_batch_info *info);
 
-/* It is flushed, and no other thread knows it any longer. */
+/* Flushes, and ends its thread. No more commands may come. */
+void gatherer_finish(Gatherer *gatherer);
+
+/* It is finished, and no other thread knows it any longer. */
 void gatherer_free(Gatherer *gatherer);
 
 #endif

@@ -1,7 +1,5 @@
 #include "core/gathering/gathering.h"
 
-#include <math.h>
-
 /* Null after the last. `place` starts at 0. The caller holds the mutex. */
 static Gatherer *next_member(Gathering *gathering, size_t *place) {
     Gatherer *member = NULL;
@@ -10,33 +8,14 @@ static Gatherer *next_member(Gathering *gathering, size_t *place) {
     return member;
 }
 
-static double serve(void *user, double now) {
-    Gathering *gathering = user;
-    double earliest = INFINITY;
-    mutex_lock(&gathering->mutex);
-    size_t place = 0;
-    for (Gatherer *gatherer; (gatherer = next_member(gathering, &place));) {
-        double deadline = gatherer_serve(gatherer, now);
-        earliest = deadline < earliest ? deadline : earliest;
-    }
-    mutex_unlock(&gathering->mutex);
-    return earliest;
-}
-
 ag_status gathering_configure(Gathering *gathering, const ag_plugin *plugin, size_t batch) {
     if (batch > AG_BATCH_ALWAYS)
         return FAIL(AG_ERROR_INVALID, "ag_context_desc.batch is %zu, which is no ag_batch", batch);
     gathering->plugin = plugin;
-    gathering->alarm = (Alarm){serve, gathering, HOLD_SECONDS};
     gathering->is_wanted = batch == AG_BATCH_ALWAYS;
     /* kernel_reach changes a kernel between its launches, which held ones would see too soon. */
     gathering->is_on = plugin->can_gather && !plugin->kernel_reach && batch != AG_BATCH_OFF;
     return AG_OK;
-}
-
-void gathering_close(Gathering *gathering) {
-    alarm_close(&gathering->alarm);
-    gathering_free_refusal(gathering);
 }
 
 void gathering_admit(Gathering *gathering, Gatherer *gatherer, ag_plugin_queue *queue) {
@@ -49,7 +28,7 @@ void gathering_leave(Gatherer *gatherer) {
     Gathering *gathering = gatherer->gathering;
     if (!gatherer->batch)
         return;
-    gatherer_flush(gatherer);
+    gatherer_finish(gatherer);
     mutex_lock(&gathering->mutex);
     for (size_t i = 0; i < MOST_GATHERERS; i++)
         if (gathering->members[i] == gatherer)

@@ -8,9 +8,6 @@
 /* For a zeroed Gathering, whose `context` is set before it has a queue. `batch` is an ag_batch. */
 ag_status gathering_configure(Gathering *gathering, const ag_plugin *plugin, size_t batch);
 
-/* Every queue has left by now. */
-void gathering_close(Gathering *gathering);
-
 /* Readies a zeroed gatherer for a new queue. It leaves before that is destroyed. */
 void gathering_admit(Gathering *gathering, Gatherer *gatherer, ag_plugin_queue *queue);
 void gathering_leave(Gatherer *gatherer);

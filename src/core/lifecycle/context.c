@@ -17,7 +17,7 @@ static void finalize_context(Object *object) {
     for (Range *built; (built = context->algorithms); free(built))
         ranges_remove(&context->algorithms, built);
     free(context->boards);
-    gathering_close(&context->gathering);
+    gathering_free_refusal(&context->gathering);
     staging_destroy(context);
     stock_destroy(context);
     pool_destroy(context);
