@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-enum { MOST_CHAINS = 128, SHORTEST_CHAIN = 2, LONGEST_CHAIN = 64, MOST_WANTS = 256 };
+enum { MOST_CHAINS = 128, SHORTEST_CHAIN = 2, LONGEST_CHAIN = 32, MOST_WANTS = 256 };
 
 /* Costs are estimates of the host's time, in which one plain launch counts this much. */
 enum { LAUNCH_COST = 10 };
