@@ -118,8 +118,12 @@ ag_status cuda_sampler_create(ag_plugin_context *context, ag_plugin_image *image
     static const CUaddress_mode modes[] = {CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_BORDER,
                                            CU_TR_ADDRESS_MODE_WRAP, CU_TR_ADDRESS_MODE_MIRROR};
     CUaddress_mode mode = modes[sampler.edge];
+    /* The card takes a line for a plane of one row, and would blend in a border above it. */
+    bool is_line = image->info->shape == AG_IMAGE_1D || image->info->shape == AG_IMAGE_1D_ARRAY;
+    CUaddress_mode down = is_line ? CU_TR_ADDRESS_MODE_CLAMP : mode;
+    CUaddress_mode deep = image->info->shape == AG_IMAGE_3D ? mode : CU_TR_ADDRESS_MODE_CLAMP;
     const CUDA_TEXTURE_DESC desc = {
-        {mode, mode, mode},
+        {mode, down, deep},
         sampler.filter == AG_FILTER_LINEAR ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT,
         (image->reads_integers ? CU_TRSF_READ_AS_INTEGER : 0U) |
             (sampler.is_normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0U)};

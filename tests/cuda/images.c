@@ -51,6 +51,19 @@ Test(image_arguments, opencl_c_gets_a_texture_for_each_sampler) {
     }
 }
 
+Test(image_arguments, a_line_has_no_border_above_and_below) {
+    ag_kernel k = kernel_from("kernel void k(image1d_t a, image1d_array_t b, image2d_t c) {}");
+    OK(AG_LAUNCH(k, ag_items(1), image_of(AG_IMAGE_1D, AG_F32, false),
+                 image_of(AG_IMAGE_1D_ARRAY, AG_F32, false), image_of(AG_IMAGE_2D, AG_F32, false)));
+    unsigned index = sampler_index((ag_sampler){AG_FILTER_LINEAR, AG_EDGE_BORDER});
+    for (size_t i = 0; i < 3; i++) {
+        StandinTexture texture = texture_at(&((const HiddenImage *)parameter(i))->textures[index]);
+        cr_assert_eq(texture.address_mode, CU_TR_ADDRESS_MODE_BORDER);
+        cr_assert_eq(texture.address_mode_down,
+                     i < 2 ? CU_TR_ADDRESS_MODE_CLAMP : CU_TR_ADDRESS_MODE_BORDER);
+    }
+}
+
 Test(image_arguments, cuda_cpp_takes_our_objects_checked_and_the_applications_unchecked) {
     ag_kernel k = kernel_from("__global__ void k(cudaTextureObject_t t, cudaSurfaceObject_t s) {"
                               "  surf2Dwrite(tex2D<float>(t, 0, 0), s, 0, 0); }");

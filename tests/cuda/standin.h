@@ -28,7 +28,7 @@ typedef struct StandinMove {
 
 /* What a texture object's number points to. */
 typedef struct StandinTexture {
-    unsigned resource_type, address_mode, flags;
+    unsigned resource_type, address_mode, address_mode_down, flags;
     bool is_linear;
 } StandinTexture;
 

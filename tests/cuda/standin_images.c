@@ -61,7 +61,8 @@ CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resou
     StandinTexture *made = NULL;
     CUresult result = create(__func__, sizeof *made, &made);
     if (!result)
-        *made = (StandinTexture){resource->resType, desc->addressMode[0], desc->flags, is_linear};
+        *made = (StandinTexture){resource->resType, desc->addressMode[0], desc->addressMode[1],
+                                 desc->flags, is_linear};
     *texture = (uintptr_t)made;
     return result;
 }
