@@ -40,6 +40,18 @@ Test(language, c99_that_is_not_cpp) {
     run_checks("c99.cl");
 }
 
+/* darktable's luminance does this. */
+Test(language, an_unset_lane_spoils_no_dot_product_on_cuda) {
+    if (!equal(device->backend, "cuda"))
+        cr_skip_test("on OpenCL that is up to the driver");
+    ag_kernel kernel =
+        kernel_from("kernel void k(global float *out, float x) {\n"
+                    "    float4 rgb; rgb.xyz = x; *out = dot(rgb, (float4)(1, 2, 4, 0)); }");
+    ag_buffer out = zeros(AG_F32, 1);
+    OK(AG_LAUNCH(kernel, ag_items(1), out, 3.0F));
+    HOLDS(out, float, 21);
+}
+
 Test(language, volatile_parts_and_constant_addresses) {
     run_checks("qualified.cl");
 }

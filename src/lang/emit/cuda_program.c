@@ -29,7 +29,10 @@ void emit_variable(Emitter *e, const Variable *variable) {
     text_printf(&e->body.text, "%s %s",
                 cuda_type(e->unit, hides_const ? as_member(e->unit, type) : type),
                 cuda_name(e->unit, variable->name));
-    if (variable->init || is_constant || (type->qualifiers.is_const && space != SPACE_LOCAL)) {
+    /* Published kernels leave a lane unset and multiply it by 0, of which NVRTC would make a NaN.
+     */
+    bool starts_as_zero = type->qualifiers.is_const || type->kind == TYPE_VECTOR;
+    if (variable->init || is_constant || (starts_as_zero && space != SPACE_LOCAL)) {
         bool in_function = e->in_function;
         e->in_function = in_function && !is_constant;
         put(e, " = ");
