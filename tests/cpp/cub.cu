@@ -62,9 +62,18 @@ KERNEL(warp_maxima_and_minima) {
     __shared__ cub::WarpReduce<int>::TempStorage ints[3];
     __shared__ cub::WarpReduce<float, 8>::TempStorage floats[12];
     cub::WarpReduce<int> warp(ints[t / 32]);
+    cub::WarpReduce<float, 8> eight(floats[t / 8]);
+#ifndef __ANYGPU_CUDA_ON_OPENCL__ // CUDA 13.0's CUB doesn't have these names yet.
+#define Max(value, ...) Reduce(value, cuda::maximum<>(), ##__VA_ARGS__)
+#define Min(value) Reduce(value, cuda::minimum<>())
+    int two = max(x, item(t + 32));
+#else
     int two[2] = {x, item(t + 32)};
+#endif
     int most = warp.Max(x), least = warp.Min(x), of_some = warp.Max(x, 5), of_two = warp.Max(two);
-    float negative = cub::WarpReduce<float, 8>(floats[t / 8]).Max(x - 2000.5f);
+    float negative = eight.Max(x - 2000.5f);
+#undef Max
+#undef Min
 #endif
     if (t % 32 == 0) {
         CHECK(most, largest(1, t, t + 32)), CHECK(least, -largest(-1, t, t + 32));
