@@ -133,7 +133,7 @@ template <class... Grid> void launch(void (*kernel)(int *, int, Grid...), unsign
         pthread_create(&all[x].id, nullptr, [](void *user) -> void * {
             Thread *self = (Thread *)user;
             threadIdx.x = self->x;
-            self->kernel(self->words, 1, Grid{{}, {}, {}, {1, 1, 1}, {blockDim.x, 1, 1}, 0, 1}...);
+            self->kernel(self->words, 1, Grid{1, 1, {}, {}, {}, {1, 1, 1}, {blockDim.x, 1, 1}}...);
             return nullptr;
         }, &all[x]);
     }
