@@ -51,6 +51,14 @@ __CL_INLINE size_t __cl_get_global_id(const __cl_grid &grid, unsigned axis) {
            __cl_block(axis) * __cl_get_local_size(grid, axis) + __cl_get_local_id(grid, axis);
 }
 
+// Makes an int of an index. A compiler that sees it cut from 64 bits works out each neighbour's
+// address anew, and not as an offset. The empty statement hides the cut.
+__CL_INLINE int __cl_narrow_index(size_t index) {
+    int narrow = index;
+    asm("" : "+r"(narrow));
+    return narrow;
+}
+
 // Whether this thread only fills up its block. Every thread runs this before its first load, and a
 // short kernel feels each instruction, so most blocks leave after one comparison.
 __CL_INLINE bool __cl_is_padding(const __cl_grid &grid) {

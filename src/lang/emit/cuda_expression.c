@@ -211,6 +211,15 @@ static void emit_conditional(Emitter *e, const Expr *expr) {
     emit_value(e, expr->third);
 }
 
+/* Whether it is arithmetic on a place in the whole grid. */
+static bool is_grid_index(const Expr *expr) {
+    if (expr->kind == EXPR_BUILTIN)
+        return is_one_of(expr->builtin->name, "get_global_id get_group_id");
+    if (expr->kind == EXPR_BINARY && is_grid_index(expr->second))
+        return true;
+    return (expr->kind == EXPR_BINARY || expr->kind == EXPR_PARENS) && is_grid_index(expr->first);
+}
+
 static void emit_cast(Emitter *e, const Expr *expr) {
     const Type *from = expr->first->type;
     if (is_vector(expr) && from->kind == TYPE_SCALAR) {
@@ -224,6 +233,9 @@ static void emit_cast(Emitter *e, const Expr *expr) {
         text_printf(&e->body.text, "((%s)", cuda_value_type(e->unit, expr->type));
         emit_cast_to(e, number_type(SCALAR_U64, 1), expr->first);
         put(e, ")");
+    } else if (is_integer(from) && from->scalar == SCALAR_U64 && is_integer(expr->type) &&
+               expr->type->scalar == SCALAR_I32 && is_grid_index(expr->first)) {
+        emit_call(e, "__cl_narrow_index", false, &expr->first, 1);
     } else {
         emit_cast_to(e, expr->type, expr->first);
     }
