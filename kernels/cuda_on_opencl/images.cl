@@ -31,7 +31,7 @@
 
 /* ---- Surfaces ---- */
 /* CUDA moves a pixel's bytes, where OpenCL converts its channels. So these undo that conversion.
- * `format` has the channels' type and their count. */
+ * `surface` is a HiddenSurface of src/lang/images.h. */
 
 /* The part of a vector that is a place in such an image. */
 #define __image_place_1d(at) (at).x
@@ -39,15 +39,6 @@
 #define __image_place_3d(at) (at)
 #define __image_place_1d_array(at) (at).xy
 #define __image_place_2d_array(at) (at)
-
-#define __image_size_1d(image) (int4)(get_image_width(image), 1, 1, 1)
-#define __image_size_2d(image) (int4)(get_image_width(image), get_image_height(image), 1, 1)
-#define __image_size_3d(image) \
-    (int4)(get_image_width(image), get_image_height(image), get_image_depth(image), 1)
-#define __image_size_1d_array(image) \
-    (int4)(get_image_width(image), (int)get_image_array_size(image), 1, 1)
-#define __image_size_2d_array(image) \
-    (int4)(get_image_width(image), get_image_height(image), (int)get_image_array_size(image), 1)
 
 __IMAGE_FUNCTION bool __image_is_signed(uint type) {
     return type == CLK_SIGNED_INT8 || type == CLK_SIGNED_INT16 || type == CLK_SIGNED_INT32;
@@ -80,8 +71,6 @@ __IMAGE_FUNCTION uint4 __image_bits_of(uint type, float4 values) {
 
 __IMAGE_FUNCTION float4 __image_values_of(uint type, uint4 bits, int4 extended) {
     __image_halves halves = convert_ushort4(bits);
-    if (type == CLK_FLOAT)
-        return as_float4(bits);
     if (type == CLK_HALF_FLOAT)
         return vload_half4(0, (const __private half *)&halves);
     bool has_sign = type == CLK_SNORM_INT8 || type == CLK_SNORM_INT16;
@@ -107,46 +96,49 @@ __IMAGE_FUNCTION int4 __image_unpack_signed(uint4 words, uint count, uint bytes)
                                 : as_int4(words);
 }
 
-__IMAGE_FUNCTION bool __image_reaches(__private int4 *at, int4 size, bool clamps) {
-    *at = clamps ? clamp(*at, (int4)0, size - 1) : *at;
-    return (uint)(*at).x < (uint)size.x && (uint)(*at).y < (uint)size.y &&
-           (uint)(*at).z < (uint)size.z;
+__IMAGE_FUNCTION bool __image_reaches(__private int4 *at, uint4 surface, bool clamps) {
+    *at = clamps ? clamp(*at, (int4)0, (int4)(as_int4(surface).xyz - 1, 0)) : *at;
+    return (uint)(*at).x < surface.x && (uint)(*at).y < surface.y && (uint)(*at).z < surface.z;
 }
 
-#define __IMAGE_DEFINE_LOAD(shape)                                                               \
-    __IMAGE_FUNCTION bool __image_load_##shape(uint bytes, __read_only image##shape##_t image,   \
-                                               uint2 format, int x, int y, int z, bool clamps,   \
-                                               __private uint *words) {                          \
-        int4 at = (int4)(x, y, z, 0);                                                            \
-        if (!__image_reaches(&at, __image_size_##shape(image), clamps))                          \
-            return false;                                                                        \
-        uint4 channels;                                                                          \
-        if (__image_is_unsigned(format.x))                                                       \
-            channels = read_imageui(image, __image_place_##shape(at));                           \
-        else if (__image_is_signed(format.x))                                                    \
-            channels = as_uint4(read_imagei(image, __image_place_##shape(at)));                  \
-        else                                                                                     \
-            channels = __image_bits_of(format.x, read_imagef(image, __image_place_##shape(at))); \
-        vstore4(__image_pack(channels, format.y, bytes), 0, words);                              \
-        return true;                                                                             \
+#define __IMAGE_DEFINE_LOAD(shape)                                                              \
+    __IMAGE_FUNCTION bool __image_load_##shape(uint bytes, __read_only image##shape##_t image,  \
+                                               uint4 surface, int x, int y, int z, bool clamps, \
+                                               __private uint *words) {                         \
+        int4 at = (int4)(x, y, z, 0);                                                           \
+        if (!__image_reaches(&at, surface, clamps))                                             \
+            return false;                                                                       \
+        uint type = surface.w & 0xffff, count = surface.w >> 16;                                \
+        uint4 channels;                                                                         \
+        if (__image_is_unsigned(type))                                                          \
+            channels = read_imageui(image, __image_place_##shape(at));                          \
+        else if (__image_is_signed(type))                                                       \
+            channels = as_uint4(read_imagei(image, __image_place_##shape(at)));                 \
+        else                                                                                    \
+            channels = __image_bits_of(type, read_imagef(image, __image_place_##shape(at)));    \
+        vstore4(__image_pack(channels, count, bytes), 0, words);                                \
+        return true;                                                                            \
     }
 
 #define __IMAGE_DEFINE_STORE(shape)                                                              \
     __IMAGE_FUNCTION bool __image_store_##shape(uint bytes, __write_only image##shape##_t image, \
-                                                uint2 format, int x, int y, int z, bool clamps,  \
+                                                uint4 surface, int x, int y, int z, bool clamps, \
                                                 __private uint *words) {                         \
         int4 at = (int4)(x, y, z, 0);                                                            \
-        if (!__image_reaches(&at, __image_size_##shape(image), clamps))                          \
+        if (!__image_reaches(&at, surface, clamps))                                              \
             return false;                                                                        \
-        uint4 bits = __image_unpack(vload4(0, words), format.y, bytes);                          \
-        int4 extended = __image_unpack_signed(vload4(0, words), format.y, bytes);                \
-        if (__image_is_unsigned(format.x))                                                       \
+        uint type = surface.w & 0xffff, count = surface.w >> 16;                                 \
+        uint4 bits = __image_unpack(vload4(0, words), count, bytes);                             \
+        int4 extended = __image_unpack_signed(vload4(0, words), count, bytes);                   \
+        if (bytes >= 4 && type == CLK_FLOAT) /* the commonest, and it needs no unpacking */      \
+            write_imagef(image, __image_place_##shape(at), as_float4(vload4(0, words)));         \
+        else if (__image_is_unsigned(type))                                                      \
             write_imageui(image, __image_place_##shape(at), bits);                               \
-        else if (__image_is_signed(format.x))                                                    \
+        else if (__image_is_signed(type))                                                        \
             write_imagei(image, __image_place_##shape(at), extended);                            \
         else                                                                                     \
             write_imagef(image, __image_place_##shape(at),                                       \
-                         __image_values_of(format.x, bits, extended));                           \
+                         __image_values_of(type, bits, extended));                               \
         return true;                                                                             \
     }
 

@@ -39,6 +39,13 @@ typedef struct HiddenFormat {
     uint32_t channels;     /* 1, 2 or 4 */
 } HiddenFormat;
 
+/* Goes with a surface of CUDA C on OpenCL, as a uint4. Asking an image for its size is slow there.
+ */
+typedef struct HiddenSurface {
+    uint32_t size[3]; /* as in ag_image_info */
+    uint32_t format;  /* the count of channels, above the 16 bits of their type */
+} HiddenSurface;
+
 /* What an image parameter of OpenCL C is on CUDA. */
 typedef struct HiddenImage {
     /* By sampler_index. For pixels that read as integers, the linear ones are nearest too. Those

@@ -64,7 +64,7 @@ static void add_object_slots(Unit *unit, Signature *signature, size_t index) {
             PUSH(unit, signature->slots, slot);
     }
     if (use->flags & AG_IMAGE_IS_SURFACE && use->shapes)
-        PUSH(unit, signature->slots, (ArgSlot){SLOT_IMAGE_FORMAT, sizeof(HiddenFormat), index});
+        PUSH(unit, signature->slots, (ArgSlot){SLOT_IMAGE_FORMAT, sizeof(HiddenSurface), index});
     else if (use->shapes & ~(1U << AG_IMAGE_1D_BUFFER))
         PUSH(unit, signature->slots, (ArgSlot){SLOT_TEXTURE_SAMPLER, sizeof(uint64_t), index});
     /* PoCL 3.1 aborts on get_image_width of such an image. */

@@ -19,7 +19,7 @@ typedef enum SlotKind {
     SLOT_IMAGE,
     SLOT_SAMPLER,         /* a sampler parameter: 32 SAMPLER_ bits for CUDA C, else a handle */
     SLOT_TEXTURE_SAMPLER, /* hidden: the sampler's handle for the texture `index` */
-    SLOT_IMAGE_FORMAT,    /* hidden: the HiddenFormat of the texture or surface `index` */
+    SLOT_IMAGE_FORMAT,    /* hidden: the HiddenSurface of the surface `index` */
     SLOT_IMAGE_WIDTH,     /* hidden: 32 bits of its width if it is a 1D buffer, else 0 */
 
     /* The memory that a pointer in a by-value struct leads to. The pointer itself then holds a byte

@@ -51,10 +51,15 @@ static ag_status check_use(const ImageUse *use, const Image *image) {
 
 /* ---- Storing -------------------------------------------------------------------------------- */
 
+static HiddenSurface as_surface(const HiddenImage *image) {
+    return (HiddenSurface){{image->size[0], image->size[1], image->size[2]},
+                           image->format.channels << 16 | image->format.channel_type};
+}
+
 /* The image is null for an object of 0. */
 static ag_status store(Context *context, ImageArg *arg, Image *image, ag_sampler sampler) {
     arg->image = image;
-    arg->format = image ? image->hidden.format : (HiddenFormat){0};
+    arg->surface = image ? as_surface(&image->hidden) : (HiddenSurface){0};
     arg->width = image && image->info.shape == AG_IMAGE_1D_BUFFER ? image->hidden.size[0] : 0;
     for (unsigned shapes = arg->slot_shapes; shapes; shapes &= shapes - 1) {
         ag_image_shape shape = (ag_image_shape)__builtin_ctz(shapes);

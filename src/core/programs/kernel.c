@@ -30,7 +30,7 @@ static void finalize_kernel(Object *object) {
 /* A HiddenImage stays in its image, so each launch points the slot there. */
 static const void *image_value(ImageArg *image, const ArgSlot *slot) {
     if (slot->kind == SLOT_IMAGE_FORMAT)
-        return &image->format;
+        return &image->surface;
     if (slot->kind == SLOT_IMAGE_WIDTH)
         return &image->width;
     if (slot->kind == SLOT_TEXTURE_SAMPLER) {

@@ -27,7 +27,7 @@ typedef struct ImageArg {
     uint64_t handles[AG_IMAGE_1D_BUFFER + 1];
     bool has_sampler;
     uint64_t sampler;
-    HiddenFormat format;
+    HiddenSurface surface;
     uint32_t width;
 } ImageArg;
 

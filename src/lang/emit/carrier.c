@@ -36,7 +36,7 @@ const char *image_slot_type(Unit *unit, const ArgSlot *slot) {
     if (slot->kind != SLOT_IMAGE)
         return slot->kind == SLOT_TEXTURE_SAMPLER ? "sampler_t"
                : slot->kind == SLOT_IMAGE_WIDTH   ? "uint"
-                                                  : "uint2";
+                                                  : "uint4";
     return unit_format(unit, "__%s_only image%s_t", slot->is_written ? "write" : "read",
                        image_shape_word(slot->shape));
 }
