@@ -104,19 +104,15 @@ template <class To, class From> __CL_INLINE To __cl_channel_as(From value) {
 }
 
 // A texel as OpenCL defines it: missing channels are 0 and a missing alpha is 1, also in the
-// border, and the lowest signed normalised integer is -1, like the one above it.
+// border.
 template <class Color, class Texel>
 __CL_INLINE Color __cl_color(const __cl_hidden_image &image, Texel texel) {
     using Channel = decltype(texel.x);
     Channel channels[] = {texel.x, image.channels > 1 ? texel.y : 0,
                           image.channels > 2 ? texel.z : 0, image.channels > 2 ? texel.w : 1};
-    float lowest = image.channel_type <= __cl_channel::snorm16 ? -1 : __uint_as_float(0xff800000);
     Color color;
-    for (int i = 0; i < 4; i++) {
-        if constexpr (__cl_is_float<Channel>) // With no branch, so that fetches may overlap.
-            channels[i] = channels[i] < lowest ? lowest : channels[i];
+    for (int i = 0; i < 4; i++)
         color.s[i] = __cl_channel_as<decltype(__cl_same(color.s[0]))>(channels[i]);
-    }
     return color;
 }
 
@@ -153,24 +149,60 @@ __CL_INLINE Texel __cl_fetch_texel(const __cl_hidden_image &image, unsigned long
         return tex2DLayered<Texel>(texture, at.s[0], at.s[1], __cl_layer(at.s[2], image.size[2]));
 }
 
+// The texture units give a pixel by its index quicker than by a place, but then ignore the sampler.
+#define __cl_tex(instruction, kind)                                                  \
+    asm(instruction                                                                  \
+        : "=" kind(texel.x), "=" kind(texel.y), "=" kind(texel.z), "=" kind(texel.w) \
+        : "l"(texture), "r"(at[0]), "r"(at[1]), "r"(at[2]))
+
+#define __cl_tex_typed(geometry, place)                                                  \
+    if constexpr (__cl_is_float<decltype(texel.x)>)                                      \
+        __cl_tex("tex." geometry ".v4.f32.s32 {%0, %1, %2, %3}, [%4, " place "];", "f"); \
+    else                                                                                 \
+        __cl_tex("tex." geometry ".v4.u32.s32 {%0, %1, %2, %3}, [%4, " place "];", "r")
+
+template <class Texel, int Shape, class Place>
+__CL_INLINE Texel __cl_index_texel(const __cl_hidden_image &image, bool has_border, Place place) {
+    unsigned long long texture = image.textures[0];
+    int at[3] = {};
+    bool is_inside = true;
+    for (int i = 0; i < __cl_axes<Shape>; i++) {
+        at[i] = min(max(place.s[i], 0), int(image.size[i]) - 1);
+        is_inside &= at[i] == place.s[i];
+    }
+    Texel texel;
+    if constexpr (Shape == __cl_shape::plane) {
+        __cl_tex_typed("2d", "{%5, %6}");
+    } else {
+        __cl_tex_typed("3d", "{%5, %6, %7, %7}");
+    }
+    return has_border && !is_inside ? Texel{} : texel;
+}
+
 // Integer coordinates name one pixel, so of their sampler only the address mode counts.
 template <class Color, int Shape, int Access, class Place>
 __CL_INLINE Color __cl_sample_image(const __cl_image<Shape, Access> &image, unsigned sampler,
                                     Place at) {
     constexpr bool has_fractions = __cl_is_float<decltype(__cl_same(__cl_lane(at, 0)))>;
-    auto texture = image.textures[__cl_sampler_index(has_fractions ? sampler : sampler & 0xE)];
-    return __cl_color<Color>(
-        image, __cl_fetch_texel<typename __cl_texel<Color>::type, Shape>(image, texture, at));
+    using Texel = typename __cl_texel<Color>::type;
+    unsigned index = __cl_sampler_index(has_fractions ? sampler : sampler & 0xE);
+    if constexpr (!has_fractions && (Shape == __cl_shape::plane || Shape == __cl_shape::volume))
+        return __cl_color<Color>(image, __cl_index_texel<Texel, Shape>(image, index == 1, at));
+    else
+        return __cl_color<Color>(image,
+                                 __cl_fetch_texel<Texel, Shape>(image, image.textures[index], at));
 }
 
 // ---- Stored channels ----------------------------------------------------------------------------
 
 __CL_INLINE unsigned __cl_channel_bits(unsigned type) {
     using is = __cl_channel;
-    bool has_8 =
-        (type == is::snorm8) | (type == is::unorm8) | (type == is::int8) | (type == is::uint8);
-    bool has_32 = (type == is::int32) | (type == is::uint32) | (type == is::float32);
-    return has_8 ? 8 : has_32 ? 32 : 16;
+    constexpr auto place = [](unsigned of) { return of % 16 * 2; };
+    constexpr unsigned doublings = // two bits for each type, which is quicker than comparing
+        1 << place(is::snorm16) | 1 << place(is::unorm16) | 1 << place(is::int16) |
+        1 << place(is::uint16) | 1 << place(is::float16) | 2 << place(is::int32) |
+        2 << place(is::uint32) | 2 << place(is::float32);
+    return 8 << (doublings >> place(type) & 3);
 }
 
 // The highest integer that a channel holds.
@@ -208,7 +240,7 @@ template <class Channel> __CL_INLINE Channel __cl_decode(unsigned stored, unsign
     else if (type == __cl_channel::float16)
         return __cl_from_half(__cl_as<__cl_half>((unsigned short)stored));
     else if (type <= __cl_channel::snorm16)
-        return float(__cl_decode<int>(stored, type)) / __cl_channel_limit(type, true);
+        return ::fmaxf(float(__cl_decode<int>(stored, type)) / __cl_channel_limit(type, true), -1);
     else
         return float(__cl_decode<unsigned>(stored, type)) / __cl_channel_limit(type, false);
 }

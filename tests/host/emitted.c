@@ -36,7 +36,8 @@ void write_emitted(const char *source) {
         "sed -e 's/asm(\"cvt.f32.f16.*/value = from_bits<_Float16>(half);/' -e 's/asm(\"cvt.\" mode.*f32.*/bits = to_half(value, mode); \\\\/'"
         " -e 's/asm(\"cvt.\" mode.*f64.*/bits = to_half(value, mode)/' -e 's/asm(\"sqrt.*/x = sqrtf(x);/' -e 's/^extern __shared__/static/'"
         " -e 's/asm(name.*kind(c))/r = half_ptx(name, a, b, c)/' -e 's/asm(name.*kind(b))/r = half_ptx(name, a, b)/'"
-        " -e 's/asm(.*setp.*f16.*/r = half_setp(test, a, b)/'"
+        " -e 's/asm(.*setp.*f16.*/r = half_setp(test, a, b)/' -e 's/asm(.*b64 wide.*/;/'"
+        " -e '/^#define __cl_tex(/,/texture/c#define __cl_tex(text, kind) texel = tex<Texel>(text, texture, at)'"
         " -e '/^#define __cl_suld(/,/memory/c#define __cl_suld(text) suld(text, raw, image.surface, {unsigned(x), at.y, at.z})'"
         " -e 's/__cl_local_memory\\[\\]/__cl_local_memory[1]/' cuda.cpp >emitted.cpp");
 }

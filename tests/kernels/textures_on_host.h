@@ -41,8 +41,7 @@ inline double channel_at(const HostTexture &t, const long (&at)[3], unsigned cha
     double value = t.kind == 'i' ? double(int(word << spare) >> spare) : word;
     if (!t.reads_normalized)
         return value;
-    value /= ~0u >> (spare + (t.kind == 'i'));
-    return t.is_linear ? fmax(value, -1) : value;
+    return fmax(value / (~0u >> (spare + (t.kind == 'i'))), -1);
 }
 
 // False in the border.
@@ -92,6 +91,16 @@ template <class T> T tex2D(unsigned long long t, float x, float y) { return fetc
 template <class T> T tex3D(unsigned long long t, float x, float y, float z) { return fetch<T>(t, 3, {x, y, z}); }
 template <class T> T tex1DLayered(unsigned long long t, float x, int layer) { return fetch<T>(t, 1, {x}, layer); }
 template <class T> T tex2DLayered(unsigned long long t, float x, float y, int layer) { return fetch<T>(t, 2, {x, y}, layer); }
+
+// Carries out a tex with integer coordinates, which knows no address mode.
+template <class T> T tex(const char *instruction, unsigned long long texture, const int (&at)[3]) {
+    int axes = strstr(instruction, ".3d") ? 3 : 2;
+    REQUIRE(strstr(instruction, axes == 3 ? "{%5, %6, %7, %7}" : "{%5, %6}"));
+    REQUIRE(!strstr(instruction, ".f32") == (decltype(T::x)(0.5) == 0));
+    for (int i = 0; i < axes; i++)
+        REQUIRE(unsigned(at[i]) < ((const HostTexture *)texture)->size[i]);
+    return fetch<T>(texture, axes, {float(at[0]), float(at[1]), float(at[2])});
+}
 
 inline char *pixel_at(unsigned long long surface, size_t bytes, int x, int y, int z) {
     const HostTexture *t = (const HostTexture *)surface;
