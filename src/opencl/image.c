@@ -14,6 +14,8 @@ struct ag_plugin_image {
     const OpenClApi *cl;
     const ag_image_info *info;
     size_t pixel_bytes;
+    const ag_plugin_context *context;
+    cl_image_format format;
     cl_mem image;
     cl_mem window; /* the sub-buffer that it lies over, or null */
 };
@@ -104,7 +106,7 @@ static ag_status create(ag_plugin_context *context, const ag_plugin_image_desc *
     static const cl_channel_order orders[] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
     const OpenClApi *cl = context->cl;
     const uint64_t *length = desc->info->size.length;
-    const cl_image_format format = {orders[desc->channels], desc->channel_type};
+    image->format = (cl_image_format){orders[desc->channels], desc->channel_type};
     cl_image_desc native = describe(desc->info);
     if (is_garbled(context->device, desc))
         return refuse_format();
@@ -115,8 +117,8 @@ static ag_status create(ag_plugin_context *context, const ag_plugin_image_desc *
     if (status)
         return status;
     cl_int error = CL_SUCCESS;
-    image->image = cl->clCreateImage(context->context, access[desc->info->access], &format, &native,
-                                     NULL, &error);
+    image->image = cl->clCreateImage(context->context, access[desc->info->access], &image->format,
+                                     &native, NULL, &error);
     if (error == CL_INVALID_MEM_OBJECT && image->window)
         return host->fail(
             AG_ERROR_UNSUPPORTED,
@@ -137,7 +139,7 @@ ag_status opencl_image_create(ag_plugin_context *context, const ag_plugin_image_
     ag_plugin_image *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return opencl_fail_memory();
-    *fresh = (ag_plugin_image){context->cl, desc->info, desc->pixel_bytes};
+    *fresh = (ag_plugin_image){context->cl, desc->info, desc->pixel_bytes, context};
     ag_status status = create(context, desc, fresh);
     if (status) {
         opencl_image_destroy(fresh);
@@ -191,6 +193,49 @@ static size_t slice_pitch(const ag_plugin_image *image, const ag_plugin_side *si
     }
 }
 
+/* Moves one layer's pixels to or from the buffer, by way of the only layer of `spare`. */
+static ag_status relay_layer(ag_plugin_queue *queue, const ag_plugin_command *c, cl_mem spare,
+                             size_t layer) {
+    const ag_plugin_corner *corner = c->from_image.image ? &c->from_image : &c->to_image;
+    const ag_plugin_image *image = corner->image;
+    const size_t start[3] = {0};
+    const size_t line[3] = {c->size[0] / image->pixel_bytes, 1, 1};
+    size_t offset = layer * c->size[0];
+    Triple origin = in_pixels(image, corner->origin);
+    origin.of[1] += layer;
+    if (c->from_image.image) {
+        ag_status status = CHECKED_ENQUEUE(queue, clEnqueueCopyImage, image->image, spare,
+                                           origin.of, start, line, 0, NULL, NULL);
+        return status ? status
+                      : CHECKED_ENQUEUE(queue, clEnqueueCopyImageToBuffer, spare,
+                                        c->to.place.memory->buffer, start, line,
+                                        c->to.place.offset + offset, 0, NULL, NULL);
+    }
+    ag_status status =
+        CHECKED_ENQUEUE(queue, clEnqueueCopyBufferToImage, c->from.place.memory->buffer, spare,
+                        c->from.place.offset + offset, start, line, 0, NULL, NULL);
+    return status ? status
+                  : CHECKED_ENQUEUE(queue, clEnqueueCopyImage, spare, image->image, start,
+                                    origin.of, line, 0, NULL, NULL);
+}
+
+/* Between a buffer and an array of 1D images, NVIDIA's driver copies only the first layer. */
+static ag_status relay_layers(ag_plugin_queue *queue, const ag_plugin_command *c,
+                              const ag_plugin_image *image) {
+    cl_image_desc native = describe(image->info);
+    native.image_array_size = 1;
+    cl_int error = CL_SUCCESS;
+    cl_mem spare = image->cl->clCreateImage(image->context->context, CL_MEM_READ_WRITE,
+                                            &image->format, &native, NULL, &error);
+    if (error)
+        return opencl_check(error, "clCreateImage");
+    ag_status status = AG_OK;
+    for (size_t layer = 0; layer < c->size[1] && !status; layer++)
+        status = relay_layer(queue, c, spare, layer);
+    image->cl->clReleaseMemObject(spare); /* The driver keeps it for the queued copies. */
+    return status;
+}
+
 ag_status opencl_copy_image(ag_plugin_queue *queue, const ag_plugin_command *c) {
     const ag_plugin_corner *corner = c->from_image.image ? &c->from_image : &c->to_image;
     const ag_plugin_image *image = corner->image;
@@ -209,6 +254,8 @@ ag_status opencl_copy_image(ag_plugin_queue *queue, const ag_plugin_command *c) 
         return CHECKED_ENQUEUE(queue, clEnqueueWriteImage, image->image, CL_FALSE, origin.of,
                                region.of, c->from.row_pitch, slice_pitch(image, &c->from),
                                c->from.host, 0, NULL, NULL);
+    if (image->info->shape == AG_IMAGE_1D_ARRAY && image->context->device->is_nvidia)
+        return relay_layers(queue, c, image);
     if (c->to.place.memory)
         return CHECKED_ENQUEUE(queue, clEnqueueCopyImageToBuffer, image->image,
                                c->to.place.memory->buffer, origin.of, region.of, c->to.place.offset,
