@@ -88,11 +88,13 @@ struct alignas(2 *
 };
 
 // CUDA 13.0's assembler may lose a sign where it sees that one lane of a factor is negative, as in
-// the square of (half2)(x, -2). This hides the lanes from it, and leaves no instruction behind.
-template <char Op> __CL_INLINE unsigned __cl_f16_operand(unsigned pair) {
-    if constexpr (Op == '*' || Op == 'f')
-        asm("{.reg .b64 wide; cvt.u64.u32 wide, %0; cvt.u32.u64 %0, wide;}" : "+r"(pair));
-    return pair;
+// the square of (half2)(x, -2). This hides a literal's lanes from it, and leaves no instruction.
+template <int N> __CL_INLINE auto __cl_f16_seal(__cl_vec<__cl_half, N> v) {
+    constexpr int __cl_f16_length = N;
+#pragma unroll
+    for (int i = 0; i < (__cl_f16_length + 1) / 2; i++)
+        asm("{.reg .b64 wide; cvt.u64.u32 wide, %0; cvt.u32.u64 %0, wide;}" : "+r"(v.pairs[i]));
+    return v;
 }
 
 template <char Op, int N>
@@ -102,8 +104,8 @@ __CL_INLINE auto __cl_f16_operate(__cl_vec<__cl_half, N> a, __cl_vec<__cl_half, 
     if constexpr (__cl_f16_has_instruction<Op>) {
 #pragma unroll
         for (int i = 0; i < (__cl_f16_length + 1) / 2; i++)
-            a.pairs[i] = __cl_f16_hardware::__cl_f16_instruction<Op>(
-                __cl_f16_operand<Op>(a.pairs[i]), __cl_f16_operand<Op>(b.pairs[i]), c.pairs[i]);
+            a.pairs[i] =
+                __cl_f16_hardware::__cl_f16_instruction<Op>(a.pairs[i], b.pairs[i], c.pairs[i]);
     } else {
 #pragma unroll
         for (int i = 0; i < __cl_f16_length; i++)

@@ -74,6 +74,19 @@ static bool emit_update(Emitter *e, const Expr *expr) {
     return true;
 }
 
+/* False for one that must stay a constant, or may. */
+static bool emit_literal(Emitter *e, const Expr *literal) {
+    bool varies = false;
+    for (size_t i = 0; i < literal->parts.count; i++)
+        varies |= !is_half_constant(literal->parts.items[i]);
+    if (!varies || !e->in_function)
+        return false;
+    put(e, "__cl_f16_seal(");
+    emit_call(e, concatenate_helper(e, literal), false, literal->parts.items, literal->parts.count);
+    put(e, ")");
+    return true;
+}
+
 bool emit_half_operation(Emitter *e, const Expr *expr) {
     if (is_half_constant(expr)) {
         put(e, spell_half_constant(e->unit, expr, cuda_value_type(e->unit, expr->type)));
@@ -81,6 +94,8 @@ bool emit_half_operation(Emitter *e, const Expr *expr) {
     }
     if (expr->kind == EXPR_CAST)
         return emit_conversion(e, expr);
+    if (expr->kind == EXPR_VECTOR && is_half(expr->type))
+        return emit_literal(e, expr);
     if (is_half_update(expr))
         return emit_update(e, expr);
     if (expr->kind == EXPR_BINARY && is_half(expr->first->type) && !is(expr->token, ","))
