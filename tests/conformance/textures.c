@@ -90,8 +90,10 @@ static void check_samples(ag_kernel kernel, const ModelImage *model, ag_image im
     OK(ag_buffer_read(out, 0, PLACES, seen));
     OK(ag_buffer_destroy(in));
     OK(ag_buffer_destroy(out));
-    /* A card's weights have 8 bits, and neighbouring pixels differ by up to 4. */
-    double tolerance = sampler.filter == AG_FILTER_LINEAR ? 4.0 / 256 : 1e-6;
+    /* A card's weights have 8 bits, and neighbouring pixels differ by up to 4. In a volume, the
+     * products of three weights no longer fit those bits. */
+    double roundings = model->shape == AG_IMAGE_3D ? 3 : 1;
+    double tolerance = sampler.filter == AG_FILTER_LINEAR ? roundings * 4 / 256 : 1e-6;
     for (size_t i = 0; i < PLACES; i++) {
         double wanted[4];
         model_sample(model, sampler, places[i], wanted);
