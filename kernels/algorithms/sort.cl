@@ -1,16 +1,15 @@
 /* One pass of a radix sort. A group orders a tile by digit in local memory, and writes each digit's
- * run to its place. Elements and payloads then follow the keys through the same memory. The user's
- * part has:
+ * run to its place. Elements and payloads then follow the keys through the same memory. Nothing is
+ * prefetched, which on an H200 makes a sort of pairs slower. The user's part has:
  *
  *   AgPayload        what moves with the key, as words; if anything does
  *   AgHeld           holds a key, and later its place in the tile
  *   AG_IS_ARGSORT    whether the payloads start as the keys' indices, instead of being read
  *   AG_STAGED_BYTES  the largest size of element or payload that passes through local memory
- *   AG_CACHED_BYTES  how much a group can expect the cache to keep for it
- *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile */
+ *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile
+ *   AG_READ_BATCH    the same for reading elements or payloads, which takes long to answer */
 
 #define AG_HAS_FOLLOWERS (AG_HAS_ELEMENTS | AG_HAS_PAYLOAD)
-#define AG_MAKES_INDICES (AG_IS_ARGSORT ? !p->turn.before : false)
 #define AG_IS_STAGED(Type) (sizeof(Type) <= AG_STAGED_BYTES)
 
 /* Each work-item looks after some neighbouring digits. */
@@ -50,7 +49,6 @@ typedef struct {
     global AgBoard *board;
     uint pass;
     AgTurn turn;
-    uint ahead; /* how many tiles later one is that will start soon */
     uint tile, size;
     AgIndex first; /* the index of the tile's first key */
 } AgPass;
@@ -85,33 +83,28 @@ AG_INLINE void ag_start_runs(local AgShared *shared, AgRun *runs, global const A
  * left reads as unpublished. */
 enum { AG_UNPUBLISHED, AG_TILES_OWN, AG_ALL_SO_FAR };
 
-#define AG_WINDOW 4
+AG_INLINE uint ag_state_flip(AgPass *p) {
+    return p->turn.before % 2 * 2;
+}
 
 AG_INLINE global atomic_uint *ag_entry(AgPass *p, uint tile, uint digit) {
     return (global atomic_uint *)ag_entries(p->board) + tile * AG_DIGITS + digit;
 }
 
 AG_INLINE void ag_publish(AgPass *p, uint digit, uint state, uint count) {
-    atomic_store_explicit(ag_entry(p, p->tile, digit), 4 * count + (state ^ p->turn.before % 2 * 2),
+    atomic_store_explicit(ag_entry(p, p->tile, digit), 4 * count + (state ^ ag_state_flip(p)),
                           memory_order_relaxed);
 }
 
-/* Reads several entries at once, since each takes long to come. Those before tile 0's lie among the
- * board's totals, and are never used. */
+/* Tile 0 publishes only AG_ALL_SO_FAR, so this ends there at the latest. */
 AG_INLINE uint ag_look_back(AgPass *p, uint digit) {
     uint tile = p->tile, sum = 0, state;
     do {
-        uint seen[AG_WINDOW];
-        global atomic_uint *entry = ag_entry(p, tile, digit);
-        AG_EACH (back, AG_WINDOW)
-            seen[back] = atomic_load_explicit(entry - (back + 1) * AG_DIGITS, memory_order_relaxed);
-        state = AG_TILES_OWN;
-        AG_EACH (back, AG_WINDOW) {
-            bool goes_on = state == AG_TILES_OWN;
-            state = goes_on ? (seen[back] ^ 2 * p->turn.before) % 4 : state;
-            goes_on &= state != AG_UNPUBLISHED;
-            sum += goes_on ? seen[back] / 4 : 0;
-            tile -= goes_on;
+        uint seen = atomic_load_explicit(ag_entry(p, tile - 1, digit), memory_order_relaxed);
+        state = (seen ^ ag_state_flip(p)) % 4;
+        if (state != AG_UNPUBLISHED) {
+            sum += seen / 4;
+            tile--;
         }
     } while (state != AG_ALL_SO_FAR);
     return sum;
@@ -183,12 +176,11 @@ AG_INLINE uint ag_take_place(local uint *places, uint digit) {
 
 /* Registers can't be indexed by a loop's counter, so the next batch moves to the front. The places
  * of the batch that is done go to the back. */
-AG_INLINE void ag_next_batch(AgHeld *held, const uint *places) {
-    AG_EACH (row, AG_ROWS - AG_BATCH)
-        held[row] = held[row + AG_BATCH];
-    AG_EACH (row, AG_HAS_FOLLOWERS ? AG_BATCH : 0)
-        held[AG_ROWS - AG_BATCH + row] = places[row];
-}
+#define AG_NEXT_BATCH(held, places, batch)        \
+    AG_EACH (row, AG_ROWS - (batch))              \
+        held[row] = held[row + (batch)];          \
+    AG_EACH (row, AG_HAS_FOLLOWERS ? (batch) : 0) \
+    held[AG_ROWS - (batch) + row] = places[row]
 
 /* Puts the keys in their places, and leaves those in `held`. */
 AG_INLINE void ag_stage_keys(local AgShared *shared, AgPass *p, AgHeld *held) {
@@ -198,7 +190,7 @@ AG_INLINE void ag_stage_keys(local AgShared *shared, AgPass *p, AgHeld *held) {
             places[row] = ag_take_place(shared->counts[AG_SUB_GROUP], ag_digit(held[row], p->pass));
         AG_EACH (row, AG_BATCH)
             shared->keys[places[row]] = held[row];
-        ag_next_batch(held, places);
+        AG_NEXT_BATCH(held, places, AG_BATCH);
     }
 }
 
@@ -228,24 +220,24 @@ AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
 #define AG_FOLLOWER(Type, name, are_indices)                                                   \
     AG_INLINE void ag_stage_##name(local AgShared *shared, AgPass *p, AgHeld *held,            \
                                    global const Type *from) {                                  \
-        AG_ROLLED for (uint done = 0; done < AG_ROWS; done += AG_BATCH) {                      \
-            Type own[AG_IS_STAGED(Type) ? AG_BATCH : 1] = {0};                                 \
-            uint places[AG_BATCH];                                                             \
+        AG_ROLLED for (uint done = 0; done < AG_ROWS; done += AG_READ_BATCH) {                 \
+            Type own[AG_IS_STAGED(Type) ? AG_READ_BATCH : 1] = {0};                            \
+            uint places[AG_READ_BATCH];                                                        \
             ulong first = p->first + ag_origin(done);                                          \
-            AG_EACH (row, AG_IS_STAGED(Type) ? AG_BATCH : 0) {                                 \
+            AG_EACH (row, AG_IS_STAGED(Type) ? AG_READ_BATCH : 0) {                            \
                 if (are_indices)                                                               \
                     own[row].words[0] = first + row * AG_WIDTH;                                \
                 else if (ag_has_row(p, done, row))                                             \
                     own[row] = from[first + row * AG_WIDTH];                                   \
             }                                                                                  \
-            AG_EACH (row, AG_BATCH) {                                                          \
+            AG_EACH (row, AG_READ_BATCH) {                                                     \
                 places[row] = held[row];                                                       \
                 if (AG_IS_STAGED(Type))                                                        \
                     shared->name[places[row]] = own[row];                                      \
                 else                                                                           \
                     shared->origins[places[row]] = min(ag_origin(done + row), p->size - 1);    \
             }                                                                                  \
-            ag_next_batch(held, places);                                                       \
+            AG_NEXT_BATCH(held, places, AG_READ_BATCH);                                        \
         }                                                                                      \
     }                                                                                          \
                                                                                                \
@@ -279,23 +271,8 @@ AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
 AG_FOLLOWER(AgElement, elements, false)
 #endif
 #if AG_HAS_PAYLOAD
-AG_FOLLOWER(AgPayload, payloads, AG_MAKES_INDICES)
+AG_FOLLOWER(AgPayload, payloads, AG_IS_ARGSORT ? !p->turn.before : false)
 #endif
-
-/* Asks the cache for this tile's payloads, and for the keys of a tile that will start soon. */
-AG_INLINE void ag_prefetch(AgPass *p, AgIndex count) {
-    const uint share = AG_ROWS * AG_WIDTH;
-    ulong own = p->first + AG_SUB_GROUP * share, later = own + p->ahead * AG_TILE;
-#if AG_HAS_PAYLOAD
-    if (AG_TILE * sizeof(AgPayload) <= AG_CACHED_BYTES &&
-        own + share <= (AG_MAKES_INDICES ? 0 : count))
-        sub_group_prefetch((global const AgPayload *)p->payloads + own, share * sizeof(AgPayload));
-#endif
-#if AG_LOOKS_BACK && !AG_HAS_ELEMENTS
-    if (later + share <= count)
-        sub_group_prefetch((global const AgBits *)p->keys + later, share * sizeof(AgBits));
-#endif
-}
 
 AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIndex count) {
     AgHeld held[AG_ROWS];
@@ -305,7 +282,6 @@ AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIn
     AG_EACH (row, AG_ROWS)
         held[row] = ag_has_row(p, 0, row) ? ag_key_at(p->keys, first + row * AG_WIDTH) : AG_LAST;
     ag_count_tile(shared, p, held);
-    ag_prefetch(p, count);
     barrier(CLK_LOCAL_MEM_FENCE);
     ag_place_runs(shared, p, runs);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -321,8 +297,7 @@ AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIn
 #endif
 }
 
-/* `steps` is how many tiles each group takes; when looking back that is one, and it is how many
- * tiles ahead a group prefetches. */
+/* Without looking back, each group takes `steps` tiles. */
 AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count, uint steps,
                            AG_PLAN, global void *scratch) {
     global AgBoard *board = scratch;
@@ -343,7 +318,6 @@ AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count
     if (!turn.runs)
         return;
     p.tile = shared.tile;
-    p.ahead = steps;
     if (!p.tile)
         ag_start_runs(&shared, runs, board->totals[pass]);
     ag_move_tile(&shared, &p, runs, count);

@@ -7,11 +7,9 @@
 enum {
     DIGITS = 256,
     COUNT_ROWS = 8,
-    LEAST_BATCH = 4,
-    MOST_BATCH = 8,
     STAGED_BYTES = 16,
-    CACHED_BYTES = 64 << 10,
-    MOST_FOR_U32 = 1 << 30 /* since looking back takes two bits of an index */
+    CACHED_BYTES = 64 << 10, /* what a group can expect the cache to keep for it */
+    MOST_FOR_U32 = 1 << 30   /* since looking back takes two bits of an index */
 };
 enum { COUNT_DIGITS, MOVE_BY_DIGIT, SUM_COUNTS };
 
@@ -63,29 +61,39 @@ static uint64_t most_rows(const Sort *sort) {
                                   sort->values.from.size};
     for (size_t i = 0; i < COUNT_OF(followers); i++) {
         uint64_t size = followers[i];
-        /* Their digits take the counts' memory. What isn't staged must stay in the cache. */
-        if (size)
-            tile = clamped(size <= STAGED_BYTES ? room / size : CACHED_BYTES / size, 0,
-                           clamped(tile, 0, counts));
+        if (!size)
+            continue;
+        /* Each has a byte for its digit, in the counts' memory and beyond. What isn't staged has
+         * its origin there instead, and must stay in the cache. */
+        uint64_t staged = size <= STAGED_BYTES ? size : sizeof(uint16_t);
+        staged = staged < key_bytes ? key_bytes : staged;
+        tile = clamped(tile, 0, room / staged);
+        tile = clamped(tile, 0, (room + counts) / (staged + 1));
+        tile = clamped(tile, 0, CACHED_BYTES / size);
     }
-    return clamped(tile / call->group, LEAST_BATCH,
-                   words_of_keys(call) / ag_groups_for(key_bytes, 4));
+    return clamped(tile / call->group, 3, words_of_keys(call) / ag_groups_for(key_bytes, 4));
+}
+
+/* Without lanes the rows aren't in registers, and make one batch. */
+static uint64_t batch_of(const Call *call, uint64_t rows, uint64_t most) {
+    uint64_t batch = has_lanes(call) ? most : rows;
+    while (rows % batch)
+        batch--;
+    return batch;
 }
 
 static void choose_sizes(Sort *sort) {
     Call *call = &sort->call;
     choose_group(call);
-    uint64_t most = most_rows(sort);
-    uint64_t batch = has_lanes(call) ? LEAST_BATCH : most;
-    for (uint64_t larger = batch + 1; larger <= MOST_BATCH; larger++)
-        batch = most % larger <= most % batch ? larger : batch;
-    uint64_t rows = most - most % batch;
+    uint64_t rows = most_rows(sort);
+    while (batch_of(call, rows, 4) < 3)
+        rows--;
     sort->tile = call->group * rows;
     define(call, "AG_ROWS", rows);
-    define(call, "AG_BATCH", batch);
+    define(call, "AG_BATCH", batch_of(call, rows, 4));
+    define(call, "AG_READ_BATCH", batch_of(call, rows, 8));
     define(call, "AG_COUNT_ROWS", COUNT_ROWS);
     define(call, "AG_STAGED_BYTES", STAGED_BYTES);
-    define(call, "AG_CACHED_BYTES", CACHED_BYTES);
     define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU && has_lanes(call));
 }
 
@@ -150,10 +158,10 @@ static ag_status take_board(Sort *sort, uint64_t groups, ag_buffer *board) {
                          &(uint32_t){0});
 }
 
-/* For the count that serves all passes: whole batches, for as many groups as the card holds. */
+/* For the count that serves all passes: whole batches, for a few groups on each compute unit. */
 static uint64_t share_to_count(const Call *call, uint64_t count) {
     uint64_t batch = COUNT_ROWS * call->group;
-    return batch * ag_groups_for(count, batch * 6 * call->device->compute_units);
+    return batch * ag_groups_for(count, batch * 3 * call->device->compute_units);
 }
 
 #define BUFFERS(stream) (stream).input, (stream).last, (stream).other
@@ -164,7 +172,6 @@ static ag_status launch_passes(Sort *sort, uint64_t passes) {
     uint64_t steps = tiles_for_each_group(sort);
     uint64_t groups = ag_groups_for(count, steps * sort->tile);
     uint64_t share = sort->looks_back ? share_to_count(call, count) : steps * sort->tile;
-    uint64_t ahead = 2 * (uint64_t)call->device->compute_units;
     uint32_t in_place = is_in_place(&sort->keys) || is_in_place(&sort->values);
     ag_buffer board;
     TRY(take_board(sort, groups, &board));
@@ -175,7 +182,7 @@ static ag_status launch_passes(Sort *sort, uint64_t passes) {
         if (!sort->looks_back)
             TRY(CALL_LAUNCH(call, SUM_COUNTS, DIGITS, groups, board));
         TRY(CALL_LAUNCH(call, MOVE_BY_DIGIT, groups, BUFFERS(sort->keys), BUFFERS(sort->values),
-                        count, sort->looks_back ? ahead : steps, pass, passes, in_place, board));
+                        count, steps, pass, passes, in_place, board));
     }
     return AG_OK;
 }
