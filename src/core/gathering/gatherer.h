@@ -31,7 +31,7 @@ typedef struct Gathering {
     ag_batch_info past;      /* the counts of those that were removed */
 } Gathering;
 
-/* Zeroed, with the first two members set, it is ready. */
+/* Part of each queue. gathering_admit readies it. */
 typedef struct Gatherer {
     Gathering *gathering; /* null if it never gathers */
     ag_plugin_queue *queue;
