@@ -66,9 +66,13 @@ AG_INLINE AgFlags ag_flags_below(int offset) {
                     packs[row].wide[word] = wide[row * AG_WIDTH * WORDS + word];                  \
             return;                                                                               \
         }                                                                                         \
+        Element last = elements[ag_index(span, AG_SPAN)];                                         \
+        elements += span.start + AG_OFFSET(0, 0);                                                 \
+        int left = span.length - AG_OFFSET(0, 0);                                                 \
         AG_EACH (row, AG_ROWS)                                                                    \
             AG_EACH (k, AG_PACK)                                                                  \
-                packs[row].member[k] = elements[ag_index(span, AG_OFFSET(row, k))];               \
+                packs[row].member[k] =                                                            \
+                    (int)(row * AG_ROW + k) < left ? elements[row * AG_ROW + k] : last;           \
     }
 
 AG_DEFINE_LOAD(ag_load_moved, AgMovedPack, AgWide, AgMoved, moved)

@@ -43,8 +43,9 @@ AG_INLINE AgElement ag_element_of(AgInput stored) {
 #define AG_PASS global const void *input, ulong count, ulong whole, uint steps
 #define AG_PASS_PASS input, count, whole, steps
 
-/* `room` and `selected` are for a selection, and for a reduction of runs. With AG_LOOKS_BACK,
- * `carries` is the board, a group takes one tile, and `steps` says how far ahead it prefetches. */
+/* `room` and `selected` are for a selection, and for a reduction of runs. In a fold that looks
+ * back, `carries` is the board, a group takes one tile, and `steps` says how far ahead it
+ * prefetches. */
 #define AG_TARGET global void *output, global void *carries, ulong room, global ulong *selected
 #define AG_PASS_TARGET output, carries, room, selected
 
@@ -117,13 +118,17 @@ AG_INLINE AgValue ag_fetch(bool is_input, global const void *input, ulong i AG_S
     return ag_lift(ag_element_of(((global const AgInput *)input)[i]), i AG_PASS_SCOPE);
 }
 
+AG_INLINE void ag_lift_pack(AgValue *values, AgInputPack pack, ulong first AG_SCOPE) {
+    AG_EACH (k, AG_PACK)
+        values[k] = ag_lift(ag_element_of(pack.at[k]), first + k AG_PASS_SCOPE);
+}
+
 /* If both ways loaded every element, NVIDIA's OpenCL would merge them and lose the wide loads. */
 AG_INLINE void ag_load(AgValue *values, bool is_input, bool is_whole, global const void *input,
                        ulong first, ulong count AG_SCOPE) {
     if (is_input && is_whole) {
         AgInputPack pack = *(global const AgInputPack *)((global const AgInput *)input + first);
-        AG_EACH (k, AG_PACK)
-            values[k] = ag_lift(ag_element_of(pack.at[k]), first + k AG_PASS_SCOPE);
+        ag_lift_pack(values, pack, first AG_PASS_SCOPE);
         return;
     }
     AgValue last = ag_fetch(is_input, input, is_whole ? first : count - 1 AG_PASS_SCOPE);

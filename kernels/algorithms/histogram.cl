@@ -12,6 +12,9 @@ typedef struct __attribute__((aligned(AG_INPUT_ALIGNMENT))) {
 #define AG_COUNTERS local uint *slots, uint copies, global AgCount *output, ulong bins
 #define AG_PASS_COUNTERS slots, copies, output, bins
 
+/* Where there is room, what is in no bin is counted in a spare one, which saves a branch. */
+#define AG_SPARE_SLOTS (AG_HAS_BOARD * AG_WIDTH)
+
 /* The cache's first half has the counts, and its second each one's bin plus 1. */
 #define AG_CACHED (AG_SLOTS / 2)
 
@@ -33,14 +36,17 @@ AG_INLINE void ag_count(AgInput stored, ulong i, AG_COUNTERS AG_SCOPE) {
 #else
     ulong bin = ag_bin(stored, i AG_PASS_SCOPE);
 #endif
-    if (bin >= (AG_SLOTS ? (uint)bins : bins))
+    if (AG_SPARE_SLOTS)
+        bin = bin >> 32 ? (uint)bins : min((uint)bin, (uint)bins);
+    else if (bin >= (AG_SLOTS ? (uint)bins : bins))
         return;
 #if !AG_SLOTS
     atomic_add(output + bin, (AgCount)1);
 #elif AG_CACHES
     ag_count_in_cache(bin, AG_PASS_COUNTERS);
 #elif AG_GROUP > 1
-    atomic_inc(slots + (AG_ITEM & (copies - 1)) + (uint)bin * copies);
+    local char *copy = (local char *)(slots + (AG_ITEM & (copies - 1)));
+    atomic_inc((local uint *)(copy + (uint)bin * (copies * 4)));
 #else
     slots[bin]++;
 #endif
@@ -99,7 +105,7 @@ AG_INLINE void ag_await_clearing(global void *board, AgTicket ticket) {
  * packs. `board` is null unless the output is still to be cleared. */
 AG_KERNEL ag_histogram(global const void *input, ulong count, ulong whole, ulong share, uint copies,
                        global void *output, ulong bins, global void *board AG_SCOPE) {
-    local uint slots[AG_SLOTS ? AG_SLOTS : 1];
+    local uint slots[AG_SLOTS ? AG_SLOTS + AG_SPARE_SLOTS : 1];
     uint used = AG_CACHES || !AG_SLOTS ? AG_SLOTS : (uint)bins * copies;
     for (uint slot = AG_ITEM; slot < used; slot += AG_GROUP)
         slots[slot] = 0;

@@ -4,8 +4,13 @@
  * It joins the total so far of the tile AG_WINDOW back with the own totals of those between. Timing
  * has no say in that order, so floats round the same on every run. */
 
-enum { AG_WINDOW = 128 };
 enum { AG_TILES_OWN, AG_ALL_SO_FAR };
+
+/* A work-item awaits AG_NEIGHBOURS tiles, and so a sub-group AG_STRETCH. */
+enum {
+    AG_NEIGHBOURS = (AG_WINDOW + AG_GROUP - 1) / AG_GROUP,
+    AG_STRETCH = AG_NEIGHBOURS * AG_WIDTH
+};
 
 typedef struct {
     AgValue totals[AG_SUB_GROUPS], found[AG_SUB_GROUPS];
@@ -13,18 +18,16 @@ typedef struct {
 } AgLookBack;
 
 /* A group that waits has no loads under way. So each first asks the cache for the tile of a group
- * that starts `ahead` later, which keeps the memory busy. */
-AG_INLINE void ag_prefetch(global const void *elements, uint size, ulong count, uint ahead) {
-    ulong start = ((ulong)get_group_id(0) + ahead) * AG_TILE + AG_SUB_GROUP * AG_SPAN;
-    if (start + AG_SPAN <= count)
-        sub_group_prefetch((global const char *)elements + start * size, AG_SPAN * size);
-}
-
+ * that starts `steps` later, which keeps the memory busy. */
 AG_INLINE AgTicket ag_take_tile(local AgLookBack *shared, global void *board, AG_PASS AG_SCOPE) {
-    ag_prefetch(input, sizeof(AgInput), count, steps);
+    ulong ahead = ((ulong)get_group_id(0) + steps) * AG_TILE;
+    if (AG_SUB_GROUP == AG_SUB_GROUPS - 1 && ahead + AG_TILE <= count) {
+        sub_group_prefetch((global const AgInput *)input + ahead, AG_TILE * sizeof(AgInput));
 #if defined AG_RUNS && defined AG_TYPE_OF_ag_keys
-    ag_prefetch(ag_with_ag_keys, sizeof(AgStoredKey), count, steps);
+        sub_group_prefetch((global const AgStoredKey *)ag_with_ag_keys + ahead,
+                           AG_TILE * sizeof(AgStoredKey));
 #endif
+    }
     return ag_draw(&shared->ticket, board);
 }
 
@@ -41,18 +44,27 @@ AG_INLINE void ag_post_value(global void *board, AgTicket ticket, uint kind, AgV
     }
 }
 
-AG_INLINE AgValue ag_await(global void *board, AgTicket ticket, uint tile, uint kind) {
-    AgWords both;
+/* Joins the work-item's part of the `tiles` that start with `oldest`. It must have one. */
+AG_INLINE AgValue ag_await(global void *board, AgTicket ticket, uint oldest, uint tiles AG_SCOPE) {
+    AgWords found[AG_NEIGHBOURS];
     bool is_posted;
     do {
         is_posted = true;
-        AG_EACH (word, AG_WORDS) {
-            uint news;
-            is_posted &= ag_read_note(board, ag_note_of(tile, kind, word), ticket, &news);
-            both.words[word] = news;
+        AG_EACH (k, AG_NEIGHBOURS) {
+            uint at = k ? min(AG_ITEM * AG_NEIGHBOURS + k, tiles - 1) : AG_ITEM * AG_NEIGHBOURS;
+            AG_EACH (word, AG_WORDS) {
+                ulong note = ag_note_of(oldest + at, at ? AG_TILES_OWN : AG_ALL_SO_FAR, word);
+                uint news;
+                is_posted &= ag_read_note(board, note, ticket, &news);
+                found[k].words[word] = news;
+            }
         }
     } while (!is_posted);
-    return both.value;
+    AgValue value = found[0].value;
+    AG_EACH (k, AG_NEIGHBOURS - 1)
+        if (AG_ITEM * AG_NEIGHBOURS + k + 1 < tiles)
+            value = AG_JOIN(value, found[k + 1].value);
+    return value;
 }
 
 /* `own` is the sub-group's total. Work that needs no carry is best done after this. */
@@ -66,13 +78,13 @@ AG_INLINE AgSums ag_post_tile(local AgLookBack *shared, global void *board, AgTi
 /* Gives all before the sub-group, from `initial` on. It has a barrier. */
 AG_INLINE AgMaybe ag_look_back(local AgLookBack *shared, global void *board, AgTicket ticket,
                                AgSums sums, AgMaybe initial AG_SCOPE) {
-    uint tiles = min(ticket.number, (uint)AG_WINDOW), first = AG_SUB_GROUP * AG_WIDTH;
-    if (first < tiles) {
+    uint tiles = min(ticket.number, (uint)AG_WINDOW);
+    uint items = (tiles + AG_NEIGHBOURS - 1) / AG_NEIGHBOURS, first = AG_SUB_GROUP * AG_WIDTH;
+    if (first < items) {
         AgValue value = sums.all;
-        if (AG_ITEM < tiles)
-            value = ag_await(board, ticket, ticket.number - tiles + AG_ITEM,
-                             AG_ITEM ? AG_TILES_OWN : AG_ALL_SO_FAR);
-        value = ag_join_lanes(value, min(tiles - first, (uint)AG_WIDTH) AG_PASS_SCOPE);
+        if (AG_ITEM < items)
+            value = ag_await(board, ticket, ticket.number - tiles, tiles AG_PASS_SCOPE);
+        value = ag_join_lanes(value, min(items - first, (uint)AG_WIDTH) AG_PASS_SCOPE);
         if (!AG_LANE)
             shared->found[AG_SUB_GROUP] = value;
     }
@@ -82,8 +94,8 @@ AG_INLINE AgMaybe ag_look_back(local AgLookBack *shared, global void *board, AgT
         carry.value = shared->found[0];
         carry.is_there = true;
     }
-    AG_EACH (other, AG_WINDOW / AG_WIDTH - 1)
-        if ((other + 1) * AG_WIDTH < tiles)
+    AG_EACH (other, (AG_WINDOW - 1) / AG_STRETCH)
+        if ((other + 1) * AG_STRETCH < tiles)
             carry.value = AG_JOIN(carry.value, shared->found[other + 1]);
     ag_post_value(board, ticket, AG_ALL_SO_FAR, AG_EXTEND(carry, sums.all).value);
     return AG_SUB_GROUP ? AG_EXTEND(carry, sums.earlier) : carry;

@@ -76,7 +76,7 @@ static ag_status prepare_carries(Fold *fold, uint64_t steps, uint64_t groups, ag
 /* How many tiles ahead a group that looks back prefetches: enough for the memory's latency, and a
  * small part of the cache. */
 static uint64_t tiles_ahead(const Fold *fold) {
-    enum { BYTES_PER_UNIT = 24 << 10 };
+    enum { BYTES_PER_UNIT = 16 << 10 };
     uint64_t each = fold->input.size + (has_runs(fold) ? fold->runs.keys.size : 0);
     return ag_groups_for(BYTES_PER_UNIT * (uint64_t)fold->call.device->compute_units,
                          fold->tile * each);

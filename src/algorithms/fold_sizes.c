@@ -3,7 +3,15 @@
 
 #include "base/numbers.h"
 
-enum { GROUP = 256, WIDE_GROUP = 512 };
+enum { NARROW_GROUP = 128, GROUP = 256, WIDE_GROUP = 512 };
+
+/* What a tile may have of the 48 KiB that a group gets on any of NVIDIA's cards. */
+enum { MOST_LOCAL_BYTES = 40 << 10 };
+
+/* Tiles pass a total on once for each window, which takes about 2 microseconds. That must not be
+ * longer than the window's loads and stores take, and so a fold that may store little needs more.
+ * With 256 tiles, a scan is 10% slower on an H200. */
+enum { WINDOW = 128, LONG_WINDOW = 192 };
 
 static bool commutes(const Fold *fold) {
     return (fold->desc.commutes || !fold->desc.combine) && !has_runs(fold);
@@ -19,7 +27,8 @@ static void set_tile(Fold *fold, uint64_t pack, uint64_t rows) {
     define(&fold->call, "AG_ROWS", rows);
 }
 
-/* The board has four times a value's bytes for each tile, and must stay under 1% of the input. */
+/* The board has four times a value's bytes for each tile, and must stay under 1% of the
+ * input. */
 static bool may_look_back(const Fold *fold, uint64_t tile) {
     return fold->kind != REDUCES && has_boards(&fold->call) && fold->value_bytes <= 64 &&
            448 * round_up(fold->value_bytes, 4) <= tile * fold->input.size;
@@ -53,15 +62,28 @@ static uint64_t choose_rows(const Fold *fold, uint64_t pack) {
     return clamped((has_few_registers ? BYTES / 4 : BYTES) / row_bytes, 1, BYTES);
 }
 
+/* Rows for scan_once.cl, which keeps their elements in local memory, and a value for each in
+ * registers. Its code grows with the count of elements, and most where each searches for its
+ * segment. */
+static uint64_t choose_kept_rows(const Fold *fold, uint64_t pack) {
+    enum { BYTES = 128, VALUE_BYTES = 128 };
+    uint64_t elements = fold->runs.segments.name ? 16 : 64;
+    return clamped(BYTES / (pack * fold->input.size), 1,
+                   clamped(VALUE_BYTES / fold->value_bytes, 1, elements / pack));
+}
+
 static void size_registers(Fold *fold) {
     Call *call = &fold->call;
     uint64_t pack = choose_pack(fold);
-    uint64_t rows = choose_rows(fold, pack);
+    uint64_t kept_rows = choose_kept_rows(fold, pack);
+    fold->looks_back = may_look_back(fold, call->group * kept_rows * pack);
+    uint64_t rows = fold->looks_back ? kept_rows : choose_rows(fold, pack);
+    if (fold->looks_back)
+        define(call, "AG_KEEPS", call->group * rows * pack * fold->input.size <= MOST_LOCAL_BYTES);
     if (fold->kind == REDUCES && is_on_nvidia(call) && has_lanes(call) &&
         call->device->max_group_items >= WIDE_GROUP && widest_of(fold) <= 32)
         call->group = WIDE_GROUP;
     set_tile(fold, pack, rows);
-    fold->looks_back = may_look_back(fold, fold->tile);
     bool is_aligned = align_packs(call, "AG_INPUT_ALIGNMENT", &fold->input, pack);
     bool compacts = fold->kind == SELECTS || fold->runs.reduces;
     if (fold->kind != REDUCES)
@@ -80,25 +102,47 @@ static bool add_wide(Call *call, const Operand *operand, uint64_t pack, const ch
     return operand->offset % bytes == 0;
 }
 
+typedef struct Shape {
+    uint64_t group, pack, rows;
+    uint64_t each; /* bytes of local memory for an element */
+} Shape;
+
+static Shape shape_selection(const Fold *fold) {
+    enum { BYTES = 128, MOST_FLAGS = 64 };
+    uint64_t size = fold->input.size;
+    uint64_t pack = 16 / alignment_of_bytes(size);
+    while (pack > 1 && pack * size > 48)
+        pack /= 2;
+    return (Shape){GROUP, pack, clamped(BYTES / (pack * size), 1, MOST_FLAGS / pack), size};
+}
+
+/* Much of the work here is for each pack or each work-item, so those are few and large. */
+static Shape shape_runs(const Fold *fold) {
+    enum { BYTES = 288, PACK_BYTES = 32, MOST_FLAGS = 32 };
+    uint64_t beside = fold->runs.keys.name ? fold->runs.keys.size : 2 * sizeof(uint16_t);
+    uint64_t term = larger(fold->part_bytes, fold->input.size);
+    uint64_t pack = 8;
+    while (pack > 1 && pack * larger(beside, term) > PACK_BYTES)
+        pack /= 2;
+    uint64_t each = beside + term;
+    return (Shape){NARROW_GROUP, pack, clamped(BYTES / (pack * each), 1, MOST_FLAGS / pack), each};
+}
+
 /* Returns false, and adds nothing, if the fold is not of that kind or its tile doesn't fit. */
 static bool size_lines(Fold *fold) {
-    enum { LINE_BYTES = 128, MOST_LINE_BYTES = 160, MOST_FLAGS = 64 };
     Call *call = &fold->call;
     const Runs *runs = &fold->runs;
     bool selects = fold->kind == SELECTS;
     if (!selects && !runs->reduces)
         return false;
     const Operand *moved = runs->keys.name ? &runs->keys : &fold->input;
-    uint64_t widest = larger(moved->size, fold->input.size);
-    uint64_t label = runs->segments.name ? sizeof(uint16_t) : moved->size;
-    uint64_t each = label + (selects ? 0 : larger(fold->part_bytes, fold->input.size));
-    uint64_t pack = 16 / alignment_of_bytes(moved->size | fold->input.size);
-    while (pack > 1 && pack * widest > 16 && pack * each > 48)
-        pack /= 2;
-    uint64_t rows = clamped(LINE_BYTES / (pack * each), 1, MOST_FLAGS / pack);
-    if (each > MOST_LINE_BYTES || !may_look_back(fold, call->group * rows * pack))
+    Shape shape = selects ? shape_selection(fold) : shape_runs(fold);
+    uint64_t pack = shape.pack;
+    uint64_t tile = shape.group * shape.rows * pack;
+    if (tile * shape.each > MOST_LOCAL_BYTES || !may_look_back(fold, tile))
         return false;
-    set_tile(fold, pack, rows);
+    call->group = shape.group;
+    set_tile(fold, pack, shape.rows);
     fold->looks_back = true;
     uint64_t word = add_words(call, moved, selects ? &fold->output : &runs->firsts, "AgMoved");
     add_typedef(call, unsigned_of(word), "AgWord");
@@ -120,5 +164,6 @@ void fold_choose_sizes(Fold *fold) {
     board_define(call, fold->has_board);
     define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU || !has_lanes(call));
     define(call, "AG_COMMUTES", commutes(fold));
-    define(call, "AG_LOOKS_BACK", fold->looks_back);
+    if (fold->looks_back)
+        define(call, "AG_WINDOW", fold->lines_up ? LONG_WINDOW : WINDOW);
 }

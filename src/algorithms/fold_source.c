@@ -182,7 +182,8 @@ static ag_status build_kernels(Fold *fold) {
         files[count] = fold->kind == SELECTS ? "select.cl" : "reduce_runs.cl";
         kernels[SCAN_INPUT] = fold->kind == SELECTS ? "ag_select" : "ag_reduce_runs";
     } else {
-        files[count] = "scan.cl";
+        files[count++] = "scan.cl";
+        files[count] = fold->looks_back ? "scan_once.cl" : "scan_in_steps.cl";
         kernels[SCAN_INPUT] = "ag_scan_input";
         kernels[SCAN_REDUCE_INPUT] = fold->looks_back ? NULL : "ag_reduce_input";
         kernels[SCAN_TOTALS] = "ag_scan_totals";
