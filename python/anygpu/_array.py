@@ -271,6 +271,8 @@ class Array(Operators):
             self._copy_from(values, queue)
             return
         host = to_host_layout(values, self.dtype)
+        while host.ndim > self.ndim and len(host) == 1:
+            host = host[0, ...]
         if not host.ndim:
             self.fill(host, queue=queue)
         elif self._base is None:
@@ -473,7 +475,9 @@ class Array(Operators):
         element = self.dtype if dtype is None else np.dtype(dtype)
         if element == self.dtype:
             return self._window(self._layout)
-        _types.storage_type(element)
+        _types.storage_type(element.base)
+        if element.shape:
+            return self.view(f"V{element.itemsize}")._field(element, 0)
         start, shape, strides = self._layout
         if element.itemsize != self.itemsize:
             row = math.prod(shape[-1:]) * self.itemsize

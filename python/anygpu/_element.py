@@ -7,6 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ._strides import Layout
+
+_WRITE_FIRST_ARGUMENT = {np.copyto, np.putmask, np.place, np.fill_diagonal}
+
 
 def linked(value: Any, place: Any, key: Any) -> Any:
     """`value` is the host's copy of place[key], where `place` is an Array or None."""
@@ -29,21 +33,57 @@ def _has_arrays(key: Any) -> bool:
 
 def _place_of(value: Any) -> Any:
     """The view of the device's memory is made only when it is needed."""
-    return None if value._link is None else value._link[0]._part(value._link[1])
+    if value._link is not None:
+        return value._link[0]._part(value._link[1])
+    viewed = getattr(value, "_viewed", None)
+    if viewed is None or not np.may_share_memory(value, viewed):
+        return None
+    place = _place_of(viewed)  # A record is laid out alike on both sides.
+    start = place._start + value.ctypes.data - viewed.ctypes.data
+    return place._window(Layout(start, value.shape, value.strides), value.dtype)
+
+
+def _push(value: Any) -> None:
+    if isinstance(value, SubArray) and (place := _place_of(value)) is not None:
+        place.set(np.asarray(value))
+
+
+def _pushing(method: Any) -> Any:
+    def in_place(self: Any, *arguments: Any, **options: Any) -> None:
+        method(self, *arguments, **options)
+        _push(self)
+
+    return in_place
 
 
 class SubArray(np.ndarray[Any, Any]):
     """A record's field that is an array. What is computed from one has no link to the device."""
 
     _link: tuple[Any, Any] | None = None
+    _viewed: SubArray | None = None  # the linked one, in a view such as its T
+
+    fill = _pushing(np.ndarray.fill)
+    partition = _pushing(np.ndarray.partition)
+    put = _pushing(np.ndarray.put)
+    sort = _pushing(np.ndarray.sort)
+
+    def __array_finalize__(self, parent: Any) -> None:
+        if isinstance(parent, SubArray) and self.base is not None:
+            self._viewed = parent if parent._link else parent._viewed
 
     def __getitem__(self, key: Any) -> Any:
         return linked(super().__getitem__(key), _place_of(self), key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         super().__setitem__(key, value)
-        if self._link:
-            _place_of(self)[key] = np.asarray(self)[key]
+        if (place := _place_of(self)) is not None:
+            place[key] = np.asarray(self)[key]
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        result = super().__array_function__(function, types, arguments, options)
+        if function in _WRITE_FIRST_ARGUMENT and arguments and result is not NotImplemented:
+            _push(arguments[0])
+        return result
 
     def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **options: Any) -> Any:
         def plain(values: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -54,8 +94,7 @@ class SubArray(np.ndarray[Any, Any]):
             *plain(inputs), **options | ({"out": plain(outs)} if outs else {})
         )
         for changed in inputs[:1] if method == "at" else outs:
-            if isinstance(changed, SubArray) and changed._link:
-                _place_of(changed).set(np.asarray(changed))
+            _push(changed)
         return outs[0] if len(outs) == 1 else result
 
     def __repr__(self) -> str:

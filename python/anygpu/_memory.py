@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import weakref
 from typing import Any
@@ -17,6 +18,10 @@ from ._types import DType
 
 def to_host_layout(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """In C order and the host's byte order. It copies only if it has to."""
+    if isinstance(values, list) and values and isinstance(values[0], ctypes.Structure):
+        values = np.stack(
+            [_spellings.from_ctypes(record) for record in values], dtype=np.dtype(type(values[0]))
+        )
     values = _spellings.from_ctypes(values)
     if dtype is not None:
         values = cast_by_name(values, np.dtype(dtype))

@@ -6,7 +6,7 @@ from __future__ import annotations
 import datetime
 import inspect
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -269,6 +269,9 @@ class Operators(_core.BufferHandle):
                 "anygpu multiplies no matrices; np.matmul(a, b) does so on the host"
             )
         return self.dot(other)
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        return (self[at] for at in range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
         return bool(np.any(self == value))

@@ -75,8 +75,8 @@ class Queue(_core.QueueHandle):
             self._destroy(self._id)
 
     def __repr__(self) -> str:
-        kind = "default " if self._id == self.context._queue_id else ""
-        return f"<anygpu.Queue, {kind}on {self.context.device}>"
+        kind = ", default" if self._id == self.context._queue_id else ""
+        return f"<anygpu.Queue{kind} on {self.context.device}>"
 
     def wait(self) -> None:
         self.context._follow_lenders()

@@ -54,6 +54,8 @@ def test_ctypes_structures_are_records(gpu):
     kernel(Settings(3, 2.5, b"ab"), several, ctypes.c_int(1000), items=1)
     assert several[1].scale == 1105.5
     assert gpu.array(several)["scale"].tolist() == [0, 1105.5]
+    listed = gpu.array(list(several))
+    assert (listed.dtype, listed["scale"].tolist()) == (np.dtype(Settings), [0, 1105.5])
 
 
 SETTINGS = """typedef struct { uchar level; bool on; float2 at; short steps[2]; struct { double g; } inner; global double *out; } S;

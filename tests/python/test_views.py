@@ -116,6 +116,54 @@ def test_one_record_writes_through(gpu):
     )
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda field: field.fill(7),
+        lambda field: field.sort(),
+        lambda field: np.put(field, 1, 7),
+        lambda field: np.copyto(field, 7),
+        lambda field: np.fill_diagonal(field, 7),
+        lambda field: field.T[2].fill(7),
+        lambda field: field[::-1].T.__setitem__((2, 0), 7),
+        lambda field: field.reshape(-1)[1::2].__imul__(2),
+        lambda field: field.copy().T.fill(7),
+        lambda field: field[:, [0, 1]].fill(7),
+    ],
+)
+def test_one_records_sub_array_changes_as_numpys_does(gpu, change):
+    host = np.zeros(2, [("id", "u2"), ("grid", "f4", (2, 3))])
+    host["grid"] = np.arange(12, 0, -1).reshape(2, 2, 3)
+    records = gpu.array(host)
+    change(records[1]["grid"])
+    change(host[1]["grid"])
+    assert_array_equal(records.get(), host)
+
+
+def test_a_kernel_writes_one_records_sub_array(gpu, add):
+    stars = gpu.array(STARS)
+    add(stars[1]["spin"], stars[0]["spin"], items=2)
+    assert stars["spin"].tolist() == [[3, 4], [10, 12], [0, 0]]
+
+
+def test_records_are_seen_as_rows(gpu):
+    at = gpu.array(STARS)["at"]
+    assert_array_equal(at.view(("f4", 2)).get(), STARS["at"].view(("f4", 2)), strict=True)
+    assert gpu.array([1, 2, 3, 4], "f4").view(("f4", 2)).tolist() == [[1, 2], [3, 4]]
+
+
+def test_an_assignment_drops_first_axes_of_one_element(gpu):
+    grid = gpu.zeros((2, 2), "i4")
+    grid[0] = [[1, 2]]
+    assert grid.tolist() == [[1, 2], [0, 0]]
+
+
+def test_an_array_with_no_axes_has_no_items(gpu):
+    assert list(gpu.array([1, 2])) == [1, 2]
+    with pytest.raises(TypeError, match="no axes"):
+        list(gpu.array(1))
+
+
 def test_some_fields_leave_the_others_alone(gpu):
     stars = gpu.array(STARS)
     stars[["B-V", "mass"]][1:] = (6, 7)
