@@ -138,8 +138,20 @@ def _arithmetic(ufunc: Any) -> tuple[Callable[[Self, Any], Self], ...]:
     return _binary(ufunc), _reflected(ufunc), _in_place(ufunc)
 
 
-def _equality(ufunc: Any, compare: Any) -> Callable[[Self, Any], Self]:
+def _comparison(ufunc: Any) -> Callable[[Self, Any], Self]:
     elementwise: Any = _binary(ufunc)
+
+    def method(self: Any, other: Any) -> Any:
+        result = elementwise(self, other)
+        if isinstance(result, Operators):
+            result._is_comparison = True
+        return result
+
+    return method
+
+
+def _equality(ufunc: Any, compare: Any) -> Callable[[Self, Any], Self]:
+    elementwise: Any = _comparison(ufunc)
 
     def method(self: Any, other: Any) -> Any:
         if isinstance(other, Operators) and not self._can_meet(other):
@@ -183,6 +195,7 @@ class Operators(_core.BufferHandle):
     _shape: tuple[int, ...]
     _dtype: DType
     _identity: bool | None = None  # in the result of a == b, what `a is b` would give
+    _is_comparison = False
 
     def _describe(self) -> str:
         return f"<anygpu.Array {self._shape} of {self._dtype} on {self.context.device.name}>"
@@ -233,10 +246,10 @@ class Operators(_core.BufferHandle):
     _power, __rpow__, _power_in_place = _arithmetic(np.power)
     __divmod__: Callable[..., Any] = _binary(np.divmod)
     __rdivmod__: Callable[..., Any] = _reflected(np.divmod)
-    __lt__ = _binary(np.less)
-    __le__ = _binary(np.less_equal)
-    __gt__ = _binary(np.greater)
-    __ge__ = _binary(np.greater_equal)
+    __lt__ = _comparison(np.less)
+    __le__ = _comparison(np.less_equal)
+    __gt__ = _comparison(np.greater)
+    __ge__ = _comparison(np.greater_equal)
     __eq__ = _equality(np.equal, operator.eq)  # type: ignore[assignment]
     __ne__ = _equality(np.not_equal, operator.ne)  # type: ignore[assignment]
     __hash__ = object.__hash__
@@ -285,7 +298,7 @@ class Operators(_core.BufferHandle):
                 f"{doubt}, so a comparison of two tells whether they are one object; use any() or all()"
             )
             return self._identity
-        if self._dtype.kind == "b":
+        if self._is_comparison:
             raise InvalidError(f"{doubt}; use any() or all()")
         warn(f"{doubt}, so it tells whether it has a length; use any(), all() or len()")
         return self._shape[0] > 0

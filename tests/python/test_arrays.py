@@ -109,7 +109,8 @@ def test_records_are_cast_by_name(gpu):
             ValueError,
             "another context",
         ),
-        (lambda gpu: bool(gpu.empty(4, "?")), ValueError, "any"),
+        (lambda gpu: bool(gpu.zeros(4, "f4") < 1), ValueError, "any"),
+        (lambda gpu: bool(gpu.zeros(4, "f4") == 1), ValueError, "any"),
         (lambda gpu: gpu.empty(0, "f4").max(), ValueError, "no elements"),
         (
             lambda gpu: gpu.empty((2, 2), "f4") @ gpu.empty(2, "f4"),
@@ -157,3 +158,11 @@ def test_a_context_ends_with_its_last_child_and_needs_no_collector(gpu):
         assert seen() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("dtype", ["?", "f4"])
+def test_the_truth_of_many_elements_is_their_length_with_a_warning(gpu, dtype):
+    with pytest.warns(ag.UsageWarning, match="ambiguous"):
+        assert gpu.zeros(4, dtype)
+    with pytest.warns(ag.UsageWarning, match="ambiguous"):
+        assert not gpu.zeros(0, dtype)
