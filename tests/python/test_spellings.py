@@ -117,10 +117,10 @@ def test_a_repeated_launch_repacks_a_record(gpu, order):
 def test_snippets_take_cudas_names(gpu):
     x, total = gpu.array([4, 9], "f4"), gpu.zeros(1, "f4")
     preamble = (
-        "__device__ float root(float v) { return sqrtf(v); }\nfloat fabsf(float v) { return 100; }"
+        "__device__ float root(float v) { return sqrtf(v); }\nint make_int2(int v) { return 100; }"
     )
     ag.map(
-        "x[i] = fmaxf(root(x[i]), 2.5) + make_float2(0, fabsf(1)).y; atomicAdd(total, __popc(7));",
+        "x[i] = fmaxf(root(x[i]), 2.5) + make_float2(0, make_int2(1)).y; atomicAdd(total, __popc(7));",
         x=x,
         total=total,
         preamble=preamble,

@@ -73,11 +73,12 @@ def test_printf_gives_the_count_of_its_values(gpu):
     assert counts.tolist() == [1, 2]
 
 
-def test_printf_forgives_what_cudas_does(python):
+def test_printf_on_opencl_converts_each_argument_as_its_format_says(python):
+    """CUDA's own compiles this too, but reads the later arguments from the wrong places."""
     script = r"""
 import anygpu as ag
 source = r'__global__ void k(size_t n) { printf("%d %u %.1f %zu %lld\n", n, n, 1.5f, n, -1LL, 9); }'
-gpu = ag.Context()
+gpu = ag.Context(backend="opencl")
 gpu.build(source, language="cuda").k(2**33 - 1, groups=1, group=1)
 gpu.wait()
 """
