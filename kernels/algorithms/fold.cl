@@ -1,6 +1,6 @@
 /* What reductions and scans share. The user's part has:
  *
- *   AgInput, AgOutput           as they are stored
+ *   AgOutput                    as it is stored
  *   AG_PACK, AG_ROWS            a work-item takes AG_ROWS packs of neighbouring elements at a time
  *
  * A row is one pack from each lane, so a sub-group reads it in one piece. An operator has no
@@ -29,14 +29,6 @@ typedef union {
 typedef struct __attribute__((aligned(AG_INPUT_ALIGNMENT))) {
     AgInput at[AG_PACK];
 } AgInputPack;
-
-AG_INLINE AgElement ag_element_of(AgInput stored) {
-#ifdef AG_LOAD_HALVES
-    return AG_LOAD_HALVES(0, (const half *)&stored);
-#else
-    return stored;
-#endif
-}
 
 /* What a pass goes over: the input, or values that an earlier one left. The first `whole` elements
  * may be moved in packs. Each group takes `steps` tiles. */

@@ -31,11 +31,7 @@ AG_INLINE void ag_count_in_cache(uint bin, AG_COUNTERS) {
 }
 
 AG_INLINE void ag_count(AgInput stored, ulong i, AG_COUNTERS AG_SCOPE) {
-#ifdef AG_LOAD_HALVES
-    ulong bin = ag_bin(AG_LOAD_HALVES(0, (const half *)&stored), i AG_PASS_SCOPE);
-#else
-    ulong bin = ag_bin(stored, i AG_PASS_SCOPE);
-#endif
+    ulong bin = ag_bin(ag_element_of(stored), i AG_PASS_SCOPE);
     if (AG_SPARE_SLOTS)
         bin = bin >> 32 ? (uint)bins : min((uint)bin, (uint)bins);
     else if (bin >= (AG_SLOTS ? (uint)bins : bins))

@@ -163,9 +163,9 @@ static ag_status settle_term(Fold *fold) {
 }
 
 static ag_status build_kernels(Fold *fold) {
-    const char *files[10] = {"common.cl", "term.cl"};
+    const char *files[12] = {"common.cl", "element.cl", "term.cl"};
     const char *kernels[MAX_KERNELS + 1] = {NULL};
-    size_t count = 2;
+    size_t count = 3;
     if (has_runs(fold)) {
         files[count++] = "rank.cl";
         files[count++] = "runs.cl";

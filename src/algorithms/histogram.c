@@ -94,8 +94,9 @@ static void choose_counters(Histogram *h) {
 }
 
 static ag_status build(Histogram *h) {
-    static const char *const with_board[] = {"common.cl", "board.cl", "histogram.cl", NULL};
-    static const char *const without[] = {"common.cl", "histogram.cl", NULL};
+    static const char *const with_board[] = {"common.cl", "element.cl", "board.cl", "histogram.cl",
+                                             NULL};
+    static const char *const without[] = {"common.cl", "element.cl", "histogram.cl", NULL};
     Call *call = &h->call;
     uint64_t pack = h->input.size <= 16 ? 16 / alignment_of_bytes(h->input.size) : 1;
     uint64_t rows = pack * h->input.size <= 16 ? ROWS : 1;

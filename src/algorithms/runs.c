@@ -74,9 +74,11 @@ static ag_status add_keys(Fold *fold) {
     Call *call = &fold->call;
     ag_type stored = fold->runs.keys.type;
     size_t lanes = ag_type_lanes(stored);
-    add_typedef(call, stored, "AgStoredKey");
+    bool is_words = add_stored_type(call, stored, "AgStoredKey");
     add_typedef(call, element_type(stored), "AgKey");
-    if (type_scalar(stored) != SCALAR_F16)
+    if (is_words)
+        text_add(&call->source, "#define AG_WIDEN_KEY(key) ((AgStoredKeyUnion){key}).value\n");
+    else if (type_scalar(stored) != SCALAR_F16)
         text_add(&call->source, "#define AG_WIDEN_KEY(key) key\n");
     else
         text_printf(&call->source,

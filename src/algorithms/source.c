@@ -59,9 +59,36 @@ void add_typedef(Call *call, ag_type type, const char *name) {
     ADD(&call->source, " ", name, ";\n");
 }
 
+static bool is_packed(ag_type type) {
+    const ag_struct *record = ag_type_struct(type);
+    for (size_t i = 0; record && i < record->field_count; i++) {
+        const ag_field *field = &record->fields[i];
+        if ((field->offset | record->alignment) % ag_type_alignment(field->type) ||
+            is_packed(field->type))
+            return true;
+    }
+    return false;
+}
+
+/* Where NVRTC 13 copies a packed struct from memory and uses one field, it loads that field as if
+ * it were aligned. It gets words right. */
+bool add_stored_type(Call *call, ag_type type, const char *name) {
+    if (!is_packed(type)) {
+        add_typedef(call, type, name);
+        return false;
+    }
+    Operand words = {.size = ag_type_size(type), .offset = ag_type_alignment(type)};
+    add_words(call, &words, &words, name);
+    ADD(&call->source, "typedef union { ", name, " stored; ");
+    add_type(call, type);
+    ADD(&call->source, " value; } ", name, "Union;\n");
+    return true;
+}
+
 void add_input_types(Call *call, ag_type stored) {
     size_t lanes = ag_type_lanes(stored);
-    add_typedef(call, stored, "AgInput");
+    if (add_stored_type(call, stored, "AgInput"))
+        text_add(&call->source, "#define AG_INPUT_IS_WORDS\n");
     add_typedef(call, element_type(stored), "AgElement");
     if (type_scalar(stored) == SCALAR_F16)
         text_printf(&call->source,

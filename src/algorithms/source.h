@@ -17,6 +17,10 @@ void define(Call *call, const char *name, uint64_t value);
 void add_type(Call *call, ag_type type);
 void add_typedef(Call *call, ag_type type, const char *name);
 
+/* Like add_typedef, but a packed struct becomes words. Then it returns true, and also declares
+ * NAMEUnion, of the words as `stored` and the struct as `value`. */
+bool add_stored_type(Call *call, ag_type type, const char *name);
+
 /* Halves are read as floats, and joined as floats. */
 static inline ag_type element_type(ag_type stored) {
     return type_scalar(stored) == SCALAR_F16 ? type_of(SCALAR_F32, ag_type_lanes(stored)) : stored;

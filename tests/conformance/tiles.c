@@ -143,3 +143,27 @@ Test(tiles, many_queues_fold_at_once_and_come_and_go) {
         }
     }
 }
+
+typedef struct __attribute__((packed)) {
+    uint8_t cell;
+    int64_t mass;
+    int32_t id;
+} Packed;
+AG_DESCRIBE(Packed, AG_FIELD(cell), AG_FIELD(mass), AG_FIELD(id));
+
+Test(tiles, one_field_of_a_packed_struct_is_read_at_its_own_alignment) {
+    enum { COUNT = 9001, LATER = 3000 };
+    Packed *grains = ARENA_ARRAY(&scratch, Packed, COUNT);
+    for (int32_t i = 0; i < COUNT; i++)
+        grains[i] = (Packed){0, INT64_C(1) << 33, i >= COUNT - LATER};
+    ag_buffer x = buffer_of(AG_TYPE(Packed), COUNT, grains);
+    ag_buffer sums = zeros(AG_I64, 2);
+    OK(ag_reduce(AG_FOLD(x, sums, AG_SUM, .map = "x.mass")));
+    HOLDS(sums, int64_t, (int64_t)COUNT << 33);
+    OK(ag_reduce(AG_FOLD(x, sums, AG_SUM, .map = "x.mass", .keys = x, .same = "a.id == b.id",
+                         .count = zeros(AG_U64, 1))));
+    HOLDS(sums, int64_t, (int64_t)(COUNT - LATER) << 33, (int64_t)LATER << 33);
+    ag_buffer bins = zeros(AG_U32, 2);
+    OK(ag_histogram(AG_HISTOGRAM(x, bins, "x.id")));
+    HOLDS(bins, uint32_t, COUNT - LATER, LATER);
+}
