@@ -29,6 +29,10 @@ typedef struct Group {
     bool is_quick; /* --quick runs it unasked */
 } Group;
 
+/* The rows of one algorithm, each after a space. */
+#define SIZES(row, input) " " row input " " row "-2^22" input " " row "-2^16" input
+#define INPUTS(row) SIZES(row, "") SIZES(row, "-sparse") SIZES(row, "-dense")
+
 static const Group groups[] = {
     {"launch", bench_launch,
      "launch launch-indexed struct-launch pointer-launch launch-loop launch-and-wait "
@@ -40,8 +44,10 @@ static const Group groups[] = {
     {"algorithms", bench_algorithms,
      "sum sum-2^22 sum-2^16 sum-boost scan scan-2^22 scan-2^16 scan-boost "
      "sort sort-2^22 sort-2^16 sort-boost "
-     "struct-reduce struct-reduce-2^22 struct-reduce-2^16 struct-reduce-commutes "
-     "sort-pairs sort-pairs-u64 sort-u64 sort-cells select argmax histogram reduce-by-key unique"},
+     "struct-reduce struct-reduce-2^22 struct-reduce-2^16 struct-reduce-commutes" SIZES(
+         "sort-pairs", "") SIZES("sort-pairs-u64", "") SIZES("sort-u64", "") SIZES("sort-cells", "")
+         INPUTS("select") INPUTS("argmax") INPUTS("histogram") INPUTS("reduce-by-key")
+             INPUTS("unique")},
     {"triad", bench_triad, "triad prime-items prime-items-by-group prime-items-cuda-c"},
     {"translated", bench_translated,
      "translated translated-gemm translated-nbody translated-stencil translated-histogram "

@@ -19,14 +19,18 @@ const Peer *find_peer(const char *name) {
     return peer;
 }
 
-/* A row with another size or baseline stands for the plain one, but sort-pairs is not sort. */
+/* A row with another size, input or baseline stands for the plain one, but sort-pairs is not sort.
+ */
+static bool stands_for(const char *name, const char *row) {
+    static const char endings[] = "-2^22 -2^16 -boost -commutes -sparse -dense "
+                                  "-2^22-sparse -2^22-dense -2^16-sparse -2^16-dense";
+    return equal(name, row) || (starts_with(name, row) && is_one_of(name + strlen(row), endings));
+}
+
 bool is_algorithm_wanted(const Bench *bench, const char *row) {
-    for (char *const *name = bench->names; *name; name++) {
-        const char *rest = starts_with(*name, row) ? *name + strlen(row) : NULL;
-        if (equal(*name, "algorithms") ||
-            (rest && (!*rest || is_one_of(rest, "-2^22 -2^16 -boost -commutes"))))
+    for (char *const *name = bench->names; *name; name++)
+        if (equal(*name, "algorithms") || stands_for(*name, row))
             return true;
-    }
     return !*bench->names;
 }
 
