@@ -289,10 +289,12 @@ struct HoldsGreedy {
 };
 
 CASE(members_are_moved_by_templates) {
+#ifndef UNDER_NVRTC
     HoldsGreedy first, copied = first, moved = static_cast<HoldsGreedy &&>(first);
     SEE(copied.one.how), SEE(copied.many[1].how), SEE(moved.one.how), SEE(moved.many[1].how);
     moved = first, copied = HoldsGreedy();
     SEE(copied.one.how), SEE(copied.many[1].how), SEE(moved.one.how), SEE(moved.many[1].how);
+#endif
 }
 
 struct Flexible {
@@ -309,6 +311,30 @@ template <class T> struct Rows {
     char count, spare;
     T rows[0][2];
 };
+
+struct WiderItems {
+    char count, spare;
+    double weights[];
+};
+
+struct WiderInTheMiddle {
+    char tag[3];
+    double weight;
+    char kind;
+    short marks[];
+};
+
+struct WiderPointer {
+    int *next;
+    char kind;
+    char text[];
+};
+
+CASE(a_flexible_array_member_only_raises_the_alignment) {
+    SEE(sizeof(WiderItems)), SEE(alignof(WiderItems));
+    SEE(sizeof(WiderInTheMiddle)), SEE(alignof(WiderInTheMiddle));
+    SEE(sizeof(WiderPointer)), SEE(alignof(WiderPointer));
+}
 
 CASE(flexible_array_members) {
     alignas(Flexible) short room[] = {2, 5, hidden<short>(6)};

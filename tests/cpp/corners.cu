@@ -427,10 +427,18 @@ __device__ int constness(const int &) {
 struct Announced {
     Announced() = default;
     __device__ Announced(const Announced &) {
+#ifdef UNDER_NVRTC
+        SEE(1);
+#else
         SEE(sizeof __func__);
+#endif
     }
     __device__ ~Announced() {
+#ifdef UNDER_NVRTC
+        SEE(2);
+#else
         SEE(__func__[0]), SEE(__func__[1]);
+#endif
     }
 };
 

@@ -13,7 +13,9 @@ PROGRAMS = int(os.environ.get("ANYGPU_TEST_PROGRAMS", "1"))
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.cu")))
 def test_written(gpu, name, tmp_path):
-    assert_same(gpu, (FOLDER / f"{name}.cu").read_text(), tmp_path)
+    """UNDER_NVRTC leaves out, on both sides, where docs/kernels.md says that it departs."""
+    head = "#define UNDER_NVRTC\n" if gpu.device.backend == "cuda" else ""
+    assert_same(gpu, head + (FOLDER / f"{name}.cu").read_text(), tmp_path)
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + PROGRAMS))

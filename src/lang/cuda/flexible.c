@@ -7,6 +7,7 @@
 typedef struct Flexible {
     const Outline *record, *member;
     const Token *name, *previous;
+    const Outline *first; /* the record's first data member */
 } Flexible;
 
 typedef struct Survey {
@@ -35,19 +36,24 @@ static void survey(Survey *s, const Outline *record, unsigned depth) {
             key->emitted = (void *)((size_t)key->emitted + 1);
         }
         if (is_data(member) && (member->names.count || (member->members && !member->tag)))
-            last = (Flexible){record, member,
-                              member->names.count ? LIST_END(member->names)[-1] : NULL, last.name};
+            last =
+                (Flexible){record, member, member->names.count ? LIST_END(member->names)[-1] : NULL,
+                           last.name, last.first ? last.first : member};
     }
     if (last.name && last.previous && last.member->names.count == 1 && !last.member->members &&
-        is_flexible(last.name) && !is(record->tag_keyword, "union") && !is_built_in(last.name))
+        last.first->names.count && !record->has_bases && is_flexible(last.name) &&
+        !is(record->tag_keyword, "union") && !is_built_in(last.name))
         PUSH(s->unit, s->found, last);
 }
 
-/* The element's type, where the struct's head can spell it. */
-static const char *element_spelling(Unit *unit, Flexible flexible) {
+/* A type with the alignment of the member's first declarator, or a pointer's if it has any. */
+static const char *aligned_like(Unit *unit, const Outline *member) {
+    if (member->is_pointer)
+        return "void *";
     Text type = NEW_TEXT(unit);
-    for (const Token *token = flexible.member->entity.first; token < flexible.name; token++)
-        text_join(&type, " ", spelling(token));
+    for (const Token *token = member->entity.first; token < member->names.items[0]; token++)
+        if (!is(token, "mutable"))
+            text_join(&type, " ", spelling(token));
     return text_string(&type);
 }
 
@@ -55,8 +61,11 @@ static void make_method(Editor *editor, Flexible flexible) {
     Unit *unit = editor->unit;
     const Token *name = flexible.name;
     const char *previous = spelling(flexible.previous);
-    edit_insert(editor, flexible.record->tag_keyword + 1,
-                unit_format(unit, "__align__(alignof(%s))", element_spelling(unit, flexible)));
+    /* The first member carries the element's alignment. It states its own too, since NVRTC lets a
+     * weaker one lower it. */
+    edit_insert(editor, flexible.first->names.items[0] + 1,
+                unit_format(unit, "alignas(%s) alignas(%s)", aligned_like(unit, flexible.first),
+                            aligned_like(unit, flexible.member)));
     edit_insert(editor, flexible.member->entity.first, "typedef");
     edit_insert(editor, name, "__ag_item");
     edit_drop(editor, name, skip_group(name + 1));
