@@ -419,8 +419,9 @@ public:
         recipe.targets = listed.data();
         recipe.out = path.c_str();
         use([&](const ag_program_desc &desc) {
-            recipe.program = &desc;
-            check(ag_bundle_build(&recipe, nullptr));
+            ag_bundle_recipe whole = recipe;
+            whole.program = &desc;
+            check(ag_bundle_build(&whole, nullptr));
         });
     }
 
