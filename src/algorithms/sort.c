@@ -1,6 +1,7 @@
 /* Checks and launches radix sorts. */
 #include "algorithms/key.h"
 #include "algorithms/source.h"
+#include "base/numbers.h"
 
 #include <inttypes.h>
 
@@ -65,11 +66,10 @@ static uint64_t most_rows(const Sort *sort) {
             continue;
         /* Each has a byte for its digit, in the counts' memory and beyond. What isn't staged has
          * its origin there instead, and must stay in the cache. */
-        uint64_t staged = size <= STAGED_BYTES ? size : sizeof(uint16_t);
-        staged = staged < key_bytes ? key_bytes : staged;
-        tile = clamped(tile, 0, room / staged);
-        tile = clamped(tile, 0, (room + counts) / (staged + 1));
-        tile = clamped(tile, 0, CACHED_BYTES / size);
+        uint64_t staged = larger(size <= STAGED_BYTES ? size : sizeof(uint16_t), key_bytes);
+        tile = smaller(tile, room / staged);
+        tile = smaller(tile, (room + counts) / (staged + 1));
+        tile = smaller(tile, CACHED_BYTES / size);
     }
     return clamped(tile / call->group, 3, words_of_keys(call) / ag_groups_for(key_bytes, 4));
 }

@@ -2,6 +2,7 @@
  * nothing runs. An algorithm may choose its source by the count of elements, by their alignment and
  * by the size of the card. So each call is made as it was recorded, and then with all of those. */
 #include "algorithms/calls.h"
+#include "base/numbers.h"
 #include "bundler/bundler.h"
 #include "core/bundles/cargo.h"
 #include "core/devices/backend.h"
@@ -28,7 +29,7 @@ static uint64_t count_for(const RecordedBuffer *buffer, Sizes sizes) {
     switch (buffer->extent) {
     case EXTENT_MAIN: return sizes.main;
     case EXTENT_SECOND: return sizes.second;
-    case EXTENT_ROOM: return clamped(sizes.main, sizes.second ? sizes.second : 1, UINT64_MAX);
+    case EXTENT_ROOM: return larger(sizes.main, larger(sizes.second, 1));
     default: return buffer->count;
     }
 }
@@ -78,7 +79,7 @@ static ag_status try_main_size(const Rehearsal *rehearsal, uint64_t main) {
 static ag_status try_sizes(const Rehearsal *rehearsal) {
     uint64_t most = INT32_MAX;
     for (size_t i = 0; i < rehearsal->record->buffer_count; i++)
-        most = clamped(4 * rehearsal->record->buffers[i].count, most, UINT64_MAX);
+        most = larger(4 * rehearsal->record->buffers[i].count, most);
     for (uint64_t main = 0; main < most; main += main / 4 + 1)
         TRY(try_main_size(rehearsal, main));
     return try_main_size(rehearsal, most);

@@ -24,8 +24,10 @@ const char *toolkit_inclusion(Unit *unit, const char *name);
 /* Whether the source has __half through a header that NVRTC doesn't get, such as cuBLAS's. */
 bool left_out_header_has_halves(const Unit *unit);
 
-/* Adds a file's bytes, or fails with AG_ERROR_FILE. */
+/* Whether the request or the disk has that file. If so it joins the unit's paths. */
 bool find_source_file(Unit *unit, const char *path, uint64_t identity[2]);
+
+/* Adds a file's bytes, or fails with AG_ERROR_FILE. */
 void read_source_file(Unit *unit, const Token *at, const char *path, Text *contents);
 
 /* ---- Shared by the files of this folder ----------------------------------------------------- */
