@@ -124,7 +124,9 @@ AG_API void ag_report_free(const ag_report *report);
 /* Whether launches that come faster than the driver takes them are gathered into batches. That
  * changes nothing but their speed. ANYGPU_BATCH=0 turns it off, whatever this says. Since 1.1. */
 typedef enum ag_batch {
-    AG_BATCH_AUTO = 0,  /* until the first call of native.h on the context or its children */
+    /* Until the first call of native.h on the context or its children, and not while the
+     * application seems to use a buffer's address in native code. */
+    AG_BATCH_AUTO = 0,
     AG_BATCH_OFF = 1,   /* every launch goes to the driver at once */
     AG_BATCH_ALWAYS = 2 /* even then, so call ag_queue_flush before any native work */
 } ag_batch;

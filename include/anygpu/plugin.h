@@ -321,6 +321,10 @@ typedef struct ag_plugin {
     /* Optional, after `devices` has failed: those that lack only a compiler, and their count.
      * context_create takes their indices. */
     size_t (*devices_without_compiler)(const ag_device_info *const **devices);
+
+    /* Optional, beside can_gather: whether the calling thread shows signs that the application
+     * calls the driver itself. It may be asked before each launch. */
+    bool (*thread_uses_driver)(void);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -141,6 +141,7 @@
     X(CUresult, cuDevicePrimaryCtxRelease_v2, (CUdevice))                                          \
     X(CUresult, cuCtxPushCurrent_v2, (CUcontext))                                                  \
     X(CUresult, cuCtxPopCurrent_v2, (CUcontext *))                                                 \
+    X(CUresult, cuCtxGetCurrent, (CUcontext *))                                                    \
     X(CUresult, cuCtxGetDevice, (CUdevice *))                                                      \
     X(CUresult, cuCtxSynchronize, (void))                                                          \
     X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \

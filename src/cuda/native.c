@@ -19,6 +19,12 @@ void *cuda_event_native(ag_plugin_event *event) {
     return event->event;
 }
 
+/* CUDA's runtime leaves a context current in each thread that calls it. The plugin never does. */
+bool cuda_thread_uses_driver(void) {
+    CUcontext current = NULL;
+    return !driver.cuCtxGetCurrent(&current) && current;
+}
+
 ag_status cuda_queue_adopt(ag_plugin_context *context, void *native, ag_plugin_queue **queue) {
     CUstream stream = native ? native : LEGACY_STREAM;
     CUcontext owner = NULL;

@@ -284,6 +284,7 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .program_export = cuda_program_export,
         .program_import = cuda_program_import,
         .devices_without_compiler = cuda_devices_without_compiler,
+        .thread_uses_driver = cuda_thread_uses_driver,
     };
     host = core;
     return &table;

@@ -107,6 +107,7 @@ void cuda_aim_at_images(const ag_plugin_command *command, CUDA_MEMCPY3D *copy);
 void *cuda_context_native(ag_plugin_context *context);
 void *cuda_queue_native(ag_plugin_queue *queue);
 void *cuda_event_native(ag_plugin_event *event);
+bool cuda_thread_uses_driver(void);
 ag_status cuda_queue_adopt(ag_plugin_context *context, void *native, ag_plugin_queue **queue);
 ag_status cuda_memory_adopt(ag_plugin_context *context, void *native, ag_plugin_place *place,
                             uint64_t *argument, uint64_t *bytes);

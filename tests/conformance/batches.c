@@ -1,5 +1,6 @@
 /* When launches are gathered into batches, and that nothing but their speed shows it. */
 #include "base/os.h"
+#include "cuda/api.h"
 #include "support/mixing.h"
 
 #include <stdlib.h>
@@ -248,6 +249,125 @@ Test(batches, an_adopted_context_has_them_only_if_it_asks) {
     check_pair(pair);
     close_device();
     gpu = owner;
+}
+
+/* ---- Addresses in native code --------------------------------------------------------------- */
+
+/* The application's own use of the driver, with no handle from the library. */
+static struct {
+    CUresult (*retain)(CUcontext *context, CUdevice device);
+    CUresult (*release)(CUdevice device);
+    CUresult (*push)(CUcontext context);
+    CUresult (*pop)(CUcontext *context);
+    CUresult (*wait)(void);
+    CUresult (*read)(void *host, CUdeviceptr address, size_t bytes, CUstream stream);
+} own;
+
+static void enter_driver(void) {
+    void *library = os_library_open("libcuda.so.1", NULL);
+    CUcontext context = NULL;
+    cr_assert(os_library_bind(library, "cuDevicePrimaryCtxRetain", &own.retain) &&
+              os_library_bind(library, "cuDevicePrimaryCtxRelease_v2", &own.release) &&
+              os_library_bind(library, "cuCtxPushCurrent_v2", &own.push) &&
+              os_library_bind(library, "cuCtxPopCurrent_v2", &own.pop) &&
+              os_library_bind(library, "cuCtxSynchronize", &own.wait) &&
+              os_library_bind(library, "cuMemcpyDtoHAsync_v2", &own.read));
+    cr_assert(!own.retain(&context, (CUdevice)device->index) && !own.push(context));
+}
+
+static void leave_driver(void) {
+    cr_assert(!own.pop(&(CUcontext){NULL}) && !own.release((CUdevice)device->index));
+}
+
+/* `address` is that of the first buffer. */
+static void check_natively(Pair *pair, const void *address) {
+    CUstream legacy_stream = (CUstream)1;
+    uint32_t got[MIX_WORDS];
+    enter_driver();
+    cr_assert(!own.wait() && !own.read(got, (uintptr_t)address, sizeof got, legacy_stream) &&
+              !own.wait());
+    leave_driver();
+    cr_assert_arr_eq(got, expected_of(pair, 0), sizeof got);
+}
+
+Test(batches, an_address_that_never_comes_back_pauses_them_while_its_buffer_lives) {
+    skip_unless_gathering();
+    for (int round = 0; round < 4; round++) {
+        Pair *pair = new_pair(false);
+        burst_until_gathered(pair, BURST);
+        const void *address = ag_address(pair->buffers[0]);
+        check_natively(pair, address);
+        expect_no_gathering(pair);
+        OK(ag_buffer_destroy(pair->buffers[0]));
+    }
+}
+
+Test(batches, an_address_for_the_librarys_own_kernels_keeps_them) {
+    skip_unless_gathering();
+    Pair *pair = new_pair(false);
+    for (size_t i = 0; i < COUNT_OF(pair->buffers); i++) {
+        OK(AG_LAUNCH(pair->mixers.kernels[0], ag_groups(1, 32), ag_address(pair->buffers[i]),
+                     ag_arg_null(), 0, 0));
+        cr_assert(batch_info().is_on && ag_address(pair->buffers[i]) && batch_info().is_on);
+    }
+    burst_until_gathered(pair, BURST);
+    check_pair(pair);
+}
+
+/* An address that the library has seen again. */
+static const void *explained_address(const Pair *pair) {
+    const void *address = ag_address(pair->buffers[0]);
+    OK(ag_address_read(gpu, address, sizeof(uint32_t), &(uint32_t){0}));
+    return address;
+}
+
+Test(batches, but_not_in_a_thread_that_calls_the_driver_or_once_such_a_thread_took_it) {
+    skip_unless_gathering();
+    Pair *pair = new_pair(false);
+    const void *address = explained_address(pair);
+    burst_until_gathered(pair, BURST);
+    enter_driver();
+    burst(pair, 1);
+    check_natively(pair, address);
+    expect_no_gathering(pair);
+    leave_driver();
+    burst_until_gathered(pair, BURST);
+    enter_driver();
+    check_natively(pair, explained_address(pair));
+    leave_driver();
+    expect_no_gathering(pair);
+}
+
+Test(batches, a_thread_that_calls_the_driver_has_them_with_no_address_or_if_it_asks) {
+    skip_unless_gathering();
+    enter_driver();
+    burst_until_gathered(new_pair(false), BURST);
+    reopen_with(AG_BATCH_ALWAYS);
+    Pair *pair = new_pair(false);
+    const void *address = ag_address(pair->buffers[0]);
+    burst_until_gathered(pair, BURST);
+    OK(ag_queue_flush(default_queue()));
+    check_natively(pair, address);
+    leave_driver();
+}
+
+Test(batches, the_applications_own_wait_covers_a_read_into_pinned_memory) {
+    enum { STEPS = 60 };
+    skip_unless_gathering();
+    Pair *pair = new_pair(false);
+    uint32_t *words = NULL;
+    OK(ag_pinned_alloc(gpu, MIX_WORDS * sizeof *words, (void **)&words));
+    enter_driver();
+    for (int round = 0; round < 40; round++) {
+        for (int step = 0; step < STEPS + round; step++) {
+            burst(pair, 4);
+            OK(ag_queue_read(default_queue(), pair->buffers[0], 0, MIX_WORDS, words));
+        }
+        cr_assert(!own.wait());
+        uint32_t last = words[MIX_WORDS - 1]; /* at once, since the model takes a while */
+        cr_assert_eq(last, expected_of(pair, 0)[MIX_WORDS - 1]);
+    }
+    leave_driver();
 }
 
 /* ---- What they cost ------------------------------------------------------------------------- */

@@ -170,6 +170,11 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    *context = pushed_here ? (CUcontext)&state : NULL;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuCtxGetDevice(CUdevice *device) {
     *device = state.opened_device;
     return admit(__func__, true);

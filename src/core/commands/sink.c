@@ -15,7 +15,8 @@ static bool is_light_pinned_copy(Sink sink, const ag_plugin_command *command) {
     const Context *context = sink.queue->object.context;
     const void *host = command->to.host ? command->to.host : command->from.host;
     if (!host || sink.waits || !gatherer_is_on(&sink.queue->gatherer) ||
-        !command_is_light(command) || context_lock(context))
+        !command_is_light(command) || gathering_suspects_native_wait(&context->gathering) ||
+        context_lock(context))
         return false;
     bool is_pinned = pinned_find(context, host, command->size[0]) != NULL;
     context_unlock(context);

@@ -14,6 +14,7 @@ enum {
     DELAY_COST = 10 * LAUNCH_COST,
     MOST_MERIT = 4 * DELAY_COST,
     TRIAL = 4096, /* fruitless commands before a rest */
+    PAUSE = 64,   /* commands that pass unseen before gathering_is_paused is asked again */
     PROVEN_SLOTS = 512
 };
 /* The device is idle until a burst's first batch comes, so that is short. The limit doubles after
@@ -317,10 +318,12 @@ static ag_status take(Gatherer *gatherer, const ag_plugin_command *command) {
     if (atomic_load_explicit(&gatherer->follows_wait, memory_order_relaxed))
         return run_after_wait(gatherer, command);
     double now = os_seconds();
+    if (UNLIKELY(gathering_is_paused(gatherer->gathering)))
+        gatherer->rest = PAUSE;
     /* With commands held already, a short pause doesn't end the burst. */
     double longest_gap =
         batch && batch->sent < batch->count ? slowest_driver_seconds : gatherer->driver_seconds;
-    if (now - gatherer->idle_since > longest_gap ||
+    if (now - gatherer->idle_since > longest_gap || gatherer->rest ||
         gatherer->driver_seconds < fastest_driver_seconds || gatherer->gathering->is_stopping) {
         TRY(end_burst(gatherer));
         return run_timed(gatherer, command, now);

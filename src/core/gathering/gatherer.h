@@ -18,6 +18,9 @@ typedef struct Gathering {
     atomic_bool is_on;       /* else no command comes here, and none is held */
     atomic_bool is_stopping; /* no more may be held */
     bool is_wanted;          /* AG_BATCH_ALWAYS */
+    /* The buffers whose address the application has taken, and those of them whose address is
+     * likely to be for native code: see Loan. */
+    atomic_size_t lent_count, suspect_count;
     /* Why the driver refused a held command, or null. That command was reported as queued, so the
      * context is lost. */
     char *_Atomic refusal;
@@ -56,6 +59,19 @@ static inline ag_status gathering_check(const Gathering *gathering) {
 }
 
 void gathering_free_refusal(Gathering *gathering);
+
+/* The application's own wait for the whole device knows nothing of held commands. So while it may
+ * make one, no command is held whose results it could then look at. */
+static inline bool gathering_suspects_native_wait(const Gathering *gathering) {
+    const ag_plugin *plugin = gathering->plugin;
+    return !gathering->is_wanted && plugin->thread_uses_driver && plugin->thread_uses_driver();
+}
+
+/* Whether the application may use a buffer's address in native code. */
+static inline bool gathering_is_paused(const Gathering *gathering) {
+    return gathering->lent_count && !gathering->is_wanted &&
+           (gathering->suspect_count || gathering_suspects_native_wait(gathering));
+}
 
 static inline bool gatherer_is_on(const Gatherer *gatherer) {
     return gatherer->gathering &&

@@ -65,6 +65,28 @@ void gathering_expose(Gathering *gathering) {
         gathering_stop(gathering);
 }
 
+static bool is_suspect(Loan loan) {
+    return loan == LOAN_UNRETURNED || loan == LOAN_NATIVE;
+}
+
+void gathering_set_loan(Gathering *gathering, Loan *loan, Loan next) {
+    gathering->lent_count += (size_t)(next != LOAN_NONE) - (*loan != LOAN_NONE);
+    gathering->suspect_count += (size_t)is_suspect(next) - is_suspect(*loan);
+    *loan = next;
+}
+
+void gathering_lend(Gathering *gathering, Loan *loan, bool is_on_host) {
+    Loan next = *loan;
+    if (gathering->is_on && gathering_suspects_native_wait(gathering))
+        next = LOAN_NATIVE;
+    else if (next == LOAN_NONE)
+        next = is_on_host ? LOAN_EXPLAINED : LOAN_UNRETURNED;
+    if (next == *loan)
+        return;
+    gathering_set_loan(gathering, loan, next);
+    gathering_flush(gathering);
+}
+
 void gathering_forget_kernel(Gathering *gathering, const ag_plugin_kernel *kernel) {
     if (!gathering->has_members)
         return;
@@ -84,7 +106,7 @@ void gathering_inspect(Gathering *gathering, ag_batch_info *info) {
     mutex_lock(&gathering->mutex);
     *info = gathering->past;
     info->struct_size = size;
-    info->is_on = gathering->is_on;
+    info->is_on = gathering->is_on && !gathering_is_paused(gathering);
     size_t place = 0;
     for (Gatherer *gatherer; (gatherer = next_member(gathering, &place));)
         gatherer_add_counts(gatherer, info);

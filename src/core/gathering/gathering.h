@@ -22,6 +22,20 @@ void gathering_stop(Gathering *gathering);
  * with AG_BATCH_ALWAYS, only flushes. */
 void gathering_expose(Gathering *gathering);
 
+/* What is known of the application's use of a buffer's address. The context's lock guards it. */
+typedef enum Loan {
+    LOAN_NONE,       /* it hasn't taken the address */
+    LOAN_UNRETURNED, /* it has, and has never passed it to the library */
+    LOAN_EXPLAINED,  /* it has passed it back, or can follow it on the host */
+    LOAN_NATIVE      /* a thread that calls the driver took it */
+} Loan;
+
+/* Call before the application gets a buffer's address. */
+void gathering_lend(Gathering *gathering, Loan *loan, bool is_on_host);
+
+/* For the later changes. It is LOAN_NONE again at the buffer's end. */
+void gathering_set_loan(Gathering *gathering, Loan *loan, Loan next);
+
 /* Call before the plugin destroys something that a held command or a chain may name: a kernel, or
  * any memory. */
 void gathering_forget_kernel(Gathering *gathering, const ag_plugin_kernel *kernel);

@@ -34,7 +34,8 @@ static inline bool store_integer(Param *param, const ag_arg *arg) {
 }
 
 static inline bool is_accepted(const Site *site, const Buffer *root, uint64_t pointer) {
-    return root && root->pointee == site->accepted && !(pointer & site->alignment_mask) &&
+    return root && root->pointee == site->accepted && root->loan != LOAN_UNRETURNED &&
+           !(pointer & site->alignment_mask) &&
            (!site->period || (pointer - root->address) % site->period == site->phase);
 }
 

@@ -29,9 +29,14 @@ void address_add(Buffer *root, uint64_t address) {
     ranges_add(set_of(root), &root->listed);
 }
 
+static void set_loan(Buffer *root, Loan loan) {
+    gathering_set_loan(&root->object.context->gathering, &root->loan, loan);
+}
+
 void address_forget(Buffer *root) {
     if (context_lock(root->object.context))
         return;
+    set_loan(root, LOAN_NONE);
     ranges_remove(set_of(root), &root->listed);
     context_unlock(root->object.context);
 }
@@ -57,6 +62,7 @@ static uint64_t take_address(Buffer *buffer) {
                         ? root->argument + root->place.offset
                         : atomic_fetch_add(&next_made_up,
                                            round_up(buffer_bytes(root), 1 << 16) + (1 << 16)));
+    gathering_lend(&root->object.context->gathering, &root->loan, root->is_on_host);
     if (buffer->type != root->type)
         root->pointee = AG_BYTES;
     return root->address + buffer->place.offset - root->place.offset;
@@ -88,6 +94,8 @@ bool address_is_sound(const Context *context, uint64_t pointer, ag_type target, 
     uint64_t offset = root ? pointer - root->address : 0;
     if (!pointer)
         return true;
+    if (root && root->loan == LOAN_UNRETURNED)
+        set_loan((Buffer *)root, LOAN_EXPLAINED);
     if (!root && (pointer - POISON + (UINT64_C(1) << 48)) >> 49 == 0)
         text_add(why, "comes from ag_address of a buffer whose handle was zero or stale");
     else if (!root)

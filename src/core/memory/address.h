@@ -35,7 +35,8 @@ static inline const Buffer *address_find(const Context *context, uint64_t pointe
 }
 
 /* Whether a kernel may follow the pointer to a `target`. If not, `why` gets a sentence's end.
- * `is_stored` says that the pointer is to lie in device memory. */
+ * `is_stored` says that the pointer is to lie in device memory. It notes that the application has
+ * passed the address back: see Loan. */
 bool address_is_sound(const Context *context, uint64_t pointer, ag_type target, bool is_stored,
                       Text *why);
 

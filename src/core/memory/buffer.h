@@ -28,6 +28,7 @@ typedef struct Buffer {
     /* A root's. The context's lock guards these. */
     uint64_t address;  /* 0 until it is taken */
     ag_type pointee;   /* what a pointer into it finds */
+    Loan loan;         /* whether native code may have the address */
     Range listed;      /* among the context's addresses, once its own is taken */
     struct Plot *plot; /* its place in a slab, if it is addressable */
 
