@@ -3,6 +3,19 @@
 
 #define __IMAGE_FUNCTION static inline __attribute__((always_inline, unused))
 
+/* What a tailored variant has built in for that hidden argument, or else `otherwise`. Its macro
+ * starts with a comma; see lang_tailor_image. */
+#define __image_setting(slot, otherwise) __image_second(__setting##slot, otherwise, )
+#define __image_second(...) __image_second_of(__VA_ARGS__)
+#define __image_second_of(first, second, ...) (second)
+
+/* The part of a vector that is a place in such an image. */
+#define __image_place_1d(at) (at).x
+#define __image_place_2d(at) (at).xy
+#define __image_place_3d(at) (at)
+#define __image_place_1d_array(at) (at).xy
+#define __image_place_2d_array(at) (at)
+
 /* ---- Textures: `kind` is f, i or ui ---- */
 
 /* PoCL 3 takes a layer for normalised too, if the sampler's lowest bit says that x and y are. */
@@ -21,9 +34,30 @@
 #define __image_point_2d_array(image, sampler, x, y, z) \
     (float4)(x, y, __image_layer(image, sampler, z), 0)
 
-#define __image_sample(shape, kind, image, sampler, x, y, z, words)                                \
-    vstore4(as_uint4(                                                                              \
-                read_image##kind(image, sampler, __image_point_##shape(image, sampler, x, y, z))), \
+__constant sampler_t __image_clamping = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+__constant sampler_t __image_bordering = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+
+/* A texture's settings. On some of AMD's cards, the border of a constant sampler is opaque. */
+#define __IMAGE_CLAMPS 2
+#ifdef __AMDGCN__
+#define __IMAGE_HAS_BORDER -1
+#else
+#define __IMAGE_HAS_BORDER 4
+#endif
+
+#define __image_nearest(shape, kind, image, sampler, x, y, z) \
+    read_image##kind(image, sampler,                          \
+                     __image_place_##shape(convert_int4_sat_rtn((float4)(x, y, z, 0))))
+
+/* Given integers and a constant sampler, NVIDIA's cards load the pixel, which is quicker than
+ * sampling it. */
+#define __image_sample(shape, kind, image, sampler, x, y, z, words)                           \
+    vstore4(as_uint4(__image_setting(sampler, 0) == __IMAGE_CLAMPS                            \
+                         ? __image_nearest(shape, kind, image, __image_clamping, x, y, z)     \
+                     : __image_setting(sampler, 0) == __IMAGE_HAS_BORDER                      \
+                         ? __image_nearest(shape, kind, image, __image_bordering, x, y, z)    \
+                         : read_image##kind(image, sampler,                                   \
+                                            __image_point_##shape(image, sampler, x, y, z))), \
             0, words)
 
 #define __image_fetch(shape, kind, image, width, x, words) \
@@ -32,13 +66,6 @@
 /* ---- Surfaces ---- */
 /* CUDA moves a pixel's bytes, where OpenCL converts its channels. So these undo that conversion.
  * `surface` is a HiddenSurface of src/lang/images.h. */
-
-/* The part of a vector that is a place in such an image. */
-#define __image_place_1d(at) (at).x
-#define __image_place_2d(at) (at).xy
-#define __image_place_3d(at) (at)
-#define __image_place_1d_array(at) (at).xy
-#define __image_place_2d_array(at) (at)
 
 __IMAGE_FUNCTION bool __image_is_signed(uint type) {
     return type == CLK_SIGNED_INT8 || type == CLK_SIGNED_INT16 || type == CLK_SIGNED_INT32;
@@ -158,5 +185,8 @@ __IMAGE_DEFINE_STORE(2d_array)
 __IMAGE_DEFINE_STORE(3d)
 #endif
 
-#define __image_load(shape, ...) __image_load_##shape(__VA_ARGS__)
-#define __image_store(shape, ...) __image_store_##shape(__VA_ARGS__)
+#define __image_surface(surface) (uint4)(surface.xyz, __image_setting(surface, surface.w))
+#define __image_load(shape, bytes, image, surface, ...) \
+    __image_load_##shape(bytes, image, __image_surface(surface), __VA_ARGS__)
+#define __image_store(shape, bytes, image, surface, ...) \
+    __image_store_##shape(bytes, image, __image_surface(surface), __VA_ARGS__)

@@ -146,6 +146,16 @@ const char *lang_ungrouped_prefix(ag_language target);
 /* The same for OpenCL kernels that see several launches as one: kernels/opencl/split.cl. */
 const char *lang_split_prefix(void);
 
+/* Add to what goes before CUDA C++'s final source on OpenCL, for a copy that has only one kernel,
+ * and has the settings of its images built in. A surface's setting is its HiddenSurface's format. A
+ * texture's is the SAMPLER_ edge of a sampler that is nearest and unnormalised. 0 stands for any.
+ */
+void lang_tailor_kernel(const char *symbol, Text *prefix);
+void lang_tailor_image(const ImageUse *use, uint32_t setting, Text *prefix);
+
+/* Defined in such a copy, both alone and with the kernel's symbol after it. */
+#define TAILORED_MACRO "__AG_TAILORED_"
+
 /* A macro in the head of each kernel of OpenCL C that requires no group. It is empty by default. */
 #define GROUP_ATTRIBUTE "__AG_GROUP"
 

@@ -71,7 +71,7 @@ static ag_status import(Build *build, const StoredProgram *stored, ag_program *p
 }
 
 static ag_status try_import(Context *context, const StoredProgram *stored, ag_program *program) {
-    Build build = {context};
+    Build build = {context, .is_imported = true};
     double start = os_seconds();
     ag_status status = import(&build, stored, program);
     trace_build(context, "bundle", start);

@@ -111,11 +111,11 @@ static ag_status prepare_axis(Kernel *kernel, int axis) {
     return AG_OK;
 }
 
-ag_status grid_prepare(Kernel *kernel, const ag_grid *given) {
+ag_status grid_prepare(Kernel *kernel, const ag_grid *given, bool may_tailor) {
     const Context *context = kernel->object.context;
     Prepared *prepared = &kernel->prepared;
     ag_grid grid;
-    prepared->grid.struct_size = 0;
+    grid_forget(kernel);
     TRY(DESCRIPTOR_READ(given, &grid, ag_grid));
     TRY(kernel_shape(kernel, &grid, &prepared->shape));
     TRY(check_local_memory(kernel, &grid, 0));
@@ -130,6 +130,7 @@ ag_status grid_prepare(Kernel *kernel, const ag_grid *given) {
         TRY(prepare_axis(kernel, axis));
     if (!context->default_queue.id)
         return fail_no_device(context);
+    prepared->shape.tailored = may_tailor ? kernel_find_tailored(kernel, &prepared->shape) : NULL;
     ag_plugin_kernel *native = kernel_for_shape(kernel, &prepared->shape);
     if (native != prepared->native)
         prepared->slab_changes = 0;

@@ -9,7 +9,12 @@
 
 /* Checks a grid, and fills in the kernel's Prepared for it. If that needs a variant which isn't
  * built, only the shape is filled in, and `native` is null. */
-COLD ag_status grid_prepare(Kernel *kernel, const ag_grid *given);
+COLD ag_status grid_prepare(Kernel *kernel, const ag_grid *given, bool may_tailor);
+
+/* Has the next launch prepare its grid again. */
+static inline void grid_forget(Kernel *kernel) {
+    kernel->prepared.grid.struct_size = 0;
+}
 
 /* Gives the sink the prepared launch, which need not be plain: it may be empty, go in parts, have
  * `local` parameters or be traced. */

@@ -1,5 +1,6 @@
 #include "core/launches/image_args.h"
 
+#include "core/launches/grid.h"
 #include "core/memory/image.h"
 #include "core/memory/image_desc.h"
 #include "core/memory/stock.h"
@@ -56,10 +57,25 @@ static HiddenSurface as_surface(const HiddenImage *image) {
                            image->format.channels << 16 | image->format.channel_type};
 }
 
+static uint32_t setting_of(const ImageArg *arg, ag_sampler sampler) {
+    if (!arg->image || !arg->slot_shapes)
+        return 0;
+    if (arg->use.flags & AG_IMAGE_IS_SURFACE)
+        return arg->surface.format;
+    if (!arg->has_sampler || sampler.filter != AG_FILTER_NEAREST || sampler.is_normalized)
+        return 0;
+    return sampler.edge == AG_EDGE_BORDER ? SAMPLER_CLAMP : SAMPLER_CLAMP_TO_EDGE;
+}
+
 /* The image is null for an object of 0. */
-static ag_status store(Context *context, ImageArg *arg, Image *image, ag_sampler sampler) {
+static ag_status store(Kernel *kernel, ImageArg *arg, Image *image, ag_sampler sampler) {
+    Context *context = kernel->object.context;
     arg->image = image;
     arg->surface = image ? as_surface(&image->hidden) : (HiddenSurface){0};
+    uint32_t setting = setting_of(arg, sampler);
+    if (setting != arg->setting)
+        grid_forget(kernel);
+    arg->setting = setting;
     arg->width = image && image->info.shape == AG_IMAGE_1D_BUFFER ? image->hidden.size[0] : 0;
     for (unsigned shapes = arg->slot_shapes; shapes; shapes &= shapes - 1) {
         ag_image_shape shape = (ag_image_shape)__builtin_ctz(shapes);
@@ -85,7 +101,7 @@ ag_status image_arg_bind(Kernel *kernel, ImageArg *arg, ag_image handle) {
     } else if (!arg->slot_shapes) {
         kernel->args.values[use->parameter] = &image->hidden;
     }
-    return store(context, arg, image, (ag_sampler){0});
+    return store(kernel, arg, image, (ag_sampler){0});
 }
 
 ag_status image_arg_bind_object(Kernel *kernel, ImageArg *arg, uint64_t number) {
@@ -95,11 +111,11 @@ ag_status image_arg_bind_object(Kernel *kernel, ImageArg *arg, uint64_t number) 
         image_object_find(is_texture ? context->textures : context->surfaces, number);
     if (object) {
         TRY(check_use(&arg->use, object->image));
-        return store(context, arg, object->image, object->sampler);
+        return store(kernel, arg, object->image, object->sampler);
     }
     /* On CUDA it may be one that the application made itself. */
     if (!number || context->target.has_real_addresses)
-        return store(context, arg, NULL, (ag_sampler){0});
+        return store(kernel, arg, NULL, (ag_sampler){0});
     return FAIL(AG_ERROR_ARGUMENT, "%#" PRIx64 " is the %s object of no live image of this context",
                 number, is_texture ? "texture" : "surface");
 }

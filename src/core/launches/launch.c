@@ -37,7 +37,7 @@ check_launch(Kernel *kernel, const ag_grid *grid, const ag_arg *args, size_t cou
     for (size_t i = 0; i < count; i++)
         if (UNLIKELY(!bind_quickly(kernel, owner, i, &args[i])))
             TRY(kernel_bind(kernel, i, &args[i]));
-    return UNLIKELY(!is_prepared(kernel, grid)) ? grid_prepare(kernel, grid) : AG_OK;
+    return UNLIKELY(!is_prepared(kernel, grid)) ? grid_prepare(kernel, grid, true) : AG_OK;
 }
 
 /* ---- Recording ------------------------------------------------------------------------------ */
@@ -79,8 +79,15 @@ static ag_status make_step(Kernel *kernel, const ag_arg *args, Step **step) {
 }
 
 ag_status launch_record_again(const Step *old, const ag_arg *args, size_t count, Step **step) {
-    TRY(check_launch(old->kernel, &old->grid, args, count));
-    return make_step(old->kernel, args, step);
+    Kernel *kernel = old->kernel;
+    TRY(check_launch(kernel, &old->grid, args, count));
+    if (kernel->prepared.native)
+        return make_step(kernel, args, step);
+    /* Nothing is built under the lock, so the step does without its tailored variant. */
+    TRY(grid_prepare(kernel, &old->grid, false));
+    ag_status status = make_step(kernel, args, step);
+    grid_forget(kernel);
+    return status;
 }
 
 /* `*spare` is then a step to free once the lock is let go, or null. */

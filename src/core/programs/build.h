@@ -17,7 +17,8 @@ typedef struct Build {
     ag_plugin_build job;
     Translation translation;
     Compiled compiled;
-    StoredBinaries variants; /* of a program from a bundle */
+    bool is_imported;        /* from a bundle's binary */
+    StoredBinaries variants; /* of such a program */
 } Build;
 
 /* Translates and compiles. */

@@ -24,6 +24,12 @@ static void finalize_kernel(Object *object) {
         object->context->plugin->program_destroy(sized->program);
         free(sized);
     }
+    for (size_t i = 0; i < kernel->variants.tailored_count; i++) {
+        const Tailored *tailored = &kernel->variants.tailored[i];
+        destroy_native(object->context, tailored->native);
+        if (tailored->program)
+            object->context->plugin->program_destroy(tailored->program);
+    }
     object_release(kernel->program);
 }
 
@@ -156,6 +162,7 @@ static ag_status take_images(Kernel *kernel, const Signature *signature, ag_para
     kernel->images = ARENA_ARRAY(&kernel->program->arena, ImageArg, signature->images.count);
     if (!kernel->images)
         return FAIL_MEMORY();
+    kernel->image_count = signature->images.count;
     for (size_t i = 0; i < signature->images.count; i++) {
         const ImageUse *use = &signature->images.items[i];
         Param *param = &kernel->args.params[use->parameter];
@@ -264,6 +271,24 @@ static void allow_larger_groups(Kernel *kernel, const Signature *signature) {
         kernel->info.max_group_items = device->max_group[0];
 }
 
+/* A bundle's binary is there to spare the compiler, so it runs as it is. */
+static ag_status allow_tailoring(Kernel *kernel) {
+    Program *program = kernel->program;
+    if (!kernel->image_count || program->is_imported ||
+        program->info.language != AG_LANGUAGE_CUDA_C ||
+        kernel->object.context->target.language != AG_LANGUAGE_OPENCL_C)
+        return AG_OK;
+    Tailored *all = ARENA_ARRAY(&program->arena, Tailored, MOST_TAILORED);
+    uint32_t *settings =
+        ARENA_ARRAY(&program->arena, uint32_t, MOST_TAILORED * kernel->image_count);
+    if (!all || !settings)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < MOST_TAILORED; i++)
+        all[i].settings = settings + i * kernel->image_count;
+    kernel->variants.tailored = all;
+    return AG_OK;
+}
+
 static ag_status open_native(Kernel *kernel, const Signature *signature) {
     Context *context = kernel->object.context;
     kernel->symbol = program_keep(kernel->program, signature->symbol);
@@ -283,7 +308,7 @@ static ag_status open_native(Kernel *kernel, const Signature *signature) {
     allow_larger_groups(kernel, signature);
     kernel->traits.follows_pointers = follows_pointers(kernel);
     kernel->variants.can_ungroup = signature->can_ungroup && !kernel->traits.has_local_params;
-    return AG_OK;
+    return allow_tailoring(kernel);
 }
 
 ag_status kernel_create(Program *program, size_t index, const Signature *signature) {

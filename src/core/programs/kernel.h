@@ -29,6 +29,7 @@ typedef struct ImageArg {
     uint64_t sampler;
     HiddenSurface surface;
     uint32_t width;
+    uint32_t setting; /* what a tailored variant would have built in; see lang_tailor_image */
 } ImageArg;
 
 /* What a launch needs of one parameter. */
@@ -65,6 +66,17 @@ typedef struct Arguments {
 /* The most work-items that the library puts in a group of its own choosing. */
 enum { PREFERRED_GROUP = 256 };
 
+/* A variant for the settings of a launch's textures and surfaces. */
+typedef struct Tailored {
+    uint32_t *settings; /* beside the kernel's images */
+    bool is_tried;
+    ag_plugin_program *program;
+    ag_plugin_kernel *native;
+    uint64_t most_items; /* in a group; 0 if it failed to build */
+} Tailored;
+
+enum { MOST_TAILORED = 4 };
+
 /* A checked launch size. */
 typedef struct Shape {
     uint32_t dims;
@@ -72,8 +84,9 @@ typedef struct Shape {
     uint64_t group[3];
     uint64_t items[3]; /* fewer than the groups hold, if the kernel is padded or ungrouped */
     uint64_t offset[3];
-    bool is_ungrouped; /* it needs the variant that sees groups of one */
-    bool is_split;     /* it needs the variant that sees several launches as one */
+    bool is_ungrouped;  /* it needs the variant that sees groups of one */
+    bool is_split;      /* it needs the variant that sees several launches as one */
+    Tailored *tailored; /* the variant that would run it faster, or null */
 } Shape;
 
 /* A variant for one size of group, or of grid. */
@@ -91,6 +104,8 @@ typedef struct Variants {
     Sized *sized;
     uint64_t most_unsized; /* work-items in a group of `original` */
     bool can_ungroup;      /* false too once that variant has failed to build */
+    Tailored *tailored;    /* MOST_TAILORED of them, or null if the kernel gets none */
+    size_t tailored_count; /* that have settings; the context's lock alone guards this */
 } Variants;
 
 /* All that follows from a launch's grid, kept for the next launch with the same one. */
@@ -130,6 +145,7 @@ typedef struct Kernel {
     bool is_refused;      /* it couldn't be built */
     Variants variants;
     ImageArg *images; /* as in its Signature */
+    size_t image_count;
 } Kernel;
 
 static inline const ag_param_info *param_info(const Kernel *kernel, const Param *param) {
@@ -147,6 +163,10 @@ void kernel_hide_records(Kernel *kernel);
 
 /* variant.c: builds the variant that the shape needs. The context's lock must not be held. */
 ag_status kernel_build_variant(Kernel *kernel, const Shape *shape);
+
+/* The tailored variant for the present arguments, which may not be built yet. Null if the launch
+ * gets none. */
+Tailored *kernel_find_tailored(Kernel *kernel, const Shape *shape);
 
 /* Null if the variant isn't built yet. */
 ag_plugin_kernel *kernel_for_shape(const Kernel *kernel, const Shape *shape);

@@ -198,6 +198,7 @@ void build_add_log(const Build *build, Text *log) {
 static ag_status populate(Program *program, const Build *build) {
     const Translation *translation = &build->translation;
     TRY(keep_job(program, &build->job));
+    program->is_imported = build->is_imported;
     TRY(variants_keep(program, build->variants));
     size_t count = translation->kernels.count;
     Text log = {.arena = &program->arena};

@@ -40,6 +40,7 @@ typedef struct Program {
     Buffer *records; /* with a reference */
 
     ag_plugin_build job; /* as it was compiled; its source is "" if a bundle left that out */
+    bool is_imported;    /* from a bundle's binary */
     StoredBinaries stored_variants;
     Mutex variant_mutex;
     bool has_tried_ungrouped;

@@ -7,8 +7,11 @@
  *   group, so there is one for each kernel and size.
  * - Split, for a grid that is larger than one of the driver's launches. It is a sized variant that
  *   has the whole grid built in, and reports that to each part.
+ * - Tailored, for a large launch of CUDA C++ with textures or surfaces on OpenCL. It has their
+ *   samplers and formats built in, and is only faster: the original gives the same values.
  *
  * A program from a bundle may come with binaries of the first two kinds. */
+#include "base/numbers.h"
 #include "core/handles/log.h"
 #include "core/programs/cache.h"
 #include "core/programs/kernel.h"
@@ -169,6 +172,77 @@ static ag_status build_sized(Kernel *kernel, const Shape *shape) {
     return AG_OK;
 }
 
+/* ---- Tailored variants ---------------------------------------------------------------------- */
+
+/* A launch of fewer work-items is over too soon to be worth a second build. */
+enum { FEWEST_TAILORED = 1 << 20 };
+
+static bool has_settings(const Kernel *kernel, const uint32_t *settings) {
+    for (size_t i = 0; i < kernel->image_count; i++)
+        if (kernel->images[i].setting != (settings ? settings[i] : 0))
+            return false;
+    return true;
+}
+
+Tailored *kernel_find_tailored(Kernel *kernel, const Shape *shape) {
+    Variants *variants = &kernel->variants;
+    const uint64_t *items = shape->items;
+    if (!variants->tailored || has_settings(kernel, NULL) ||
+        (double)items[0] * (double)items[1] * (double)items[2] < FEWEST_TAILORED ||
+        shape->is_ungrouped || shape->is_split || is_large_group(kernel, shape->group))
+        return NULL;
+    for (size_t i = 0; i < variants->tailored_count; i++)
+        if (has_settings(kernel, variants->tailored[i].settings))
+            return &variants->tailored[i];
+    if (variants->tailored_count == MOST_TAILORED)
+        return NULL;
+    Tailored *fresh = &variants->tailored[variants->tailored_count++];
+    for (size_t i = 0; i < kernel->image_count; i++)
+        fresh->settings[i] = kernel->images[i].setting;
+    return fresh;
+}
+
+static ag_status compile_tailored(const Kernel *kernel, Tailored *tailored) {
+    const Context *context = kernel->object.context;
+    Compiled copy = {0};
+    Text name = {0};
+    Text source = {0};
+    text_add(&name, "tailored");
+    lang_tailor_kernel(kernel->symbol, &source);
+    for (size_t i = 0; i < kernel->image_count; i++)
+        lang_tailor_image(&kernel->images[i].use, tailored->settings[i], &source);
+    ag_status status = obtain(kernel->program, &name, &source, &copy);
+    if (status == AG_ERROR_BUILD)
+        log_line(LOG_WARNING, "%s may run slower, since its variant doesn't compile:\n%s",
+                 kernel->info.name, text_string(&copy.log));
+    ag_kernel_info info = {0};
+    if (!status)
+        status = context->plugin->kernel_create(copy.program, kernel->symbol,
+                                                kernel->args.slot_count, &info, &tailored->native);
+    if (status) {
+        compiled_free(context, &copy);
+        return status == AG_ERROR_BUILD ? AG_OK : status;
+    }
+    text_free(&copy.log);
+    tailored->program = copy.program;
+    /* It may need more registers than the original, and a driver doesn't always tell how many. */
+    tailored->most_items =
+        info.registers ? info.max_group_items : smaller(info.max_group_items, PREFERRED_GROUP);
+    return AG_OK;
+}
+
+/* Launches look at nothing else of it until it is tried. */
+static ag_status build_tailored(const Kernel *kernel, Tailored *tailored) {
+    if (!tailored->native)
+        TRY(compile_tailored(kernel, tailored));
+    TRY(handle_lock(kernel->object.id));
+    tailored->is_tried = true;
+    handle_unlock(kernel->object.id);
+    return AG_OK;
+}
+
+/* ---- Choosing ------------------------------------------------------------------------------- */
+
 static bool serves(const Shape *built, const Shape *shape) {
     return !memcmp(built->group, shape->group, sizeof shape->group) &&
            built->is_split == shape->is_split &&
@@ -177,6 +251,11 @@ static bool serves(const Shape *built, const Shape *shape) {
 }
 
 ag_plugin_kernel *kernel_for_shape(const Kernel *kernel, const Shape *shape) {
+    const Tailored *tailored = shape->tailored;
+    if (tailored && !tailored->is_tried)
+        return NULL;
+    if (tailored && shape->group[0] * shape->group[1] * shape->group[2] <= tailored->most_items)
+        return tailored->native;
     if (!is_large_group(kernel, shape->group) && !shape->is_split)
         return shape->is_ungrouped ? kernel->variants.ungrouped : kernel->variants.original;
     const Sized *sized = kernel->variants.sized;
@@ -190,7 +269,8 @@ ag_status kernel_build_variant(Kernel *kernel, const Shape *shape) {
     double start = os_seconds();
     mutex_lock(&kernel->program->variant_mutex);
     if (!kernel_for_shape(kernel, shape))
-        status = !shape->is_ungrouped           ? build_sized(kernel, shape)
+        status = shape->tailored                ? build_tailored(kernel, shape->tailored)
+                 : !shape->is_ungrouped         ? build_sized(kernel, shape)
                  : kernel->variants.can_ungroup ? build_kernel(kernel)
                                                 : AG_OK;
     mutex_unlock(&kernel->program->variant_mutex);

@@ -51,6 +51,18 @@ const char *image_slot_name(Unit *unit, const ImageUse *use, const ArgSlot *slot
                        slot->kind == SLOT_IMAGE ? image_shape_word(slot->shape) : "");
 }
 
+void lang_tailor_kernel(const char *symbol, Text *prefix) {
+    text_printf(prefix, "#define " TAILORED_MACRO "\n#define " TAILORED_MACRO "%s\n", symbol);
+}
+
+/* __image_setting of kernels/cuda_on_opencl/images.cl finds the macro by the slot's name. */
+void lang_tailor_image(const ImageUse *use, uint32_t setting, Text *prefix) {
+    if (setting)
+        text_printf(prefix, "#define __setting__ag_%s%zu_%" PRIu64 "_ , %" PRIu32 "u\n",
+                    use->flags & AG_IMAGE_IS_SURFACE ? "format" : "sampler", use->parameter,
+                    use->offset, setting);
+}
+
 void add_hidden_parameters(Unit *unit, const Signature *signature, bool constants_are_global,
                            Text *parameters, Text *declarations) {
     for (size_t i = signature->params.count; i < signature->slots.count; i++) {

@@ -81,8 +81,12 @@ void write_kernel(Output *output, Function *kernel, Signature *signature) {
     writer_directive(&output->text, "");
     add_hidden_parameters(unit, signature, e.version->constants_are_global, &head.parameters,
                           &output->text.text);
+    writer_directive(&output->text,
+                     TEXT(&e, "#if !defined " TAILORED_MACRO " || defined " TAILORED_MACRO "%s",
+                          signature->symbol));
     finish_function(&e,
                     TEXT(&e, "__kernel " GROUP_ATTRIBUTE " void %s(%s)", signature->symbol,
                          head.parameters.length ? head.parameters.data : "void"),
                     text_string(&head.prologue));
+    writer_directive(&output->text, "#endif");
 }
