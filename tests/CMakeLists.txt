@@ -45,7 +45,7 @@ add_library(standin SHARED cuda/standin.c cuda/standin_graphs.c cuda/standin_hos
 target_link_libraries(standin PRIVATE anygpu_base)
 set_target_properties(standin PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standin")
-add_executable(test-cuda cuda/algorithms.c cuda/bundles.c cuda/compiler.c cuda/images.c cuda/multitudes.c cuda/nvrtc_habits.c cuda/plugin.c cuda/selection.c
+add_executable(test-cuda cuda/algorithms.c cuda/bundles.c cuda/compiler.c cuda/images.c cuda/multitudes.c cuda/nvrtc_habits.c cuda/plugin.c cuda/runtime_structs.c cuda/selection.c
                cuda/splitting.c cuda/versions.c conformance/boxes.c
                conformance/buffers.c conformance/image_copies.c conformance/large_copies.c conformance/native.c)
 target_sources(test-cuda PRIVATE cuda/host.c conformance/address_copies.c)

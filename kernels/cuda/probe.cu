@@ -51,6 +51,7 @@ __AG_TYPES(short, short, 5);
 __AG_TYPES(unsigned short, ushort, 6);
 __AG_TYPES(int, int, 7);
 __AG_TYPES(unsigned, uint, 8);
+__AG_TYPE(dim3, 8 + 96);
 __AG_TYPES(long, long, 9);
 __AG_TYPES(unsigned long, ulong, 10);
 __AG_TYPES(long long, longlong, 9);

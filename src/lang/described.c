@@ -179,10 +179,26 @@ ag_type define_type(Unit *unit, ag_type draft) {
     return type;
 }
 
+/* Fails if the host's description has raw bytes for a pitched pointer. */
+static ag_status require_pitched_pointer(void *host, const PointerSite *site) {
+    ag_type type = host;
+    uint64_t offset = site->offset;
+    for (const ag_field *field; (field = field_at(type, offset)); type = field->type)
+        offset = (offset - field->offset) % ag_type_size(field->type);
+    return site_is_pitched(site) && type == AG_BYTES ? AG_ERROR_LAYOUT : AG_OK;
+}
+
 void require_agreement(Unit *unit, const ag_struct *host, ag_type kernel, const Token *at) {
     Text why = NEW_TEXT(unit);
     if (!layouts_agree(host, ag_type_struct(kernel), &why))
         fail_as(unit, AG_ERROR_LAYOUT, at, why.data);
+    if (!unit->request->target->has_real_addresses &&
+        type_each_pointer(kernel, require_pitched_pointer, (void *)host))
+        fail_as(unit, AG_ERROR_LAYOUT, at,
+                unit_format(unit,
+                            "the host's %s has a " PITCHED_POINTER
+                            " as raw bytes, which hides its pointer; describe that struct too",
+                            host->name));
 }
 
 noreturn void refuse_description(Unit *unit, const ag_struct *host) {

@@ -79,6 +79,8 @@ static bool same_element(const ag_field *host, const ag_field *kernel) {
 static bool same_kind(const ag_field *host, const ag_field *kernel) {
     if ((host->flags ^ kernel->flags) & AG_BITS_AT(0xff, 0xff))
         return false;
+    if (host->type == AG_BYTES && field_takes_raw_bytes(kernel))
+        return host->size == kernel->size;
     if (!host->rank && ag_type_lanes(host->type) == 3 && kernel->type == ag_type_scalar(host->type))
         return kernel->rank == 1 && kernel->shape[0] == 3; /* CUDA C's unpadded 3-vector */
     return host->rank == kernel->rank && same_element(host, kernel) &&

@@ -56,3 +56,16 @@ bool lies_in_left_out_gap(const ag_struct *type, const ag_field *other) {
     }
     return false;
 }
+
+bool is_runtime_struct(const char *name) {
+    return is_one_of(
+        name,
+        "cudaExtent cudaPos " PITCHED_POINTER
+        " long4_16a long4_32a ulong4_16a ulong4_32a longlong4_16a longlong4_32a ulonglong4_16a ulonglong4_32a double4_16a double4_32a");
+}
+
+bool field_takes_raw_bytes(const ag_field *field) {
+    const ag_struct *record = ag_type_struct(field->type);
+    return record ? is_runtime_struct(record->name)
+                  : field->type == AG_U32 && field->rank && field->shape[field->rank - 1] == 3;
+}

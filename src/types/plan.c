@@ -175,7 +175,8 @@ static bool needs_no_field(const ag_struct *type) {
 /* For what the struct has as bytes, or may be given as bytes. */
 static bool match_raw(Planner *p, const ag_field *given, const ag_field *wanted) {
     const ag_struct *record = ag_type_struct(given->type);
-    bool takes_any = wanted->type == AG_BYTES && !(wanted->flags & AG_FIELD_BITS);
+    bool takes_any = (wanted->type == AG_BYTES && !(wanted->flags & AG_FIELD_BITS)) ||
+                     field_takes_raw_bytes(wanted);
     bool fits = takes_any ? !record || record->field_count == 1 || needs_no_field(record) ||
                                 p->draft.flags & AG_MATCH_ANY_SHAPE
                           : given->type == AG_BYTES || (given->type == AG_U8 && given->rank);
@@ -189,6 +190,8 @@ static bool match_field(Planner *p, const ag_field *given, const ag_field *wante
     const ag_struct *inner = ag_type_struct(wanted->type);
     if (inner && inner->field_count && ag_type_struct(given->type))
         return match_structs(p, given, wanted);
+    if (field_takes_raw_bytes(wanted) && (inner || given->type == AG_BYTES))
+        return match_raw(p, given, wanted);
     if (inner || wanted->type == AG_BYTES)
         return (!inner || needs_no_field(inner)) && match_raw(p, given, wanted);
     return (field_width(given) || field_width(wanted) ? match_bits : match_numbers)(p, given,

@@ -24,6 +24,10 @@ ag_status type_each_pointer(ag_type type, SiteVisitor visit, void *user) {
     return type_pointer_count(type) ? visit_struct(ag_type_struct(type), 0, visit, user) : AG_OK;
 }
 
+bool site_is_pitched(const PointerSite *site) {
+    return site->holder && equal(site->holder->name, PITCHED_POINTER);
+}
+
 const ag_field *field_at(ag_type type, uint64_t offset) {
     const ag_struct *record = ag_type_struct(type);
     for (size_t i = 0; record && i < record->field_count; i++)

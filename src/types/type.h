@@ -119,6 +119,16 @@ const ag_field *field_namesake(const ag_struct *type, const ag_field *other, siz
 /* Adds an array's lengths or a bit-field's width, such as "[3][3]" or ":5". */
 void field_add_shape(const ag_field *field, Text *out);
 
+/* Whether it names one of the CUDA runtime's plain structs. */
+bool is_runtime_struct(const char *name);
+
+/* The one among those that has a pointer. */
+#define PITCHED_POINTER "cudaPitchedPtr"
+
+/* Whether the host may give a kernel's field as raw bytes, since it may be of a type that the host
+ * has from CUDA's headers: one of those structs, or a dim3. */
+bool field_takes_raw_bytes(const ag_field *field);
+
 /* ---- scratch.c ------------------------------------------------------------------------------ */
 
 typedef void (*ScratchWork)(Arena *arena, void *job);
@@ -191,6 +201,10 @@ typedef ag_status (*SiteVisitor)(void *user, const PointerSite *site);
 
 /* Goes in order of offset, and stops at the first failure. */
 ag_status type_each_pointer(ag_type type, SiteVisitor visit, void *user);
+
+/* Whether it is a PITCHED_POINTER's. Where addresses are real, that goes unchecked: it
+ * often leads to memory that the application has from the driver itself. */
+bool site_is_pitched(const PointerSite *site);
 
 /* The first field that has the byte at that offset, or null. */
 const ag_field *field_at(ag_type type, uint64_t offset);

@@ -203,3 +203,33 @@ def test_the_programs_own_dtype_matches_with_an_array_of_3_vectors(build):
         host["v"][0, 0, 1] = 7
         program.k(host, items=1)
         assert host["v"][0, :, :3].tolist() == [[0, 7, 0], [0, 0, 7]]
+
+
+RUNTIME_STRUCTS = """struct Box { cudaExtent size; dim3 step; };
+    __global__ void k(cudaPitchedPtr rows, cudaExtent size, cudaPos at, dim3 step, Box box) {
+        int *row = (int *)((char *)rows.ptr + at.y * rows.pitch) + at.x;
+        row[0] = 100 * size.width + 10 * size.height + size.depth;
+        row[1] = 100 * step.x + 10 * step.y + step.z;
+        row[2] = 10 * box.size.height + box.step.z;
+    }"""
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        {"size": {"width": 0, "height": 7, "depth": 0}, "step": (0, 0, 8)},
+        np.array([((0, 7, 0), (0, 0, 8))], [("size", "u8", 3), ("step", "u4", 3)])[0],
+        np.array([0, 7, 0, 0, 8], "u8").view([("size", "V24"), ("step", "V12"), ("gap", "u4")])[0],
+    ],
+)
+def test_the_cuda_runtimes_structs_have_their_fields(gpu, box):
+    rows = gpu.zeros((2, 4), "i4")
+    gpu.build(RUNTIME_STRUCTS).k(
+        {"ptr": rows, "pitch": 16, "xsize": 4, "ysize": 2},
+        {"width": 1, "height": 2, "depth": 3},
+        {"x": 1, "y": 1, "z": 0},
+        (4, 5, 6),
+        box,
+        items=1,
+    )
+    assert_array_equal(rows.get(), [[0, 0, 0, 0], [0, 123, 456, 78]])

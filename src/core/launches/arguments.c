@@ -258,7 +258,8 @@ static ag_status check_typed(const Kernel *kernel, Param *param, const ag_arg *a
 static ag_status accept_pointer(const Kernel *kernel, const Param *param, Site *site,
                                 uint64_t pointer) {
     Text problem = {0};
-    if (accept(kernel->object.context, site, pointer, &problem))
+    if ((site->is_pitched && kernel->object.context->target.has_real_addresses) ||
+        accept(kernel->object.context, site, pointer, &problem))
         return AG_OK;
     Text why = {0};
     add_position(&why, kernel, param);

@@ -130,7 +130,8 @@ static ag_status check_site(void *user, const PointerSite *site) {
     const Buffer *buffer = check->buffer;
     Text problem = {0};
     Text why = {0};
-    if (address_is_sound(buffer->object.context, load_pointer(check->element, site->offset),
+    if ((site_is_pitched(site) && buffer->object.context->target.has_real_addresses) ||
+        address_is_sound(buffer->object.context, load_pointer(check->element, site->offset),
                          site->target, true, &problem))
         return AG_OK;
     text_printf(&why, "can't write a buffer of %s: [%" PRIu64 "]", ag_type_name(buffer->type),

@@ -128,8 +128,8 @@ static Param make_param(const ag_param_info *info) {
 
 static ag_status add_site(void *user, const PointerSite *site) {
     Param *param = user;
-    param->sites[param->site_count++] =
-        (Site){site->offset, ag_type_alignment(site->target) - 1, site->target};
+    param->sites[param->site_count++] = (Site){site->offset, ag_type_alignment(site->target) - 1,
+                                               site->target, .is_pitched = site_is_pitched(site)};
     return AG_OK;
 }
 

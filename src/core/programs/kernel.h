@@ -16,6 +16,7 @@ typedef struct Site {
      * `accepted`. If those are structs, `period` is their size and `phase` its offset in one. */
     ag_type accepted;
     uint64_t period, phase;
+    bool is_pitched; /* see site_is_pitched */
 } Site;
 
 /* An image, a texture or a surface among a launch's arguments. */

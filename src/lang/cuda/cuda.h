@@ -120,6 +120,10 @@ typedef LIST(DeclaredStruct) DeclaredStructs;
  */
 void list_struct(Editor *editor, const Outline *outline, DeclaredStructs *all);
 
+/* runtime_structs.c: lists those of the CUDA runtime's structs that the source names. */
+void list_runtime_structs(Unit *unit, const Tokens *tokens, DescribedTypes described,
+                          DeclaredStructs *all);
+
 /* bit_fields.c: gives their fields a place, once the compiler has told of the other members. */
 void place_bit_fields(Unit *unit, DeclaredStruct *declared);
 

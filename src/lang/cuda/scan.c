@@ -323,5 +323,6 @@ DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, 
     for (size_t i = 0; i < s.instances.count; i++)
         add_instance(&s, &s.instances.items[i], faults[i]);
     *tokens = edit_finish(&s.editor);
+    list_runtime_structs(unit, tokens, described, &declared);
     return declared;
 }
