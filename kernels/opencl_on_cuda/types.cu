@@ -12,6 +12,11 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) __cl_vec 
 // A vector's lanes at any address.
 template <class V> struct __attribute__((packed)) __cl_unaligned { decltype(V::s) s; };
 
+// An object at any multiple of Alignment.
+template <class T, int Alignment> struct alignas(Alignment) __cl_loose {
+    T value __attribute__((packed, aligned(Alignment)));
+};
+
 // Its bits. As an enum it is copied as any scalar is, and takes part in no arithmetic by mistake.
 enum class __cl_half : unsigned short {};
 
@@ -61,6 +66,14 @@ template <> struct __cl_sized<8> { using type = unsigned long long; };
 
 // The unsigned integer as wide as T.
 template <class T> using __cl_bits = typename __cl_sized<sizeof(T)>::type;
+
+template <int Alignment, class T> __CL_INLINE T __cl_read_words(const T *from) {
+    using Word = typename __cl_sized<(Alignment < 8 ? Alignment : 8)>::type;
+    T value;
+    for (size_t i = 0; i < sizeof(T) / sizeof(Word); i++)
+        ((Word *)&value)[i] = ((const Word *)from)[i];
+    return value;
+}
 
 // C++ has no copy of a volatile struct.
 template <class T> __CL_INLINE void __cl_copy_volatile(volatile T &to, const volatile T &from) {

@@ -73,7 +73,7 @@ static void add_text(Unit *unit, Tokens *out, const char *text, const Token *pla
         Token token = added.items[i];
         token.line = place->line;
         token.column = place->column;
-        token.flags = TOKEN_EXPANDED;
+        token.flags = TOKEN_EXPANDED | TOKEN_ADDED;
         add_token(unit, out, token, pending);
     }
 }

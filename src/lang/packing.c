@@ -7,27 +7,46 @@ typedef struct Change {
     uint64_t pack;
 } Change;
 
+typedef struct Pushed {
+    const Symbol *label; /* or null */
+    uint64_t pack;
+} Pushed;
+
 struct Packings {
     LIST(Change) changes;
-    LIST(uint64_t) pushed;
+    LIST(Pushed) pushed;
     uint64_t present;
 };
 
-/* A number among the arguments, and no digit of a label. Null if there is none. */
-static const char *number_in(const char *pragma) {
-    for (const char *c = pragma + 1; *c; c++)
-        if (is_digit(*c) && !is_word_character(c[-1]))
-            return c;
-    return NULL;
+/* With a label, it pops all up to that label's push, or nothing if there was none. */
+static void pop(Packings *p, const Symbol *label) {
+    size_t count = p->pushed.count;
+    while (count && label && p->pushed.items[count - 1].label != label)
+        count--;
+    if (count)
+        p->present = p->pushed.items[p->pushed.count = count - 1].pack;
 }
 
-static void obey(Unit *unit, Packings *p, const Token *at, const char *pragma) {
-    const char *number = number_in(pragma);
-    if (strstr(pragma, "push"))
-        PUSH(unit, p->pushed, p->present);
-    else
-        p->present =
-            strstr(pragma, "pop") && p->pushed.count ? p->pushed.items[--p->pushed.count] : 0;
+/* Its arguments are push, pop or show, a label, and a number. Each may be missing. */
+static void obey(Unit *unit, Packings *p, const Token *at, const char *arguments) {
+    Tokens tokens = lex(unit, at->file, arguments, strlen(arguments));
+    const Token *verb = NULL;
+    const Symbol *label = NULL;
+    const char *number = NULL;
+    for (const Token *token = tokens.items; token < LIST_END(tokens); token++) {
+        if (token->kind == TOKEN_NUMBER)
+            number = spelling(token);
+        else if (token->kind == TOKEN_WORD && verb)
+            label = token->symbol;
+        else if (token->kind == TOKEN_WORD)
+            verb = token;
+    }
+    if (!verb)
+        p->present = 0;
+    else if (is(verb, "push"))
+        PUSH(unit, p->pushed, (Pushed){label, p->present});
+    else if (is(verb, "pop"))
+        pop(p, label);
     p->present = number ? strtoul(number, NULL, 0) : p->present;
     if (p->present & (p->present - 1))
         fail_at(unit, at, "#pragma pack needs a power of two");
@@ -39,7 +58,7 @@ Packings *packings_read(Unit *unit, const Token *first) {
     for (const Token *token = first; token->kind != TOKEN_END; token++)
         for (const Directive *d = token->directives; d; d = d->next)
             if (starts_with(d->text, "#pragma pack "))
-                obey(unit, packings, token, d->text);
+                obey(unit, packings, token, d->text + strlen("#pragma pack "));
     return packings;
 }
 

@@ -81,7 +81,8 @@ static bool turns_fusing_off(const Tokens *tokens) {
     for (size_t i = 0; i < tokens->count; i++)
         for (const Directive *d = tokens->items[i].directives; d; d = d->next)
             if (starts_with(d->text, "#pragma ") &&
-                (strstr(d->text, " FP_CONTRACT OFF") || strstr(d->text, " fp contract(off)")))
+                (strstr(d->text, " FP_CONTRACT OFF") ||
+                 (strstr(d->text, " fp contract") && strstr(d->text, "off"))))
                 return true;
     return false;
 }

@@ -70,6 +70,7 @@ enum {
     TOKEN_STARTS_LINE = 2,
     TOKEN_EXPANDED = 4,  /* it came out of a macro */
     TOKEN_PAINTED = 8,   /* it named a macro inside that macro, and never expands */
+    TOKEN_ADDED = 16,    /* by an Editor */
     TOKEN_BUILT_IN = 32, /* it stands in a built-in file or header */
     TOKEN_SHIELDED = 64, /* it was spelled in one, perhaps in a macro, and only theirs expand it */
     TOKEN_DROPPED = 128, /* by an Editor that hasn't finished */

@@ -52,12 +52,29 @@ Test(language, an_unset_lane_spoils_no_dot_product_on_cuda) {
     HOLDS(out, float, 21);
 }
 
+Test(language, a_restricted_pointer_sees_the_groups_writes_on_cuda) {
+    if (!equal(device->backend, "cuda"))
+        cr_skip_test("on OpenCL that is up to the driver");
+    ag_kernel kernel =
+        kernel_from("kernel void k(global int *restrict x) {\n"
+                    "    int before = x[0]; barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                    "    if (get_local_id(0) == 0) x[0] = 7;\n"
+                    "    barrier(CLK_GLOBAL_MEM_FENCE); atomic_add(x + 1, x[0] - before); }");
+    ag_buffer x = zeros(AG_I32, 2);
+    OK(AG_LAUNCH(kernel, ag_groups(1, 64), x));
+    HOLDS(x, int32_t, 7, 64 * 7);
+}
+
 Test(language, volatile_parts_and_constant_addresses) {
     run_checks("qualified.cl");
 }
 
 Test(language, extensions_of_the_drivers) {
     run_checks("clang.cl");
+}
+
+Test(language, packed_and_flexible_layouts) {
+    run_checks("layouts.cl");
 }
 
 Test(language, cuda_c) {

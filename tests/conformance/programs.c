@@ -62,6 +62,8 @@ Test(programs, errors_point_at_the_users_file_and_line) {
           AG_ERROR_BUILD, "<source>:2:", "';'");
     FAILS(try_build(AG_PROGRAM(.source = "kernel void k(global int *x) {\n  *x = 1;\n")),
           AG_ERROR_BUILD, "<source>:2:", "'}'");
+    FAILS(try_build(AG_PROGRAM(.source = "kernel void k(global int *x) {  *x =  unheard_of; }")),
+          AG_ERROR_BUILD, equal(device->backend, "cuda") ? "<source>:1:" : "<source>:1:39:");
     FAILS(try_build(AG_PROGRAM(.source = "\nkernel void k(global flaot *x) {}")), AG_ERROR_BUILD,
           "<source>:2:", "flaot");
     FAILS(try_build(AG_PROGRAM(.source = "kernel void k(int *x) {}")), AG_ERROR_BUILD,

@@ -168,6 +168,10 @@ Test(emitted, extensions_of_the_drivers) {
     compare_checks("qualified.cl");
 }
 
+Test(emitted, layouts) {
+    compare_checks("layouts.cl");
+}
+
 Test(emitted, random_programs) {
     enum { LINES = 150 };
     const char *first = getenv("ANYGPU_TEST_SEED");

@@ -64,6 +64,17 @@ TEST(versions_and_names) {
     SAME(wide * wide, (ushort2)(1));
 }
 
+TEST(literals_out_of_range_round) {
+    CHECK(1e40f * one == INFINITY && -1e400 == -INFINITY && 1e-50f * one == 0);
+}
+
+TEST(the_preprocessor_knows_the_machine) {
+#if __BYTE_ORDER__ != __ORDER_BIG_ENDIAN__ && __SIZEOF_POINTER__ == 8 && \
+    __SIZEOF_LONG__ * __CHAR_BIT__ == 64
+    CHECK(__builtin_expect(3 * one, 0) == 3);
+#endif
+}
+
 #define LARGER(a, b)            \
     ({                          \
         __typeof__(a) x_ = (a); \
@@ -99,6 +110,34 @@ TEST(statement_expressions) {
     CHECK(sum == 62);
 }
 
+TEST(signed_lanes_wrap_around) {
+    int2 top = INT_MAX * one;
+    long2 wide = LONG_MAX * one;
+    SAME(top + 1 > top, (int2)(0));
+    SAME(convert_long2(top * 2), (long2)(-2));
+    SAME(-wide - 2 < 0, (long2)(0));
+}
+
+TEST(scalars_take_the_forms_that_there_are) {
+    uchar bright = 200 * one;
+    short deep = -300 * one;
+    long back = -3 * one;
+    CHECK(mul24(bright, bright) == 40000 && mad24(deep, deep, deep) == 89700);
+    CHECK(mul24(back, 4) == -12 && mad24(-2, 8, (size_t)one) == -15 && mul24(3u, 5u) - 16 > 0);
+    CHECK(sizeof(native_divide(1.0, 3.0f)) == 4 && sizeof(half_sqrt(2.0)) == 4 &&
+          sizeof(fast_length(2.0)) == 4);
+}
+
+enum { LOW = -1, HIGH = 0x80000000 };
+enum { TOP_BIT = 1UL << 63, ALL_BITS = ~0UL, SMALL = 1UL };
+enum { FAR = 1L << 32, FURTHER };
+
+TEST(large_enumerators_have_their_enums_type) {
+    CHECK(sizeof(HIGH) == 8 && -HIGH < 0 && sizeof(LOW) == 4);
+    CHECK(TOP_BIT >> 63 == 1 && ALL_BITS > 0 && sizeof(ALL_BITS) == 8 && SMALL - 2 < 0);
+    CHECK(FAR - FURTHER > 0);
+}
+
 #ifndef __AMDGCN__ /* where a plain clang lets an overload hide the built-in ones */
 float __attribute__((overloadable)) min(float a, float b, float c) {
     return min(a, min(b, c));
@@ -108,7 +147,16 @@ double __attribute__((overloadable)) popcount(double x) {
     return -x;
 }
 
+typedef struct {
+    int n;
+} Tally;
+
+Tally __attribute__((overloadable)) max(Tally a, Tally b) {
+    return a.n > b.n ? a : b;
+}
+
 TEST(overloads_stand_beside_built_ins) {
+    SAME(max((int2)(1, 5), 3), (int2)(3, max((Tally){4}, (Tally){5}).n));
     CHECK(min(3.0f, 2.0f * one, 4.0f) == 2 && popcount(7 * one) == 3 && popcount(7.0) == -7);
 }
 #endif

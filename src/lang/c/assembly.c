@@ -48,7 +48,7 @@ Stmt *parse_assembly(Parser *p) {
     }
     expect(p, ")");
     expect(p, ";");
-    p->function->uses |= USES_POSITION | USES_GROUP;
+    p->function->uses |= USES_POSITION | USES_GROUP | USES_BARRIER;
     p->tree.has_assembly = true;
     statement->assembly = assembly;
     return statement;

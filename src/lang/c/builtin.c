@@ -111,6 +111,13 @@ static const Type *pointee(const Call *call, size_t index) {
     return value_type(call->unit, pointer->base);
 }
 
+static bool takes_uint(const Call *call) {
+    for (size_t i = 0; i < call->arguments.count; i++)
+        if (argument_type(call, i) == number_type(SCALAR_U32, 1))
+            return true;
+    return false;
+}
+
 static const Type *common_type(const Call *call, const char *parameters, Domain domain) {
     const Type *common = NULL;
     for (size_t i = 0; parameters[i]; i++) {
@@ -124,11 +131,14 @@ static const Type *common_type(const Call *call, const char *parameters, Domain 
             common = number_type(common_scalar(common->scalar, type->scalar), 1);
     }
     common = common ? common : pointee(call, 0);
+    const char *name = call->builtin.name;
+    /* Scalars are converted where a function has only a few forms. */
     bool is_for_floats =
-        starts_with(call->builtin.name, "half_") || starts_with(call->builtin.name, "native_");
-    if (domain == FLOATS &&
-        (is_integer(common) || (is_for_floats && common == number_type(SCALAR_F16, 1))))
+        starts_with(name, "half_") || starts_with(name, "native_") || starts_with(name, "fast_");
+    if (domain == FLOATS && (is_integer(common) || (is_for_floats && common->kind == TYPE_SCALAR)))
         return number_type(SCALAR_F32, 1);
+    if (is_one_of(name, "mul24 mad24") && common->kind == TYPE_SCALAR)
+        return number_type(takes_uint(call) ? SCALAR_U32 : SCALAR_I32, 1);
     require(call, domain == NUMBERS || scalar_is_float(common->scalar) == (domain == FLOATS));
     return common->scalar == SCALAR_BOOL ? number_type(SCALAR_I32, 1) : common;
 }

@@ -43,6 +43,12 @@ static bool is_viable(Unit *unit, const Function *function, Exprs arguments) {
     return true;
 }
 
+bool has_viable_overload(Unit *unit, const Function *overloads, Exprs arguments) {
+    while (overloads && !is_viable(unit, overloads, arguments))
+        overloads = overloads->next_overload;
+    return overloads != NULL;
+}
+
 bool has_exact_overload(Unit *unit, const Function *overloads, Exprs arguments) {
     for (const Function *f = overloads; f; f = f->next_overload) {
         bool is_exact = is_viable(unit, f, arguments);
@@ -82,7 +88,7 @@ static Function *choose_overload(Unit *unit, const Token *name, Function *overlo
 /* A body that hasn't been read, or wasn't understood, may use anything. */
 static unsigned callee_uses(const Function *callee) {
     if (!callee->is_defined || callee->local_use != LOCAL_USE_NONE)
-        return USES_POSITION | USES_GROUP;
+        return USES_POSITION | USES_GROUP | USES_BARRIER;
     return callee->uses | (callee->uses & USES_SIZE ? USES_SIZE_IN_CALLEE : 0);
 }
 

@@ -1,5 +1,7 @@
 #include "lang/c/ctype.h"
 
+#include "base/numbers.h"
+
 #include <inttypes.h>
 
 #define MAX_OBJECT_BYTES (UINT64_C(1) << 48)
@@ -128,8 +130,10 @@ uint64_t alignment_of(const Type *type) {
     return type->kind == TYPE_ARRAY ? alignment_of(type->base) : size_of(type);
 }
 
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
+uint64_t natural_alignment(const Type *type) {
+    Type plain = *element_of(type);
+    plain.alignment = 0;
+    return alignment_of(&plain);
 }
 
 void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t alignment) {
@@ -150,8 +154,9 @@ void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t
         record->has_barred_member |= inner ? inner->has_barred_member
                                            : element->is_size || element->scalar == SCALAR_BOOL ||
                                                  element->scalar == SCALAR_F16;
-        record->has_packing |=
-            member->alignment < alignment_of(member->type) || (inner && inner->has_packing);
+        record->has_packing |= member->alignment < alignment_of(member->type) ||
+                               member->alignment < natural_alignment(member->type) ||
+                               (inner && inner->has_packing);
         if (!is_packed)
             record->plain_alignment =
                 larger(record->plain_alignment, inner ? inner->plain_alignment : size_of(element));

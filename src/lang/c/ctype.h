@@ -74,6 +74,8 @@ typedef struct Record {
     bool is_hosts_too; /* it is described, or a kernel's parameter leads to it */
     bool is_union;
     bool is_complete;
+    bool is_declared_packed;     /* by a declaration before its definition */
+    uint64_t declared_alignment; /* likewise, or 0 */
     bool has_pointer;
     bool has_packing;       /* at any depth */
     bool has_barred_member; /* a bool, size_t or half at any depth, as no kernel's parameter may */
@@ -105,6 +107,8 @@ bool same_type(const Type *a, const Type *b, bool exact);
 bool is_complete(const Type *type);
 uint64_t size_of(const Type *type);
 uint64_t alignment_of(const Type *type);
+/* What it would be if no typedef had an attribute. */
+uint64_t natural_alignment(const Type *type);
 
 /* Places the members. `pack` and `alignment` are 0 unless a pragma or an attribute gives them. */
 void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t alignment);

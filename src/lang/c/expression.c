@@ -81,7 +81,7 @@ static Expr *parse_offsetof(Parser *p, const Token *keyword) {
     return make_integer(p->unit, keyword, SCALAR_U64, offset);
 }
 
-static unsigned builtin_uses(const Builtin *builtin) {
+static unsigned grid_uses(const Builtin *builtin) {
     if (builtin->in_library)
         return strstr(builtin->name, "atomic_") || starts_with(builtin->name, "dot_")
                    ? 0
@@ -96,6 +96,14 @@ static unsigned builtin_uses(const Builtin *builtin) {
     return USES_POSITION |
            (is_one_of(builtin->name, "get_global_id get_global_offset get_work_dim") ? 0
                                                                                      : USES_GROUP);
+}
+
+static unsigned builtin_uses(const Builtin *builtin) {
+    const char *name = builtin->name;
+    bool is_barrier =
+        strstr(name, "barrier") || strstr(name, "_fence") || equal(name, "wait_group_events") ||
+        (builtin->in_library && (starts_with(name, "atomic_") || starts_with(name, "work_group_")));
+    return grid_uses(builtin) | (is_barrier ? USES_BARRIER : 0);
 }
 
 /* Notes a call that a native compiler may not take as it is. */
@@ -165,7 +173,7 @@ static void attempt_builtin(void *user) {
 }
 
 /* A program's overloads stand beside the built-in ones. Null unless one of those takes the
- * arguments as they are, or no overload takes so many. */
+ * arguments as they are, or no overload takes them at all. */
 static Expr *exact_builtin_call(Parser *p, const Token *name, Exprs arguments) {
     Attempt attempt = {p->unit, name};
     for (size_t i = 0; i < arguments.count; i++)
@@ -175,9 +183,8 @@ static Expr *exact_builtin_call(Parser *p, const Token *name, Exprs arguments) {
     bool is_exact = true;
     for (size_t i = 0; i < arguments.count; i++)
         is_exact &= attempt.arguments.items[i] == arguments.items[i];
-    for (const Function *f = name->symbol->binding->function; f && !is_exact; f = f->next_overload)
-        if (f->type->parameters->list.count == arguments.count)
-            return NULL;
+    if (!is_exact && has_viable_overload(p->unit, name->symbol->binding->function, arguments))
+        return NULL;
     if (p->function)
         p->function->uses |= builtin_uses(attempt.call->builtin);
     return lower_half_call(p->unit, attempt.call);
@@ -275,9 +282,19 @@ static bool at_parenthesised_type(Parser *p) {
     return is(p->next, "(") && starts_declaration(p, p->next + 1);
 }
 
+/* What a variable's or a member's declaration says, or 0 where the type tells. */
+static uint64_t declared_alignment(const Expr *expr) {
+    while (expr->kind == EXPR_PARENS)
+        expr = expr->first;
+    return expr->kind == EXPR_VARIABLE ? expr->variable->alignment
+           : expr->kind == EXPR_MEMBER ? expr->member->alignment
+                                       : 0;
+}
+
 static Expr *parse_measure(Parser *p) {
     const Token *keyword = p->next++;
     const Type *type;
+    uint64_t alignment = 0;
     if (at_parenthesised_type(p) && !is(skip_group(p->next), "{")) {
         p->next++;
         type = parse_type_name(p);
@@ -286,13 +303,16 @@ static Expr *parse_measure(Parser *p) {
         Expr *operand = parse_cast(p);
         PUSH(p->unit, p->tree.loose_expressions, operand);
         type = operand->type;
+        alignment = declared_alignment(operand);
     }
     if (!is_complete(type) && type->kind != TYPE_VOID)
         fail_at(p->unit, keyword, "the size of %s is unknown", type_name(p->unit, type));
     if (is(keyword, "vec_step"))
         return make_integer(p->unit, keyword, SCALAR_I32, lanes_of(type) == 3 ? 4 : lanes_of(type));
     return make_integer(p->unit, keyword, SCALAR_U64,
-                        is(keyword, "sizeof") ? size_of(type) : alignment_of(type));
+                        is(keyword, "sizeof") ? size_of(type)
+                        : alignment           ? alignment
+                                              : alignment_of(type));
 }
 
 /* What follows "(type)": a compound literal, a vector literal or a cast's operand. */
@@ -372,11 +392,15 @@ Expr *parse_expression(Parser *p) {
     return expr;
 }
 
-uint64_t parse_constant(Parser *p) {
+const Expr *parse_constant_expression(Parser *p) {
     const Token *start = p->next;
     Expr *expr = parse_conditional(p);
     PUSH(p->unit, p->tree.loose_expressions, expr);
     if (!expr->is_constant)
         fail_at(p->unit, start, "expected an integer constant");
-    return expr->value;
+    return expr;
+}
+
+uint64_t parse_constant(Parser *p) {
+    return parse_constant_expression(p)->value;
 }

@@ -47,6 +47,8 @@ static Init *part_at(Parser *p, const Position *position) {
         (*part)->type = type->kind == TYPE_ARRAY
                             ? type->base
                             : type->record->members.items[position->index].type;
+        if ((*part)->type->is_unbounded && !(is(p->next, "{") && is(p->next + 1, "}")))
+            fail_at(p->unit, p->next, "a flexible array member can't be initialised");
     }
     return *part;
 }

@@ -124,6 +124,7 @@ Expr *parse_block_expression(Parser *p, const Token *open);
 /* expression.c */
 Expr *parse_expression(Parser *p);
 Expr *parse_assignment(Parser *p);
+const Expr *parse_constant_expression(Parser *p);
 uint64_t parse_constant(Parser *p);
 
 /* typing.c: these make checked nodes. */
@@ -169,6 +170,7 @@ Expr *make_vector(Unit *unit, const Token *token, const Type *type, Exprs parts)
 const Member *member_toward(Unit *unit, const Type *type, const Token *name);
 
 /* call.c */
+bool has_viable_overload(Unit *unit, const Function *overloads, Exprs arguments);
 bool has_exact_overload(Unit *unit, const Function *overloads, Exprs arguments);
 Expr *call_function(Parser *p, const Token *name, Function *overloads, Exprs arguments);
 

@@ -1,6 +1,7 @@
 /* Structs, unions and enums. */
 #include "lang/c/parser.h"
 
+#include "base/numbers.h"
 #include "lang/packing.h"
 
 static void add_member(Parser *p, Record *record, const Declarator *declarator) {
@@ -21,13 +22,15 @@ static void parse_members(Parser *p, Record *record) {
             continue;
         size_t before = record->members.count;
         const Token *first = p->next;
-        bool is_anonymous = p->next->symbol->keyword == KEYWORD_TAGGED;
+        size_t known_records = p->tree.all_records.count;
         Specifiers specifiers = parse_specifiers(p);
         if (specifiers.is_static || specifiers.is_typedef)
             fail_at(p->unit, p->next, "a struct's member can't be static or a typedef here");
         const Type *type = specifiers.type;
-        if (is(p->next, ";") && is_anonymous && type->kind == TYPE_RECORD && !type->record->name)
-            add_member(p, record, &(Declarator){NULL, type, specifiers.attributes});
+        if (is(p->next, ";") && type->kind == TYPE_RECORD && !type->record->name &&
+            type->record->number >= known_records) /* Compilers ignore its qualifiers. */
+            add_member(p, record,
+                       &(Declarator){NULL, value_type(p->unit, type), specifiers.attributes});
         for (bool more = !is(p->next, ";"); more; more = accept(p, ",")) {
             Declarator declarator = parse_declarator(p, &specifiers);
             if (!declarator.name && !is(p->next, ":"))
@@ -63,10 +66,16 @@ static const Type *parse_record(Parser *p, const Token *keyword, const Token *ta
     const Type *type = known ? known->type : new_record(p, keyword, tag);
     if (type->kind != TYPE_RECORD)
         fail_at(p->unit, keyword, "this tag is an enum's");
-    if (!accept(p, "{"))
-        return type;
-    uint64_t pack = packings_find(p->packings, p->next);
     Record *record = type->record;
+    if (!accept(p, "{")) {
+        if (!record->is_complete &&
+            (!known || is(p->next, ";"))) { /* They last until its definition. */
+            record->is_declared_packed |= attributes.is_packed;
+            record->declared_alignment = larger(record->declared_alignment, attributes.alignment);
+        }
+        return type;
+    }
+    uint64_t pack = packings_find(p->packings, p->next);
     Record contents = {0};
     parse_members(p, &contents);
     parse_attributes(p, &attributes);
@@ -74,41 +83,60 @@ static const Type *parse_record(Parser *p, const Token *keyword, const Token *ta
         fail_at(p->unit, keyword, "%s %s is defined twice", spelling(keyword), record->name);
     record->at = keyword;
     record->members = contents.members;
-    lay_out(p->unit, record, attributes.is_packed, pack, attributes.alignment);
+    lay_out(p->unit, record, attributes.is_packed || record->is_declared_packed, pack,
+            larger(attributes.alignment, record->declared_alignment));
     PUSH(p->unit, p->tree.records, record);
     return type;
 }
 
+static bool is_negative(const Binding *enumerator) {
+    return scalar_is_signed_integer(enumerator->type->scalar) && (int64_t)enumerator->value < 0;
+}
+
+/* Until its enum ends, one that is too large for an int has the type of what gave its value. */
+static Binding *parse_enumerator(Parser *p, const Binding *previous) {
+    const Token *name = expect_name(p);
+    uint64_t value = previous ? previous->value + 1 : 0;
+    Scalar scalar = previous ? previous->type->scalar : SCALAR_I32;
+    if (accept(p, "=")) {
+        const Expr *given = parse_constant_expression(p);
+        value = given->value;
+        scalar = given->type->scalar;
+    } else if (scalar < SCALAR_I64 && make_integer(p->unit, name, scalar, value)->value != value) {
+        scalar = integer_of_size(8, scalar_is_signed_integer(scalar));
+    }
+    bool fits =
+        scalar_is_signed_integer(scalar) ? (int64_t)value == (int32_t)value : value <= INT32_MAX;
+    require_fresh(p, name);
+    Binding *binding = bind(p, &name->symbol->binding, BINDING_ENUMERATOR);
+    binding->value = value;
+    binding->type = number_type(fits ? SCALAR_I32 : scalar, 1);
+    return binding;
+}
+
 /* As in clang and gcc, an enum is unsigned unless a value is negative. */
 static const Type *parse_enumerators(Parser *p, Attributes attributes) {
-    int64_t lowest = 0;
-    int64_t highest = 0;
-    for (uint64_t next = 0; !is(p->next, "}"); next++) {
-        const Token *name = expect_name(p);
-        if (accept(p, "="))
-            next = parse_constant(p);
-        int64_t value = (int64_t)next;
-        require_fresh(p, name);
-        Binding *binding = bind(p, &name->symbol->binding, BINDING_ENUMERATOR);
-        binding->value = next;
-        binding->type = number_type(value == (int32_t)value ? SCALAR_I32
-                                    : next <= UINT32_MAX    ? SCALAR_U32
-                                                            : SCALAR_I64,
-                                    1);
-        lowest = value < lowest ? value : lowest;
-        highest = value > highest ? value : highest;
+    LIST(Binding *) all = {0};
+    uint64_t magnitudes = 0; /* the bits that any value needs, apart from a sign */
+    bool is_signed = false;
+    for (Binding *last = NULL; !is(p->next, "}");) {
+        last = parse_enumerator(p, last);
+        PUSH(p->unit, all, last);
+        is_signed |= is_negative(last);
+        magnitudes |= is_negative(last) ? ~last->value : last->value;
         if (!accept(p, ","))
             break;
     }
     expect(p, "}");
     parse_attributes(p, &attributes);
     uint64_t bytes = attributes.is_packed ? 1 : 4;
-    uint64_t reach =
-        lowest ? (uint64_t)(highest > ~lowest ? highest : ~lowest) * 2 : (uint64_t)highest;
-    while (bytes < 8 && reach >> 8 * bytes)
+    while (bytes < 8 && magnitudes >> (8 * bytes - is_signed))
         bytes *= 2;
-    bool is_signed = lowest < 0;
-    Type *type = copy_type(p->unit, number_type(integer_of_size(bytes, is_signed), 1));
+    const Type *integer = number_type(integer_of_size(bytes, is_signed), 1);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i]->type->scalar != SCALAR_I32)
+            all.items[i]->type = integer;
+    Type *type = copy_type(p->unit, integer);
     type->is_enum = true;
     return type;
 }

@@ -34,6 +34,7 @@ enum {
     USES_GROUP = 2,    /* something that shows what its group is, or might */
     USES_SIZE = 4,     /* get_global_size */
     USES_SIZE_IN_CALLEE = 8,
+    USES_BARRIER = 16, /* something after which other work-items' writes show, or might */
 };
 
 typedef struct Function {

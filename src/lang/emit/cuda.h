@@ -23,6 +23,12 @@ static inline bool is_aggregate(const Type *type) {
     return type->kind == TYPE_RECORD || type->kind == TYPE_VECTOR;
 }
 
+/* A flexible array member, or one of no elements. NVRTC has neither, so its struct leaves it out.
+ */
+static inline bool is_sizeless_array(const Type *type) {
+    return type->kind == TYPE_ARRAY && !size_of(type);
+}
+
 const Type *as_member(Unit *unit, const Type *type);
 void declare_records(Unit *unit, const Tree *tree, Writer *writer);
 
@@ -60,6 +66,16 @@ bool emit_address_cast(Emitter *e, const Expr *expr);
 void emit_block_statement(Emitter *e, const Expr *block);
 void emit_block_value(Emitter *e, const Expr *block);
 
+/* cuda_packed.c */
+/* Whether an lvalue may be less aligned than its type, so that a reference would promise too much.
+ */
+bool is_misaligned(const Expr *place);
+/* Writes a *p or a p[i] of which C++ wouldn't know that it is misaligned, or returns false. */
+bool emit_loose_element(Emitter *e, const Expr *expr);
+void emit_sizeless_member(Emitter *e, const Expr *expr);
+/* Writes the value of a packed or misaligned struct or vector, or returns false. */
+bool emit_packed_copy(Emitter *e, const Expr *expr);
+
 /* cuda_expression.c */
 /* An lvalue stays one. */
 void emit_place(Emitter *e, const Expr *expr);
@@ -67,8 +83,6 @@ void emit_call(Emitter *e, const char *callee, bool takes_grid, Expr *const *arg
                size_t count);
 void emit_lanewise(Emitter *e, const char *stem, const Expr *expr, Expr *const *arguments,
                    size_t count, const char *pattern);
-/* Whether an lvalue lies in a packed struct, where a reference to it would promise too much. */
-bool is_misaligned(const Expr *place);
 void emit_value(Emitter *e, const Expr *expr);
 void emit_initializer(Emitter *e, const Init *init);
 

@@ -61,6 +61,9 @@ static const char *lane_pattern(Emitter *e, const char *op, const Type *left) {
         return unit_format(e->unit, "$0 %s ($1 & %u)", op, shift_mask(left));
     if (equal(op, "*") && left->scalar == SCALAR_U16) /* As ints, they could overflow. */
         return "1u * $0 * $1";
+    /* The drivers' compilers let a signed lane wrap around, and C++ may assume that it doesn't. */
+    if (is_one_of(op, "+ - *") && (left->scalar == SCALAR_I32 || left->scalar == SCALAR_I64))
+        return unit_format(e->unit, "%s * $0 %s $1", left->scalar == SCALAR_I32 ? "1u" : "1ul", op);
     return unit_format(e->unit, is_one_of(op, "== != < > <= >= && ||") ? "-($0 %s $1)" : "$0 %s $1",
                        op);
 }
@@ -110,16 +113,6 @@ static void emit_scalar_operation(Emitter *e, const Expr *expr) {
     }
 }
 
-bool is_misaligned(const Expr *place) {
-    for (const Expr *part = place;; part = part->first) {
-        if (part->kind == EXPR_MEMBER && part->member->alignment < alignment_of(place->type))
-            return true;
-        if (part->kind != EXPR_MEMBER && part->kind != EXPR_PARENS &&
-            (part->kind != EXPR_INDEX || part->first->type->kind != TYPE_ARRAY))
-            return false;
-    }
-}
-
 /* An assignment, ++ or -- whose target is a vector or several of its lanes. */
 static void emit_vector_update(Emitter *e, const Expr *expr) {
     const char *op = spelling(expr->token);
@@ -138,13 +131,13 @@ static void emit_vector_update(Emitter *e, const Expr *expr) {
                        whole->type->qualifiers.is_volatile ? " volatile" : "");
     text_printf(&e->body.text, "%s(",
                 update_helper(e, expr, type, whole == target ? NULL : target->lanes, pattern));
+    if (expr->kind == EXPR_ASSIGN) { /* The drivers' compilers work out the right side first. */
+        emit_value(e, expr->second);
+        put(e, ", ");
+    }
     if (is_misaligned(whole))
         text_printf(&e->body.text, "(%s)", type);
     emit_place(e, whole);
-    if (expr->kind == EXPR_ASSIGN) {
-        put(e, ", ");
-        emit_value(e, expr->second);
-    }
     put(e, ")");
 }
 
@@ -242,6 +235,10 @@ static void emit_cast(Emitter *e, const Expr *expr) {
 }
 
 static void emit_member(Emitter *e, const Expr *expr) {
+    if (is_sizeless_array(expr->member->type)) {
+        emit_sizeless_member(e, expr);
+        return;
+    }
     const Type *declared = element_of(expr->member->type);
     bool lost_volatile = declared->qualifiers.is_volatile && is_aggregate(declared) &&
                          expr->is_lvalue && !is_misaligned(expr);
@@ -254,9 +251,12 @@ static void emit_member(Emitter *e, const Expr *expr) {
 
 static void emit_swizzle(Emitter *e, const Expr *expr) {
     if (is_vector(expr)) {
+        const Type *source = expr->first->type;
+        bool stays = source->qualifiers.is_volatile && !is_misaligned(expr->first);
         text_printf(&e->body.text, "%s(",
-                    gather_helper(e, expr->type, expr->first->type, expr->lanes));
-        emit_place(e, expr->first);
+                    gather_helper(e, expr->type, stays ? source : value_type(e->unit, source),
+                                  expr->lanes));
+        (stays ? emit_place : emit_value)(e, expr->first);
         put(e, ")");
     } else {
         emit_place(e, expr->first);
@@ -304,7 +304,16 @@ static void emit_builtin(Emitter *e, const Expr *expr) {
 
 /* ---- Initialisers --------------------------------------------------------------------------- */
 
-/* C++17 can brace-initialise only a union's first member. */
+/* C++17 can brace-initialise only a union's first member, and NVRTC leaves the bytes beyond that
+ * undefined. */
+static bool needs_overlay(Emitter *e, const Init *init) {
+    const Record *record = init->type->record;
+    if (!record || !record->is_union || init->children.count != 1)
+        return record && record->is_union && init->children.count;
+    uint64_t size = size_of(record->members.items[0].type);
+    return e->in_function && size && size < record->size;
+}
+
 static void emit_union_initializer(Emitter *e, const Init *init) {
     const Record *record = init->type->record;
     size_t chosen = init->children.count - 1;
@@ -318,19 +327,27 @@ static void emit_union_initializer(Emitter *e, const Init *init) {
                 cuda_value_type(e->unit, init->type));
 }
 
+static void emit_parts(Emitter *e, const Init *init) {
+    const char *separator = "";
+    put(e, "{");
+    for (size_t i = 0; init && i < init->children.count; i++) {
+        const Record *record = init->type->record;
+        if (record && is_sizeless_array(record->members.items[i].type))
+            continue;
+        put(e, separator);
+        emit_initializer(e, init->children.items[i]);
+        separator = ", ";
+    }
+    put(e, "}");
+}
+
 void emit_initializer(Emitter *e, const Init *init) {
     if (init && init->value) {
         emit_value(e, init->value);
-    } else if (init && init->type->kind == TYPE_RECORD && init->type->record->is_union &&
-               init->children.count > 1) {
+    } else if (init && needs_overlay(e, init)) {
         emit_union_initializer(e, init);
     } else {
-        put(e, "{");
-        for (size_t i = 0; init && i < init->children.count; i++) {
-            put(e, i ? ", " : "");
-            emit_initializer(e, init->children.items[i]);
-        }
-        put(e, "}");
+        emit_parts(e, init);
     }
 }
 
@@ -356,16 +373,26 @@ static void emit_compound(Emitter *e, const Expr *expr) {
 
 /* ---- Expressions ---------------------------------------------------------------------------- */
 
+/* NVRTC refuses a literal that rounds to zero or to infinity. */
+static void emit_float(Emitter *e, const Expr *expr) {
+    const uint64_t infinity = UINT64_C(0x7ff) << 52;
+    const char *suffix = expr->type->scalar == SCALAR_F32 ? "f" : "";
+    if (expr->is_constant_float && (!expr->value || expr->value == infinity))
+        text_printf(&e->body.text, expr->value ? "(1 / 0.0%s)" : "0.0%s", suffix);
+    else
+        put(e, spelling(expr->token));
+}
+
 void emit_place(Emitter *e, const Expr *expr) {
     if (expr->is_constant && !expr->is_lvalue) {
         emit_integer(e, expr->type->scalar, expr->value);
         return;
     }
-    if (emit_half_operation(e, expr) || emit_address_cast(e, expr))
+    if (emit_half_operation(e, expr) || emit_address_cast(e, expr) || emit_loose_element(e, expr))
         return;
     switch (expr->kind) {
     case EXPR_INTEGER: break; /* always constant */
-    case EXPR_FLOAT: put(e, spelling(expr->token)); break;
+    case EXPR_FLOAT: emit_float(e, expr); break;
     case EXPR_STRING:
         put(e, "((signed char const *)");
         add_quoted(&e->body.text, expr->bytes, expr->type->length - 1);
@@ -425,7 +452,7 @@ void emit_value(Emitter *e, const Expr *expr) {
         put(e, is_misaligned(expr) ? "__cl_read_packed(&" : "__cl_read_volatile(");
         emit_place(e, expr);
         put(e, ")");
-    } else {
+    } else if (!emit_packed_copy(e, expr)) {
         emit_place(e, expr);
     }
 }

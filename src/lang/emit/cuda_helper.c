@@ -113,8 +113,8 @@ const char *update_helper(Emitter *e, const Expr *update, const char *reference_
     }
     text_add(&body, " return r;");
     Text parameters = NEW_TEXT(e->unit);
-    text_printf(&parameters, "%sa0", reference_type);
     if (operand)
-        text_printf(&parameters, ", %s a1", cuda_value_type(e->unit, operand->type));
+        text_printf(&parameters, "%s a1, ", cuda_value_type(e->unit, operand->type));
+    text_printf(&parameters, "%sa0", reference_type);
     return helper(e, "update", result, parameters.data, body.data);
 }

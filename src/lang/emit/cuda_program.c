@@ -13,6 +13,7 @@ void emit_variable(Emitter *e, const Variable *variable) {
         space == SPACE_CONSTANT || (variable->at_file_scope && type->qualifiers.is_const);
     uint64_t alignment =
         variable->alignment > alignment_of(type) ? variable->alignment : alignment_of(type);
+    alignment = alignment > natural_alignment(type) ? alignment : natural_alignment(type);
     /* Code that casts a local or constant array to vectors relies on the alignment that drivers
      * give it. */
     if (type->kind == TYPE_ARRAY && (space == SPACE_LOCAL || is_constant) && alignment < 16)
@@ -46,6 +47,20 @@ static const char *parameter_name(Emitter *e, const Variable *parameter) {
     return parameter->name ? cuda_name(e->unit, parameter->name) : "";
 }
 
+/* NVRTC takes it that no other thread writes through a restricted pointer, and so keeps what it has
+ * read across a barrier. In OpenCL C the pointer is the whole group's. Only what a kernel can't
+ * write at all surely stays as it is. */
+static const char *parameter_type(Emitter *e, const Function *function, const Variable *parameter,
+                                  bool is_launched) {
+    const Type *type = parameter->type;
+    if (type->kind != TYPE_POINTER || !type->qualifiers.is_restrict)
+        return cuda_type(e->unit, type);
+    const Qualifiers *pointee = &type->base->qualifiers;
+    bool stays = is_launched && (pointee->is_const || pointee->space == SPACE_CONSTANT);
+    return unit_format(e->unit, "%s%s", cuda_type(e->unit, type),
+                       stays || !(function->uses & USES_BARRIER) ? " __restrict__" : "");
+}
+
 static void emit_body(Emitter *e, const Declaration *declaration, const char *prologue) {
     Writer outer = e->body;
     e->in_function = true;
@@ -72,7 +87,7 @@ static void emit_function(Emitter *e, const Declaration *declaration) {
                 cuda_function_name(e->unit, function));
     for (size_t i = 0; i < declaration->parameters->list.count; i++) {
         const Variable *parameter = declaration->parameters->list.items[i];
-        text_printf(&e->body.text, ", %s %s", cuda_type(e->unit, parameter->type),
+        text_printf(&e->body.text, ", %s %s", parameter_type(e, function, parameter, false),
                     parameter_name(e, parameter));
     }
     put(e, declaration->body ? ")" : ");");
@@ -95,7 +110,7 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
     text_printf(&e->body.text, "%s(", cuda_name(e->unit, declaration->name));
     for (size_t i = 0; i < declaration->parameters->list.count; i++) {
         const Variable *parameter = declaration->parameters->list.items[i];
-        const char *type = cuda_type(e->unit, parameter->type);
+        const char *type = parameter_type(e, declaration->function, parameter, true);
         if (parameter->type->kind == TYPE_RECORD && parameter->type->record->has_packing)
             type = unit_format(e->unit, "%s__cl_aligned<%s>::type",
                                parameter->type->qualifiers.is_const ? "const " : "",

@@ -72,11 +72,10 @@ const char *cuda_type(Unit *unit, const Type *type) {
                    : unit_format(unit, "__cl_array<%s, %" PRIu64 ">", cuda_type(unit, type->base),
                                  type->length);
     bool is_const = q->is_const || q->space == SPACE_CONSTANT;
-    bool is_restrict = q->is_restrict && type->kind == TYPE_POINTER;
-    if (is_image(type) || (!is_const && !q->is_volatile && !is_restrict))
+    if (is_image(type) || (!is_const && !q->is_volatile))
         return unqualified(unit, type);
-    return unit_format(unit, "%s%s%s%s", unqualified(unit, type), is_const ? " const" : "",
-                       q->is_volatile ? " volatile" : "", is_restrict ? " __restrict__" : "");
+    return unit_format(unit, "%s%s%s", unqualified(unit, type), is_const ? " const" : "",
+                       q->is_volatile ? " volatile" : "");
 }
 
 const char *cuda_value_type(Unit *unit, const Type *type) {
@@ -103,9 +102,9 @@ static void define_record(Unit *unit, const Record *record, Writer *writer) {
                 record->alignment, record_name(unit, record));
     for (size_t i = 0; i < record->members.count; i++) {
         const Member *member = &record->members.items[i];
-        uint64_t natural = alignment_of(value_type(unit, element_of(member->type)));
-        if (element_of(member->type)->kind == TYPE_RECORD)
-            natural = element_of(member->type)->record->alignment;
+        uint64_t natural = natural_alignment(member->type);
+        if (is_sizeless_array(member->type))
+            continue;
         text_printf(out, " %s %s", cuda_type(unit, as_member(unit, member->type)),
                     cuda_member_name(unit, member));
         /* A packed member is often better aligned than it has to be, which gives wider loads. */
@@ -124,9 +123,10 @@ static void assert_record(Unit *unit, const Record *record, Text *out) {
     const char *name = record_name(unit, record);
     text_printf(out, "static_assert(sizeof(%s) == %" PRIu64, name, record->size);
     for (size_t i = 0; i < record->members.count; i++)
-        text_printf(out, " && __INTADDR__(&((%s *)0)->%s) == %" PRIu64, name,
-                    cuda_member_name(unit, &record->members.items[i]),
-                    record->members.items[i].offset);
+        if (!is_sizeless_array(record->members.items[i].type))
+            text_printf(out, " && __INTADDR__(&((%s *)0)->%s) == %" PRIu64, name,
+                        cuda_member_name(unit, &record->members.items[i]),
+                        record->members.items[i].offset);
     text_printf(out, ", \"anygpu\" \" layout: CUDA can't lay out %s as OpenCL C does\");\n",
                 is_identifier(record->name) ? record->name : "a struct");
 }

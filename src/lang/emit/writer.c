@@ -1,6 +1,6 @@
 #include "lang/emit/writer.h"
 
-enum { MAX_BLANK_LINES = 8, MAX_INDENT = 64 };
+enum { MAX_BLANK_LINES = 8, MAX_INDENT = 64, MAX_KEPT_COLUMN = 256 };
 
 static void end_line(Writer *writer) {
     if (writer->text.length && writer->text.data[writer->text.length - 1] != '\n')
@@ -51,18 +51,43 @@ static void write_directives(Unit *unit, Writer *writer, const Directive *direct
     }
 }
 
+/* Pads the line up to the token's own column, unless it is there already or beyond. */
+static bool reach_column(Writer *writer, const Token *token) {
+    const Text *text = &writer->text;
+    size_t column = 0;
+    while (column < token->column && column < text->length &&
+           text->data[text->length - column - 1] != '\n')
+        column++;
+    text_printf(&writer->text, "%*s", (int)(token->column - column), "");
+    return column < token->column;
+}
+
 void write_tokens(Unit *unit, Writer *writer, Tokens tokens) {
     unsigned previous = 0;
+    bool is_shifted = false; /* by text that was added to this line */
+    bool starts_statement = false;
     for (size_t i = 0; i < tokens.count; i++) {
         const Token *token = &tokens.items[i];
 
         write_directives(unit, writer, token->directives);
         bool apart = token->flags & (TOKEN_SPACED | TOKEN_STARTS_LINE) ||
                      (token->flags | previous) & TOKEN_EXPANDED;
-        if (!writer_move(writer, token) && apart)
+        bool has_moved = writer_move(writer, token);
+        /* A compiler's messages should have the source's own columns. */
+        bool has_column = !(token->flags & TOKEN_ADDED) && token->line == writer->line &&
+                          token->column <= MAX_KEPT_COLUMN;
+        if (!has_moved && has_column && is_shifted && starts_statement) {
+            restart(writer, token->file, token->line);
+            has_moved = true;
+        }
+        if (!(has_column && (apart || has_moved) && reach_column(writer, token)) && !has_moved &&
+            apart)
             text_add(&writer->text, " ");
         text_add(&writer->text, spelling(token));
         previous = token->flags;
+        is_shifted = (is_shifted && !has_moved) || token->flags & TOKEN_ADDED;
+        if (!(token->flags & TOKEN_ADDED))
+            starts_statement = is(token, ";") || is(token, "{");
     }
     /* An unfinished last declaration must be reported here, and not in what is added after it. */
     text_add(&writer->text,
