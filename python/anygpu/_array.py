@@ -70,6 +70,8 @@ class Array(Operators):
         self._short_row = short_row(shape, dtype)
         if memory:
             self._keeper, self._memory, self._start = keeper, memory, start
+        if dtype.names and type(self) is Array:
+            self.__class__ = _Records
 
     @classmethod
     def _create(
@@ -520,6 +522,11 @@ class Array(Operators):
     def imag(self, values: Any) -> None:
         self.imag[...] = values
 
+    def _set_flat(self, values: Any) -> None:
+        self.set(np.resize(np.asarray(values, self.dtype), self.shape))
+
+    flat = property(fset=_set_flat)
+
     def _part(self, key: Any) -> Array:
         """The view for a key without arrays."""
         if not isinstance(key, str) and not names_fields(key):
@@ -590,3 +597,12 @@ class Array(Operators):
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         return _exchange.describe(self.context, self)
+
+
+class _Records(Array):
+    """Only these watch their attributes, which would slow the making of every array."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name != "context" and not name.startswith("_"):
+            _element.warn_of_attribute(name, self._dtype.names)
+        super().__setattr__(name, value)

@@ -1,4 +1,4 @@
-"""New arrays, and NumPy's functions that rearrange one."""
+"""New arrays, and NumPy's functions that make one."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from ._errors import InvalidError
 from ._formulas import STORED
 from ._loops import Formula
 from ._operators import ON_DEVICE, implements
-from ._strides import ShapeLike, read_axes, read_axis, read_shape
+from ._strides import read_axis, read_shape
+from ._views import expand_dims
 
 
 def clear(array: Array) -> Array:
@@ -148,75 +149,7 @@ def _stack(
     parts = [as_array(context_among(*arrays, out), array) for array in arrays]
     if len({part.shape for part in parts}) > 1:
         raise InvalidError(f"the shapes {[part.shape for part in parts]} must be the same")
-    return _concatenate([_expand_dims(part, axis) for part in parts], axis, out, dtype=dtype)
-
-
-@implements(np.reshape)
-def _reshape(a: Array, /, shape: ShapeLike, order: str = "C") -> Any:
-    return a.reshape(shape, order=order) if order in "CF" else NotImplemented
-
-
-@implements(np.ravel)
-def _ravel(a: Array, order: str = "C") -> Any:
-    if order not in "CF":
-        return NotImplemented
-    a = a.T if order == "F" else a
-    return (a if a.flags.c_contiguous else a.copy()).reshape(-1)
-
-
-@implements(np.transpose)
-def _transpose(a: Array, axes: ShapeLike | None = None) -> Array:
-    return a.transpose(axes)
-
-
-@implements(np.swapaxes)
-def _swapaxes(a: Array, axis1: int, axis2: int) -> Array:
-    order = list(range(a.ndim))
-    first, second = read_axis(axis1, a.ndim), read_axis(axis2, a.ndim)
-    order[first], order[second] = second, first
-    return a.transpose(order)
-
-
-@implements(np.flip)
-def _flip(m: Array, axis: ShapeLike | None = None) -> Array:
-    flipped = read_axes(axis, m.ndim)
-    return m._part(tuple(slice(None, None, -1 if at in flipped else 1) for at in range(m.ndim)))
-
-
-@implements(np.shares_memory, np.may_share_memory)
-def _shares_memory(a: Any, b: Any, /) -> bool:
-    return isinstance(a, Array) and isinstance(b, Array) and a._overlaps(b)
-
-
-@implements(np.squeeze)
-def _squeeze(a: Array, axis: ShapeLike | None = None) -> Array:
-    dropped = [at for at in read_axes(axis, a.ndim) if axis is not None or a.shape[at] == 1]
-    if any(a.shape[at] != 1 for at in dropped):
-        raise InvalidError(f"can't squeeze the axis {axis} out of the shape {a.shape}")
-    return a._window(a._layout.permuted(at for at in range(a.ndim) if at not in dropped))
-
-
-@implements(np.expand_dims)
-def _expand_dims(a: Array, axis: ShapeLike) -> Array:
-    rank = a.ndim + len(read_shape(axis))
-    added = read_axes(axis, rank)
-    return a._part(tuple(None if at in added else slice(None) for at in range(rank)))
-
-
-@implements(np.broadcast_to)
-def _broadcast_to(array: Array, shape: ShapeLike) -> Array:
-    lengths = np.broadcast_shapes(read_shape(shape))
-    return array._window(array._layout.broadcast(lengths), is_read_only=True)
-
-
-@implements(np.real)
-def _real(val: Array) -> Array:
-    return val.real
-
-
-@implements(np.imag)
-def _imag(val: Array) -> Array:
-    return val.imag
+    return _concatenate([expand_dims(part, axis) for part in parts], axis, out, dtype=dtype)
 
 
 @implements(np.diff)

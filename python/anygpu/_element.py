@@ -3,10 +3,12 @@ bodies[0]["mass"] = 9 means what it does in NumPy."""
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
 
+from ._errors import warn
 from ._strides import Layout
 
 _WRITE_FIRST_ARGUMENT = {np.copyto, np.putmask, np.place, np.fill_diagonal}
@@ -26,6 +28,25 @@ def linked(value: Any, place: Any, key: Any) -> Any:
     return value
 
 
+def linked_views(result: Any, host: Any, array: Any) -> Any:
+    """`host` is a copy of the Array, and `result` what one of NumPy's functions made of that."""
+    if type(result) in (list, tuple) and result and isinstance(result[0], np.ndarray):
+        return type(result)(linked_views(each, host, array) for each in result)
+    if type(result) is not np.ndarray or not np.may_share_memory(result, host):
+        return result
+    view = result.view(SubArray)
+    if array.flags.c_contiguous:
+        view._viewed = linked(host[...], array, ...)
+    else:  # Its strides tell nothing of the device's.
+        view._is_adrift = True
+    return view
+
+
+def warn_of_attribute(name: str, fields: Container[str] | None) -> None:
+    if name in (fields or ()):
+        warn(f"this sets an attribute, and leaves the field as it is; assign to [{name!r}]")
+
+
 def _has_arrays(key: Any) -> bool:
     keys = key if isinstance(key, tuple) else (key,)
     return any(isinstance(each, list | np.ndarray) for each in keys)
@@ -43,8 +64,14 @@ def _place_of(value: Any) -> Any:
     return place._window(Layout(start, value.shape, value.strides), value.dtype)
 
 
+def _written_place(value: SubArray) -> Any:
+    if value._is_adrift:
+        warn("this writes only a copy on the host, which NumPy made of an Array with gaps")
+    return _place_of(value)
+
+
 def _push(value: Any) -> None:
-    if isinstance(value, SubArray) and (place := _place_of(value)) is not None:
+    if isinstance(value, SubArray) and (place := _written_place(value)) is not None:
         place.set(np.asarray(value))
 
 
@@ -57,10 +84,11 @@ def _pushing(method: Any) -> Any:
 
 
 class SubArray(np.ndarray[Any, Any]):
-    """A record's field that is an array. What is computed from one has no link to the device."""
+    """A record's field that is an array, or a view that NumPy made on the host. What is computed from one has no link to the device."""
 
     _link: tuple[Any, Any] | None = None
     _viewed: SubArray | None = None  # the linked one, in a view such as its T
+    _is_adrift = False  # It would be a view of an Array, but can't be linked.
 
     fill = _pushing(np.ndarray.fill)
     partition = _pushing(np.ndarray.partition)
@@ -70,13 +98,14 @@ class SubArray(np.ndarray[Any, Any]):
     def __array_finalize__(self, parent: Any) -> None:
         if isinstance(parent, SubArray) and self.base is not None:
             self._viewed = parent if parent._link else parent._viewed
+            self._is_adrift = parent._is_adrift and np.may_share_memory(self, parent)
 
     def __getitem__(self, key: Any) -> Any:
         return linked(super().__getitem__(key), _place_of(self), key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         super().__setitem__(key, value)
-        if (place := _place_of(self)) is not None:
+        if (place := _written_place(self)) is not None:
             place[key] = np.asarray(self)[key]
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
@@ -120,6 +149,10 @@ class Record(np.void):  # type: ignore[misc]
         super().__setitem__(key, value)
         if self._link:
             _place_of(self)[self._named(key)] = super().__getitem__(key)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        warn_of_attribute(name, self.dtype.names)
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return repr(self._plain())

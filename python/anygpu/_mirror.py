@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _aliasing, _layout, _packing, _types
 from ._array import Array
 from ._device import OpenDevice
+from ._element import warn_of_attribute
 from ._errors import ArgumentError, InvalidError, UnknownNameError, warn
 from ._image import Region, Sampler
 from ._layout import Bytes, Repacking
@@ -185,6 +186,11 @@ class Mirror(Mapping[str, Any]):
         if self._device:
             self._device.push({name: value})
         self._values[name] = value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            warn_of_attribute(name, self.__dict__.get("_values"))
+        super().__setattr__(name, value)
 
     def _chosen(self, names: tuple[str, ...]) -> dict[str, Any]:
         for name in names:

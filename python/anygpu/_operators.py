@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _element
 from ._errors import InvalidError, UnsupportedError, warn
 from ._types import DType
 
@@ -57,7 +57,8 @@ def _takes(function: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -
 
 
 def on_host(function: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """Calls NumPy with copies of the Arrays. Those that it changes, such as an `out`, go back."""
+    """Calls NumPy with copies of the Arrays. Those that it changes, such as an `out`, go back,
+    and so do later writes to a view of one."""
     copies: dict[int, tuple[Any, NDArray[Any], bytes]] = {}
 
     def fetch(value: Any) -> Any:
@@ -76,7 +77,11 @@ def on_host(function: Any, arguments: tuple[Any, ...], options: dict[str, Any]) 
             array.set(host)
     out = options.get("out")
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out
-    return out if isinstance(out, Operators) else result
+    if isinstance(out, Operators):
+        return out
+    for array, host, _ in copies.values():
+        result = _element.linked_views(result, host, array)
+    return result
 
 
 def _accepts(other: object) -> bool:

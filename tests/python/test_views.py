@@ -250,3 +250,42 @@ def test_arrays_pickle(gpu, python):
     assert (stars.tobytes(), numbers.tolist()) == (STARS.tobytes(), [3, 2, 1])
     script = f"import pickle; a, b = pickle.loads({pickle.dumps(pair)!r}); print(b, a.context is b.context, b.context.device)"
     assert python(script) == f"[3 2 1] True {gpu.device}\n"
+
+
+VIEWS = {
+    "moveaxis": lambda a: np.moveaxis(a, 0, -1)[1],
+    "rollaxis": lambda a: np.rollaxis(a, 2)[1],
+    "split": lambda a: np.split(a, 2)[1],
+    "array_split": lambda a: np.array_split(a, [1, 3], axis=2)[1],
+    "hsplit": lambda a: np.hsplit(a, [2])[0],
+    "flipud": lambda a: np.flipud(a)[0],
+    "rot90": lambda a: np.rot90(a[:, 1:, ::2])[0],
+    "atleast_3d": lambda a: np.atleast_3d(a[1])[2],
+    "einsum": lambda a: np.einsum("ii->i", a.reshape(-1)[4:20].reshape(4, 4)),
+    "trim_zeros": lambda a: np.trim_zeros(a.reshape(-1))[:2],
+}
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_a_write_to_numpys_views_reaches_the_device(gpu, name):
+    host = np.arange(24, dtype="f4").reshape(2, 3, 4)
+    x = gpu.array(host)
+    assert_array_equal(VIEWS[name](x), VIEWS[name](host))
+    VIEWS[name](x)[...] = VIEWS[name](host)[...] = -1
+    assert_array_equal(x.get(), host)
+
+
+def test_a_write_that_is_lost_warns(gpu):
+    stars, state = gpu.array(STARS), gpu.mirror(mass=1.0)
+    for holder in (stars, stars[1:], stars[0], state):
+        with pytest.warns(ag.UsageWarning, match=r"assign to \['mass'\]"):
+            holder.mass = 3
+    with pytest.warns(ag.UsageWarning, match="only a copy on the host"):
+        np.atleast_2d(stars["mass"])[0][1] = 7
+    assert_array_equal(stars["mass"], STARS["mass"])
+
+
+def test_assigning_to_flat_repeats_the_values(gpu):
+    x = gpu.zeros((2, 3), "i4")
+    x.T.flat = [1, 2, 3, 4]
+    assert x.get().tolist() == [[1, 3, 1], [2, 4, 2]]
