@@ -78,7 +78,7 @@ typedef struct {
 
 typedef struct __attribute__((packed)) {
     char count;
-    int rows[0][2];
+    int rows[][2];
 } Table;
 
 TEST(a_flexible_member_follows_its_struct) {
@@ -118,4 +118,9 @@ TEST(every_declaration_counts_in_a_layout) {
     int wide __attribute__((aligned(32))) = one;
     CHECK(sizeof(struct Early) == 5 && sizeof spaced == 32 && spaced.last == 3);
     CHECK(__alignof__(spaced.last) == 16 && __alignof__(wide) == 32);
+    struct {
+        char tag;
+        int none[0];
+    } bare = {one};
+    CHECK(sizeof bare == 4 && bare.tag == 1);
 }
