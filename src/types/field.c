@@ -60,7 +60,7 @@ bool lies_in_left_out_gap(const ag_struct *type, const ag_field *other) {
 bool is_runtime_struct(const char *name) {
     return is_one_of(
         name,
-        "cudaExtent cudaPos " PITCHED_POINTER
+        "cudaChannelFormatDesc cudaResourceDesc cudaTextureDesc cudaExtent cudaPos " PITCHED_POINTER
         " long4_16a long4_32a ulong4_16a ulong4_32a longlong4_16a longlong4_32a ulonglong4_16a ulonglong4_32a double4_16a double4_32a");
 }
 

@@ -113,3 +113,27 @@ def test_mistakes_are_named(gpu):
         shift(image[:1], ag.Sampler(), image, 0, items=1)
     with pytest.raises(ag.ArgumentError, match="reads floats, and this is a 2D image of u8"):
         shift(gpu.empty_image((2, 2), "u1"), ag.Sampler(), image, 0, items=1)
+
+
+def test_a_class_may_keep_the_runtimes_descriptors_beside_its_texture(gpu):
+    source = """struct Owner {
+        cudaArray_t array; cudaChannelFormatDesc format; cudaTextureDesc sampling; cudaTextureObject_t texture;
+        void release() { cudaDestroyTextureObject(texture); cudaFreeArray(array); }
+    };
+    __global__ void k(Owner owner, const long *words, float *out) {
+        const cudaResourceDesc *resource = (const cudaResourceDesc *)words;
+        out[0] = tex2D<float>(owner.texture, 1, 0);
+        out[1] = owner.format.f == cudaChannelFormatKindFloat ? owner.format.y : 0;
+        out[2] = owner.sampling.addressMode[1] == cudaAddressModeBorder;
+        out[3] = resource->resType == cudaResourceTypePitch2D ? resource->res.pitch2D.height : 0;
+        out[4] = sizeof owner;
+    }"""
+    program = gpu.build(source)
+    texture = gpu.image(np.array([[5, 6]], "f4")).texture()
+    owner = np.zeros(1, program.dtype("Owner"))[0]
+    owner["format"]["y"], owner["format"]["f"] = 32, 2
+    owner["sampling"]["addressMode"][1] = 3
+    owner["texture"] = texture
+    out = np.zeros(5, "f4")
+    program.k(owner, np.arange(3, 21), out, items=1)
+    assert out.tolist() == [6, 32, 1, 9, 112]

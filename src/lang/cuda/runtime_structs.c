@@ -2,13 +2,18 @@
 #include "lang/cuda/cuda.h"
 
 static const char *members_of(const char *name) {
-    if (equal(name, "cudaExtent"))
-        return "width height depth";
-    if (equal(name, "cudaPos"))
-        return "x y z";
-    if (equal(name, PITCHED_POINTER))
-        return "ptr pitch xsize ysize";
-    return "x y z w";
+    static const char *const members[][2] = {
+        {"cudaExtent", "width height depth"},
+        {"cudaPos", "x y z"},
+        {PITCHED_POINTER, "ptr pitch xsize ysize"},
+        {"cudaChannelFormatDesc", "x y z w f"},
+        {"cudaResourceDesc", "resType res flags"},
+        {"cudaTextureDesc",
+         "addressMode filterMode readMode sRGB borderColor normalizedCoords maxAnisotropy mipmapFilterMode mipmapLevelBias minMipmapLevelClamp maxMipmapLevelClamp disableTrilinearOptimization seamlessCubemap"}};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        if (equal(name, members[i][0]))
+            return members[i][1];
+    return "x y z w"; /* of a vector with its alignment in its name */
 }
 
 /* The host's description, or the source's own declaration, comes first. */
