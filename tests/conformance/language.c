@@ -52,9 +52,7 @@ Test(language, an_unset_lane_spoils_no_dot_product_on_cuda) {
     HOLDS(out, float, 21);
 }
 
-Test(language, a_restricted_pointer_sees_the_groups_writes_on_cuda) {
-    if (!equal(device->backend, "cuda"))
-        cr_skip_test("on OpenCL that is up to the driver");
+Test(language, a_restricted_pointer_sees_the_groups_writes) {
     ag_kernel kernel =
         kernel_from("kernel void k(global int *restrict x) {\n"
                     "    int before = x[0]; barrier(CLK_GLOBAL_MEM_FENCE);\n"

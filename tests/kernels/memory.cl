@@ -62,3 +62,20 @@ TEST(asynchronous_copies) {
     barrier(CLK_GLOBAL_MEM_FENCE);
     CHECK(report[71 - i] == 70 - 10 * i);
 }
+
+int before_and_after(local int *restrict shared, int value) {
+    int before = *shared;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        *shared = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return before + *shared;
+}
+
+TEST(a_restricted_pointer_sees_what_the_group_wrote) {
+    local int shared;
+    if (get_local_id(0) == 0)
+        shared = one;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    CHECK(before_and_after(&shared, 10 * one) == 11);
+}

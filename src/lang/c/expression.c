@@ -138,6 +138,8 @@ static Expr *parse_undeclared(Parser *p, const Token *name) {
         p->function->uses |= !call                        ? USES_GROUP
                              : call->kind == EXPR_BUILTIN ? builtin_uses(call->builtin)
                                                           : 0;
+    if (is_call && p->function && strstr(spelling(name), "barrier")) /* perhaps the driver's own */
+        p->function->uses |= USES_BARRIER;
     if (call)
         note_for_native(p, call);
     if (call)

@@ -47,18 +47,11 @@ static const char *parameter_name(Emitter *e, const Variable *parameter) {
     return parameter->name ? cuda_name(e->unit, parameter->name) : "";
 }
 
-/* NVRTC takes it that no other thread writes through a restricted pointer, and so keeps what it has
- * read across a barrier. In OpenCL C the pointer is the whole group's. Only what a kernel can't
- * write at all surely stays as it is. */
 static const char *parameter_type(Emitter *e, const Function *function, const Variable *parameter,
                                   bool is_launched) {
-    const Type *type = parameter->type;
-    if (type->kind != TYPE_POINTER || !type->qualifiers.is_restrict)
-        return cuda_type(e->unit, type);
-    const Qualifiers *pointee = &type->base->qualifiers;
-    bool stays = is_launched && (pointee->is_const || pointee->space == SPACE_CONSTANT);
-    return unit_format(e->unit, "%s%s", cuda_type(e->unit, type),
-                       stays || !(function->uses & USES_BARRIER) ? " __restrict__" : "");
+    return unit_format(e->unit, "%s%s", cuda_type(e->unit, parameter->type),
+                       keeps_restrict(function, parameter->type, is_launched) ? " __restrict__"
+                                                                              : "");
 }
 
 static void emit_body(Emitter *e, const Declaration *declaration, const char *prologue) {

@@ -22,6 +22,17 @@ static inline void put(Emitter *e, const char *text) {
     text_add(&e->body.text, text);
 }
 
+/* Whether a parameter's `restrict` may reach the compiler. Compilers take it that no other
+ * work-item writes through such a pointer, and so keep what they have read across a barrier. Only
+ * what a launched kernel can't write at all surely stays as it is. */
+static inline bool keeps_restrict(const Function *function, const Type *type, bool is_launched) {
+    if (type->kind != TYPE_POINTER || !type->qualifiers.is_restrict)
+        return false;
+    const Qualifiers *pointee = &type->base->qualifiers;
+    return !(function->uses & USES_BARRIER) ||
+           (is_launched && (pointee->is_const || pointee->space == SPACE_CONSTANT));
+}
+
 /* native_member.c: writes out the address space of each member that became global. */
 void qualify_members(Editor *editor, const Record *record);
 const char *native_declaration(Unit *unit, const Type *type, const char *name, const Token *at);

@@ -149,7 +149,21 @@ static void extend_list(Rewriter *r, const Token *open, const char *added) {
         edit_insert(&r->editor, close, added + (is_empty && *added == ','));
 }
 
+static void drop_unsafe_restricts(Rewriter *r, const Declaration *declaration) {
+    const Function *function = declaration->function;
+    for (size_t i = 0; i < declaration->parameters->list.count; i++) {
+        const Variable *parameter = declaration->parameters->list.items[i];
+        if (!(function->uses & USES_BARRIER) ||
+            keeps_restrict(function, parameter->type, function->is_kernel))
+            continue;
+        for (const Token *token = parameter->first; token < parameter->end; token++)
+            if (is_one_of(spelling(token), "restrict __restrict __restrict__"))
+                edit_drop(&r->editor, token, token + 1);
+    }
+}
+
 static void rewrite_function(Rewriter *r, const Declaration *declaration) {
+    drop_unsafe_restricts(r, declaration);
     Additions added = {NEW_TEXT(r->unit), NEW_TEXT(r->unit), NEW_TEXT(r->unit)};
     if (declaration->function->signature)
         rewrite_kernel(r, declaration, &added);
