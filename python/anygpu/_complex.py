@@ -28,6 +28,7 @@ class Pointer:
 Kind: TypeAlias = "DType | Pointer | str | None"
 _REAL = "real"
 _LANES = "lanes"  # as z.xy: a vector that is surely meant as one
+_TRUTHS = "truths"  # what comparing complex numbers gives: one for each part
 
 _FUNCTIONS = """
 static inline T2 ag_multiply_T(T2 a, T2 b) {
@@ -61,6 +62,8 @@ _SCALAR = r"bool|u?char|u?short|u?int|u?long|half|float|double|size_t|signed|uns
 _TYPE_WORD = re.compile(
     rf"({_SCALAR})\d*|const|volatile|restrict|struct|(__)?(global|local|constant|private)"
 )
+# The start of a cast to a typedef's name, which reads as a value in parentheses.
+_MAY_BE_CAST = re.compile(r"(?<!\w )\( [A-Za-z_]\w*( \w+)*( \*)* \) *$")
 _ELEMENTARY = re.compile(
     r"(native_|half_)?(a?(sin|cos|tan)h?|exp(2|10|m1)?|log(2|10|1p)?|r?sqrt|cbrt|pow[nr]?|recip|divide)"
 )
@@ -95,12 +98,21 @@ def _is(kind: Kind, name: str) -> bool:
     return isinstance(kind, str) and kind == name
 
 
+def _on_one_line(text: str) -> str:
+    return " ".join(token for _, token in _TOKEN.findall(text))
+
+
 def _as_complex(value: _Value, like: Kind) -> str:
     """A real number gets an imaginary part, if `like` is complex."""
     precision = _precision(like)
-    if not precision or not _is(value.kind, _REAL):
+    if precision and _is(value.kind, _REAL):
+        return f" (({precision}2)(({precision})({value.text}), 0))"
+    again = _on_one_line(value.text)
+    if not precision or value.kind is not None or not value.text or _MAY_BE_CAST.search(again):
         return value.text
-    return f" (({precision}2)(({precision})({value.text}), 0))"
+    # Only the compiler knows whether it is real.
+    mask = f"({'int' if precision == 'float' else 'long'}2)(-1, vec_step(({again})) == 1 ? 0 : -1)"
+    return f" select(({precision}2)(0), ({precision}2)(({value.text})), {mask})"
 
 
 def _member(kind: Kind, name: str) -> Kind:
@@ -194,10 +206,17 @@ class _Rewriter:
         while left.text and (level := _PRECEDENCE.get(self._peek(), -1)) >= lowest:
             operator, spelled = self._peek(), self._take()
             if operator == "?":
+                self._doubt_choice(left)
                 left = self._choice(left.text + spelled)
             else:  # Assignments, at level 0, group from the right.
                 left = self._binary(left, operator, spelled, self._expression(level and level + 1))
         return left
+
+    def _doubt_choice(self, test: _Value) -> None:
+        if _is(test.kind, _TRUTHS):
+            self.doubts[
+                f"'{test.text.strip()}' compares the two parts of a complex number separately, and so chooses each by itself; use all() or any(), or compare z.xy if that is meant"
+            ] = None
 
     def _choice(self, start: str) -> _Value:
         yes, colon, no = self._expression(), self._take(":"), self._expression(1)
@@ -206,6 +225,8 @@ class _Rewriter:
 
     def _binary(self, a: _Value, operator: str, spelled: str, b: _Value) -> _Value:
         kind = a.kind if _precision(a.kind) else b.kind
+        if _is(a.kind, _TRUTHS) or _is(b.kind, _TRUTHS):
+            return _Value(a.text + spelled + b.text, _TRUTHS)
         if not _precision(kind):
             are_real = _is(a.kind, _REAL) and _is(b.kind, _REAL)
             keeps_left = are_real or (isinstance(a.kind, Pointer) and operator in "+-")
@@ -218,7 +239,7 @@ class _Rewriter:
             if a.kind is None and a.text.strip() in self._names:
                 self._names[a.text.strip()] = kind
             return _Value(a.text + spelled + _as_complex(b, a.kind), kind)
-        return _Value(a.text + spelled + b.text)
+        return _Value(a.text + spelled + b.text, _TRUTHS)
 
     def _product(self, a: _Value, operator: str, spelled: str, b: _Value, kind: Kind) -> _Value:
         plain = _Value(a.text + spelled + b.text, kind)
@@ -240,8 +261,7 @@ class _Rewriter:
             raise InvalidError(
                 f"'{plain.text.strip()}' is complex, so its left side can't have ++ or --"
             )
-        again = " ".join(token for _, token in _TOKEN.findall(a.text))
-        return _Value(f"{a.text} = {function}({again}{comma}{b.text})", kind)
+        return _Value(f"{a.text} = {function}({_on_one_line(a.text)}{comma}{b.text})", kind)
 
     def _unary(self) -> _Value:
         token = self._peek()

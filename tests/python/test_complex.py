@@ -70,3 +70,25 @@ def test_what_may_not_be_meant_lane_by_lane_warns_or_is_refused(gpu):
             ag.map(code, z=z)
     with pytest.raises(ag.BuildError, match="code:3"):
         ag.map("z[i] *=\n z[i]; z[i] = z[i] *\n z[i] * nonsense(1 @);", z=z)
+
+
+def test_a_real_number_of_any_origin_has_no_imaginary_part(gpu):
+    host = np.array([1 + 2j, 3 - 1j], "c8")
+    z, a, b, c = (gpu.array(host) for _ in range(4))
+    preamble = (
+        "typedef float real; typedef float2 pair; constant real c = 2;\n#define TWICE(x) (x + x)"
+    )
+    code = """float4 v = (float4)(5, 6, 7, 8);
+        a[i] = z[i] + c - v.y; b[i] = v.z; b[i] += TWICE(z[i]); d[i] = (pair)(1, 2); d[i] += *(pair *)&v;"""
+    ag.map(code, z=z, a=a, b=b, d=c, preamble=preamble)
+    assert a.get().tolist() == (host + 2 - 6).tolist()
+    assert b.get().tolist() == (7 + 2 * host).tolist()
+    assert c.get().tolist() == [6 + 8j] * 2
+
+
+def test_choosing_by_a_comparison_of_complex_numbers_warns(gpu):
+    z = gpu.array([0, 2j], "c16")
+    with pytest.warns(ag.UsageWarning, match="chooses each by itself"):
+        ag.map("z[i] = z[i] == 0 ? 1 : z[i]", z=z.copy())
+    ag.map("z[i] = all(z[i] == 0) ? 1 : z[i]", z=z)
+    assert z.get().tolist() == [1, 2j]
