@@ -32,12 +32,18 @@ static ag_language language_of(Unit *unit, const char *file, const Text *text) {
     return AG_LANGUAGE_OPENCL_C;
 }
 
+static bool follows_long(const Token *tokens, size_t count) {
+    while (count && is_one_of(spelling(&tokens[count - 1]), "int signed unsigned const volatile"))
+        count--;
+    return count && is(&tokens[count - 1], "long");
+}
+
 /* OpenCL C reserves `long long`, and clang makes it 128 bits. People mean 64, as on the host. */
 static void shorten_long_long(Unit *unit, Tokens *tokens) {
     size_t kept = 0;
     for (size_t i = 0; i < tokens->count; i++) {
         Token token = tokens->items[i];
-        if (is(&token, "long") && kept && is(&tokens->items[kept - 1], "long") && !token.directives)
+        if (is(&token, "long") && follows_long(tokens->items, kept) && !token.directives)
             continue;
         const char *text = spelling(&token);
         const char *suffix = token.kind == TOKEN_NUMBER ? strpbrk(text, "lL") : NULL;

@@ -54,13 +54,23 @@ Test(language, an_unset_lane_spoils_no_dot_product_on_cuda) {
 
 Test(language, a_restricted_pointer_sees_the_groups_writes) {
     ag_kernel kernel =
-        kernel_from("kernel void k(global int *restrict x) {\n"
+        kernel_from("typedef global int *restrict Own; kernel void k(Own x) {\n"
                     "    int before = x[0]; barrier(CLK_GLOBAL_MEM_FENCE);\n"
                     "    if (get_local_id(0) == 0) x[0] = 7;\n"
                     "    barrier(CLK_GLOBAL_MEM_FENCE); atomic_add(x + 1, x[0] - before); }");
     ag_buffer x = zeros(AG_I32, 2);
     OK(AG_LAUNCH(kernel, ag_groups(1, 64), x));
     HOLDS(x, int32_t, 7, 64 * 7);
+}
+
+Test(language, every_overload_sees_the_size_that_was_asked_for) {
+    ag_kernel kernel = kernel_from(
+        "int __attribute__((overloadable)) size(int x) { return x; }\n"
+        "int __attribute__((overloadable)) size(float x) { return get_global_size(0); }\n"
+        "kernel void k(global int *out) { if (get_global_id(0) == 0) *out = size(FLT_MAX); }");
+    ag_buffer out = zeros(AG_I32, 1);
+    OK(AG_LAUNCH(kernel, ag_items(1009), out));
+    HOLDS(out, int32_t, 1009);
 }
 
 Test(language, volatile_parts_and_constant_addresses) {

@@ -64,6 +64,10 @@ TEST(versions_and_names) {
     SAME(wide * wide, (ushort2)(1));
 }
 
+TEST(a_long_long_has_64_bits_however_it_is_spelled) {
+    CHECK(sizeof(long unsigned long) == 8 && sizeof(long int long) == 8);
+}
+
 TEST(literals_out_of_range_round) {
     CHECK(1e40f * one == INFINITY && -1e400 == -INFINITY && 1e-50f * one == 0);
 }

@@ -124,3 +124,14 @@ TEST(every_declaration_counts_in_a_layout) {
     } bare = {one};
     CHECK(sizeof bare == 4 && bare.tag == 1);
 }
+
+TEST(a_unions_initialiser_may_use_any_name) {
+    struct {
+        int value;
+    } part = {7 * one};
+    union {
+        char small;
+        int value;
+    } first = {part.value}, second = {.value = part.value};
+    CHECK(first.small == 7 && second.value == 7);
+}

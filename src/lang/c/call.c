@@ -102,11 +102,16 @@ Expr *call_function(Parser *p, const Token *name, Function *overloads, Exprs arg
                 parameters->list.count, arguments.count);
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] = convert(unit, arguments.items[i], parameters->list.items[i]->type);
-    function->may_be_called = true;
     if (!function->first_call)
         function->first_call = name;
-    if (p->function)
-        p->function->uses |= callee_uses(function);
+    /* A native compiler may choose another, since it knows the types of its own macros. */
+    for (Function *f = overloads; f; f = f->next_overload) {
+        if (f != function && !unit_is_native(unit))
+            continue;
+        f->may_be_called = true;
+        if (p->function)
+            p->function->uses |= callee_uses(f);
+    }
     Expr *call =
         new_list_expr(unit, EXPR_CALL, name, value_type(unit, function->type->base), arguments);
     call->function = function;

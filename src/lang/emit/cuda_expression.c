@@ -320,10 +320,10 @@ static void emit_union_initializer(Emitter *e, const Init *init) {
     if (!e->in_function)
         fail_at(e->unit, record->at,
                 "at file scope, only this union's first member can be initialised");
-    text_printf(&e->body.text, "[&] { struct { %s value; } part = {",
+    text_printf(&e->body.text, "[&] { struct { %s value; } __part = {",
                 cuda_type(e->unit, record->members.items[chosen].type));
     emit_initializer(e, init->children.items[chosen]);
-    text_printf(&e->body.text, "}; return __cl_overlay<%s>(part); }()",
+    text_printf(&e->body.text, "}; return __cl_overlay<%s>(__part); }()",
                 cuda_value_type(e->unit, init->type));
 }
 

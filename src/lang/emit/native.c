@@ -149,16 +149,25 @@ static void extend_list(Rewriter *r, const Token *open, const char *added) {
         edit_insert(&r->editor, close, added + (is_empty && *added == ','));
 }
 
+static void drop_restrict(Rewriter *r, const Variable *parameter) {
+    for (const Token *token = parameter->first; token < parameter->end; token++) {
+        const Binding *binding = token == parameter->name ? NULL : token->symbol->binding;
+        if (is_one_of(spelling(token), "restrict __restrict __restrict__"))
+            edit_drop(&r->editor, token, token + 1);
+        else if (binding && binding->kind == BINDING_TYPE &&
+                 binding->type->qualifiers.is_restrict && !holds_pointer(parameter->type->base))
+            edit_replace(&r->editor, token,
+                         unit_format(r->unit, "__typeof__(&*(%s)0)", spelling(token)));
+    }
+}
+
 static void drop_unsafe_restricts(Rewriter *r, const Declaration *declaration) {
     const Function *function = declaration->function;
     for (size_t i = 0; i < declaration->parameters->list.count; i++) {
         const Variable *parameter = declaration->parameters->list.items[i];
-        if (!(function->uses & USES_BARRIER) ||
-            keeps_restrict(function, parameter->type, function->is_kernel))
-            continue;
-        for (const Token *token = parameter->first; token < parameter->end; token++)
-            if (is_one_of(spelling(token), "restrict __restrict __restrict__"))
-                edit_drop(&r->editor, token, token + 1);
+        if (function->uses & USES_BARRIER && parameter->type->kind == TYPE_POINTER &&
+            !keeps_restrict(function, parameter->type, function->is_kernel))
+            drop_restrict(r, parameter);
     }
 }
 
