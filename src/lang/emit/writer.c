@@ -62,10 +62,16 @@ static bool reach_column(Writer *writer, const Token *token) {
     return column < token->column;
 }
 
+/* These macros of anygpu's stand for statements. A directive must not follow any other macro's
+ * name, which it would part from its arguments. */
+static bool ends_statement(const Token *token) {
+    return is_one_of(spelling(token),
+                     "; { __AG_SKIP_PADDING __AG_AWAIT_EARLIER __CL_DECLARE_SCRATCH");
+}
+
 void write_tokens(Unit *unit, Writer *writer, Tokens tokens) {
     unsigned previous = 0;
     bool is_shifted = false; /* by text that was added to this line */
-    bool starts_statement = false;
     for (size_t i = 0; i < tokens.count; i++) {
         const Token *token = &tokens.items[i];
 
@@ -76,7 +82,7 @@ void write_tokens(Unit *unit, Writer *writer, Tokens tokens) {
         /* A compiler's messages should have the source's own columns. */
         bool has_column = !(token->flags & TOKEN_ADDED) && token->line == writer->line &&
                           token->column <= MAX_KEPT_COLUMN;
-        if (!has_moved && has_column && is_shifted && starts_statement) {
+        if (!has_moved && has_column && is_shifted && ends_statement(token - 1)) {
             restart(writer, token->file, token->line);
             has_moved = true;
         }
@@ -86,8 +92,6 @@ void write_tokens(Unit *unit, Writer *writer, Tokens tokens) {
         text_add(&writer->text, spelling(token));
         previous = token->flags;
         is_shifted = (is_shifted && !has_moved) || token->flags & TOKEN_ADDED;
-        if (!(token->flags & TOKEN_ADDED))
-            starts_statement = is(token, ";") || is(token, "{");
     }
     /* An unfinished last declaration must be reported here, and not in what is added after it. */
     text_add(&writer->text,
