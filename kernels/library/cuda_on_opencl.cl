@@ -14,6 +14,23 @@ __CL_FUNCTION INTEGER __cl_shift_right(INTEGER x, uint count) {
     return LOWEST ? x >> min(count, 8 * (uint)sizeof x - 1) : count < 8 * sizeof x ? x >> count : 0;
 }
 
+// In CUDA, as in NVIDIA's and AMD's instructions, -0 is below +0. OpenCL leaves that open.
+__CL_FUNCTION REAL __cl_real_min(REAL a, REAL b) {
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__) || defined(__FAST_RELAXED_MATH__)
+    return fmin(a, b);
+#else
+    return a == b ? as_REAL(as_BITS(a) | as_BITS(b)) : fmin(a, b);
+#endif
+}
+
+__CL_FUNCTION REAL __cl_real_max(REAL a, REAL b) {
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__) || defined(__FAST_RELAXED_MATH__)
+    return fmax(a, b);
+#else
+    return a == b ? as_REAL(as_BITS(a) & as_BITS(b)) : fmax(a, b);
+#endif
+}
+
 // AMD's older compilers take an unsigned number whose upper bits are all ones for a small one, and
 // divide it in too few bits. This hides what they know of it.
 __CL_FUNCTION INTEGER __cl_unsigned_dividend(INTEGER x) {

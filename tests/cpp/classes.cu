@@ -342,3 +342,45 @@ CASE(flexible_array_members) {
     Rows<int> table[2];
     SEE(sizeof table), SEE((char *)table->rows[1] - (char *)table);
 }
+
+struct OfPointers {
+    char count;
+    int *targets[];
+};
+
+struct __align__(16) Aligned {
+    char count;
+    short codes[];
+};
+
+struct AfterMutable {
+    mutable char reads;
+    mutable short last_read;
+    int numbers[];
+
+    __device__ int at(int i) const {
+        reads++;
+        return last_read = numbers[i];
+    }
+};
+
+__device__ int flexible_targets[] = {7, 8};
+
+CASE(flexible_array_members_of_pointers) {
+    int *room[] = {nullptr, flexible_targets, flexible_targets + hidden(1)};
+    OfPointers *list = (OfPointers *)room;
+    SEE(sizeof *list), SEE(alignof(OfPointers)), SEE(*list->targets[0]), SEE(*list->targets[1]);
+}
+
+CASE(a_flexible_array_member_in_an_aligned_struct) {
+    alignas(Aligned) short room[16] = {1, 2, hidden<short>(3)};
+    Aligned *list = (Aligned *)room;
+    SEE(sizeof *list), SEE(alignof(Aligned)), SEE(list->codes[0]), SEE(list->codes[1]);
+}
+
+CASE(a_flexible_array_member_after_mutable_ones) {
+    int room[] = {0, 5, hidden(6)};
+    const AfterMutable *list = (AfterMutable *)room;
+    SEE(sizeof *list), SEE(alignof(AfterMutable));
+    SEE(list->at(1)), SEE(list->reads), SEE(list->last_read), SEE(list->numbers[0]);
+}

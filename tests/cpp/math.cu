@@ -119,3 +119,17 @@ CASE(vectors) {
 #endif
     CHECK(dim3(5).x + dim3(5).z, 6U), CHECK(uint3(dim3(make_uint3(1, 2, 3))).y, 2U);
 }
+
+// The host's library may give either zero.
+#ifdef __CUDA_ARCH__
+#define SEE_ZERO(call, expected) SEE(call)
+#else
+#define SEE_ZERO(call, expected) SEE(expected)
+#endif
+
+CASE(a_negative_zero_is_the_smaller) {
+    float plus = hidden(0.f), minus = hidden(-0.f);
+    SEE_ZERO(fminf(plus, minus), minus), SEE_ZERO(fminf(minus, plus), minus);
+    SEE_ZERO(fmaxf(plus, minus), plus), SEE_ZERO(max(minus, plus), plus);
+    SEE_ZERO(fmin(hidden(0.), -0.), -0.), SEE_ZERO(fmax(hidden(-0.), 0.), 0.);
+}

@@ -109,3 +109,27 @@ __device__ NumberOrPointer numbers_beside_pointers[] = {{-4}, {0x39138bc535c641d
 CASE(a_number_in_a_union_is_no_address) {
     SEE(numbers_beside_pointers[0].number), SEE(numbers_beside_pointers[1].number);
 }
+
+__device__ bool are_equal(const int *a, const int *b) {
+    return a == b;
+}
+
+struct Handle {
+    int *target;
+
+    __device__ bool operator==(decltype(nullptr) null) const {
+        return target == null;
+    }
+};
+
+CASE(null_pointers_of_any_space_are_equal) {
+    __shared__ int in_shared[2];
+    int own[2];
+    for (int i = 0; i < 2; i++) {
+        int *shared = hidden(i) ? in_shared : nullptr, *local = hidden(i) ? own : nullptr;
+        int *none = nullptr;
+        SEE(shared == none), SEE(local != none), SEE(shared == local);
+        SEE(are_equal(shared, nullptr)), SEE(Handle{shared} == nullptr);
+    }
+    SEE(are_equal(in_shared, nullptr));
+}

@@ -254,3 +254,62 @@ CASE(gnu_spellings) {
 #endif
     SEE(__builtin_fmaf(x, 2, hidden(1))), SEE(!__builtin_isnan(x));
 }
+
+struct CountsSwaps {
+    int swaps;
+
+    friend __device__ void swap(CountsSwaps &a, CountsSwaps &) {
+        a.swaps++;
+    }
+};
+
+CASE(swaps_go_element_by_element) {
+    int a = hidden(1), b = 2, c = 3, d = 4;
+    auto left = std::tie(a, b), right = std::tie(c, d);
+    std::swap(left, right), SEE(a), SEE(b), SEE(c), SEE(d);
+    std::pair<CountsSwaps, int> pairs[] = {{{0}, 1}, {{10}, 2}};
+    std::swap(pairs[0], pairs[1]), SEE(pairs[0].first.swaps), SEE(pairs[0].second);
+    std::array<CountsSwaps, 1> arrays[] = {{{{0}}}, {{{10}}}};
+    std::swap(arrays[0], arrays[1]), SEE(arrays[0][0].swaps);
+}
+
+template <class T> struct Holding { T part; };
+template <class T> union Overlaying {
+    T part;
+    int other;
+};
+struct CopiedFromVariables {
+    __device__ CopiedFromVariables() {}
+    __device__ CopiedFromVariables(CopiedFromVariables &) {}
+};
+struct NeverMoved {
+    NeverMoved() = default;
+    NeverMoved(const NeverMoved &) = default;
+    NeverMoved(NeverMoved &&) = delete;
+};
+struct NeverDestroyed {
+    ~NeverDestroyed() = delete;
+};
+class CopiedInPrivate {
+    __device__ CopiedInPrivate(const CopiedInPrivate &) {}
+
+public:
+    __device__ CopiedInPrivate() {}
+};
+struct Busy {
+    __device__ Busy() {}
+    __device__ Busy(const Busy &) {}
+};
+
+template <class... T> __device__ void see_constructors() {
+    ((SEE(+std::is_default_constructible_v<T>), SEE(+std::is_copy_constructible_v<T>),
+      SEE(+std::is_move_constructible_v<T>)),
+     ...);
+}
+
+CASE(constructors_that_a_part_deletes) {
+    see_constructors<Holding<int &&>, Holding<const int>, Holding<CopiedFromVariables>>();
+    see_constructors<NeverMoved, Holding<NeverMoved>, NeverDestroyed, Holding<NeverDestroyed>>();
+    see_constructors<Holding<CopiedInPrivate>, Holding<Busy[2]>, Overlaying<Busy>>();
+    see_constructors<Overlaying<float>, Holding<Holding<int &&>>>();
+}

@@ -260,3 +260,35 @@ CASE(lambdas) {
     Scaler s = {3};
     SEE(plain(4)), SEE(s.apply(2));
 }
+
+template <unsigned char N> __device__ int fitting(int) {
+    return 1;
+}
+template <long N> __device__ int fitting(long) {
+    return 2;
+}
+
+CASE(an_argument_that_does_not_fit_rules_a_template_out) {
+    SEE(fitting<255>(0)), SEE(fitting<256>(0)), SEE(fitting<-1>(0)), SEE(fitting<7UL>(0));
+}
+
+namespace later {
+struct Tag {};
+__device__ int chosen(Tag, long) {
+    return 1;
+}
+template <class T> __device__ void choose(T given, const Tag &fixed) {
+    Tag own;
+    T first, second;
+    auto deduced = given;
+    SEE(chosen(Tag(), 0)), SEE(chosen(own, 0)), SEE(chosen(fixed, 0));
+    SEE(chosen(T(), 0)), SEE(chosen(given, 0)), SEE(chosen(second, 0)), SEE(chosen(deduced, 0));
+}
+__device__ int chosen(Tag, int) {
+    return 2;
+}
+} // namespace later
+
+CASE(only_a_dependent_call_sees_later_overloads) {
+    later::choose(later::Tag(), {});
+}

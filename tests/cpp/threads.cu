@@ -193,3 +193,47 @@ KERNEL(threads_leave_the_outer_of_two_loops) {
             break;
     SEE(from_neighbour(x, 96));
 }
+
+template <int Lanes> __device__ constexpr int warp_number() {
+    return threadIdx.x / Lanes;
+}
+
+struct Position {
+    int warp = threadIdx.x / 32;
+};
+
+KERNEL(a_constexpr_function_tells_threads_apart) {
+    int x = threadIdx.x;
+    for (int i = 0; i <= warp_number<32>(); i++)
+        x += __shfl_xor_sync(ALL, x, 1);
+    SEE(x);
+}
+
+KERNEL(a_default_member_value_tells_threads_apart) {
+    Position own;
+    int x = threadIdx.x;
+    for (int i = 0; i <= own.warp; i++)
+        x += __shfl_xor_sync(ALL, x, 1);
+    SEE(x);
+}
+
+#ifndef UNDER_NVRTC
+__device__ int before_and_after(int *__restrict__ cell) {
+    if (threadIdx.x == 0)
+        *cell = 1;
+    __syncthreads();
+    int before = *cell;
+    __syncthreads();
+    if (threadIdx.x == 1)
+        *cell = 9;
+    __syncthreads();
+    return 10 * before + *cell;
+}
+
+__device__ int cell_of_block[2];
+
+KERNEL(a_restricted_pointer_sees_what_others_wrote) {
+    __shared__ int cell;
+    SEE(before_and_after(&cell)), SEE(before_and_after(cell_of_block + blockIdx.x));
+}
+#endif

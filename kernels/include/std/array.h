@@ -45,6 +45,8 @@ template <class T, size_t N> struct array {
     }
 };
 
+template <class T, size_t N> __AG_CONSTEXPR void swap(array<T, N> &a, array<T, N> &b) { a.swap(b); }
+
 template <class T, class... U> array(T, U...) -> array<T, 1 + sizeof...(U)>;
 
 template <class T, size_t N> __AG_CONSTEXPR bool operator==(const array<T, N> &a, const array<T, N> &b) {

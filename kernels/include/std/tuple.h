@@ -70,7 +70,12 @@ template <class... T> struct tuple : __slots<T...> {
     template <class... U> __AG_CONSTEXPR tuple &operator=(tuple<U...> &&other) { return __assign(index_sequence_for<U...>(), std::move(other)); }
     template <class A, class B> __AG_CONSTEXPR tuple &operator=(const pair<A, B> &other) { return __assign(index_sequence<0, 1>(), other); }
 
-private:
+__AG_CONSTEXPR void swap(tuple &other) { __swap_each(index_sequence_for<T...>(), other); }
+
+  private:
+    template <size_t... I> __AG_CONSTEXPR void __swap_each(index_sequence<I...>, tuple &other) {
+        (std::__swap(std::get<I>(*this), std::get<I>(other)), ...);
+    }
     template <size_t... I, class... U> __AG_CONSTEXPR tuple(index_sequence<I...>, const tuple<U...> &other, int)
         : __slots<T...>(0, std::get<I>(other)...) {}
     template <size_t... I, class Other> __AG_CONSTEXPR tuple &__assign(index_sequence<I...>, Other &&other) {
@@ -78,6 +83,8 @@ private:
         return *this;
     }
 };
+
+template <class T, class... Rest> __AG_CONSTEXPR void swap(tuple<T, Rest...> &a, tuple<T, Rest...> &b) { a.swap(b); }
 
 template <class... T> tuple(T...) -> tuple<T...>;
 

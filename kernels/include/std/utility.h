@@ -35,6 +35,9 @@ template <class T, size_t N> __AG_CONSTEXPR void swap(T (&a)[N], T (&b)[N]) {
         swap(a[i], b[i]);
 }
 
+// With the type's own swap, if it has one.
+template <class T> __AG_CONSTEXPR void __swap(T &a, T &b) { swap(a, b); }
+
 template <class T, class U = T> __AG_CONSTEXPR T exchange(T &x, U &&value) {
     T old = static_cast<T &&>(x);
     x = static_cast<U &&>(value);
@@ -85,8 +88,10 @@ template <class A, class B> struct pair {
     template <class C, class D, class = enable_if_t<is_constructible_v<A, C> && is_constructible_v<B, D>>>
     __AG_CONSTEXPR pair(C &&a, D &&b) : first(static_cast<C &&>(a)), second(static_cast<D &&>(b)) {}
     template <class C, class D> __AG_CONSTEXPR pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
-    __AG_CONSTEXPR void swap(pair &other) { std::swap(*this, other); }
+    __AG_CONSTEXPR void swap(pair &other) { std::__swap(first, other.first), std::__swap(second, other.second); }
 };
+
+template <class A, class B> __AG_CONSTEXPR void swap(pair<A, B> &a, pair<A, B> &b) { a.swap(b); }
 
 template <class A, class B> __AG_CONSTEXPR pair<decay_t<A>, decay_t<B>> make_pair(A &&a, B &&b) {
     return pair<decay_t<A>, decay_t<B>>(static_cast<A &&>(a), static_cast<B &&>(b));

@@ -319,6 +319,7 @@ struct Function {
     Progress reach, descent; /* see reach.c */
     Functions callees;
     unsigned height;         /* of the calls below it */
+    bool reads_per_thread;   /* its own body reads threadIdx or volatile memory */
     struct Summary *summary; /* for the emitter */
 };
 

@@ -1,6 +1,7 @@
 /* Follows the calls from each kernel. First all bodies are read, since a call through a pointer may
  * lead to any function whose address one of them takes. Then each kernel's calls are checked. */
 #include "lang/cpp/expressions/expressions.h"
+#include "lang/cpp/intrinsic.h"
 #include "lang/cpp/program.h"
 
 void check_variable(Reader *r, const Token *at, Variable *variable) {
@@ -46,8 +47,10 @@ static void add_callee(Reader *r, Function *caller, Function *callee, const Toke
 
 static void scan_call(Scan *s, const Expr *call) {
     Function *callee = call->function;
-    if (callee->opencl_name && !callee->home) /* an axis of threadIdx or its kin */
+    if (callee->opencl_name && !callee->home) { /* an axis of threadIdx or its kin */
+        s->function->reads_per_thread |= intrinsic_varies(callee);
         return;
+    }
     if (!is_for_device(callee))
         find_definition_of(s->r, callee);
     if (!is_for_device(callee))
@@ -76,6 +79,7 @@ static void scan_expression(Visitor *visitor, const Expr *expr) {
         fold_call(r, (Expr *)expr);
     if (expr->kind == EXPR_CALL)
         scan_call(s, expr);
+    s->function->reads_per_thread |= expr->kind == EXPR_LOAD && expr->first->type->cv & CV_VOLATILE;
     if (expr->kind == EXPR_VARIABLE && expr->variable->residence != IN_THREAD)
         check_variable(r, expr->at, expr->variable);
     else if (expr->kind == EXPR_VARIABLE && expr->variable->name &&

@@ -257,7 +257,8 @@ Entities find_declared(Reader *r, Scope *scope, const Symbol *name, const Token 
 Entities find_member(Reader *r, Scope *scope, const Symbol *name, const Token *at, Wanted wanted);
 Entities find_unqualified(Reader *r, const Symbol *name, const Token *at, Wanted wanted);
 
-/* Adds the functions that the arguments' own namespaces and classes offer. */
+/* Adds the functions that the arguments' own namespaces and classes offer. With a null `at`, that
+ * is all in the file. */
 void find_by_arguments(Reader *r, const Symbol *name, const Token *at, Exprs arguments,
                        Entities *found);
 

@@ -326,8 +326,7 @@ static void associate_type(Reader *r, const Type *type, bool is_argument, Scopes
 
 void find_by_arguments(Reader *r, const Symbol *name, const Token *at, Exprs arguments,
                        Entities *found) {
-    /* A template's instance sees the whole file. */
-    Search s = {r, name, r->scope->in_template ? NULL : at, WANT_ANY};
+    Search s = {r, name, at, WANT_ANY};
     Scopes all = {0};
     for (size_t i = 0; i < arguments.count; i++)
         if (arguments.items[i]->type)

@@ -125,6 +125,34 @@ static bool is_declared_in_block(const Reader *r, const Id *id) {
     return local && local->kind == ENTITY_FUNCTION && local->at && !is(local->at - 1, "::");
 }
 
+/* Whether the variable is declared as in `const Pair &name`, with no word of the template's own. */
+static bool has_fixed_type(const Reader *r, const Variable *variable) {
+    const Token *token = variable->at - 1;
+    bool has_type = false;
+    for (; token->kind == TOKEN_WORD || is_one_of(spelling(token), ":: * & &&"); token--) {
+        if (word_of(token) == WORD_TYPE || (is_plain_name(token) && peek_local(r, token)))
+            return false;
+        has_type |= is_plain_name(token) || word_of(token) == WORD_BASIC;
+    }
+    return has_type && is_one_of(spelling(token), "; { } ( ,") && !is(variable->at + 1, "[");
+}
+
+/* A call that depends on a template's parameters also finds functions that are declared after it.
+ * One is taken to, unless its words show that it can't. */
+static bool may_be_dependent(const Reader *r, const Id *id) {
+    if (!r->scope->in_template)
+        return false;
+    if (!id->found.count || id->at->symbol != id->symbol || !is(id->at + 1, "("))
+        return true;
+    for (const Token *token = id->at + 2, *end = past_group(r, id->at + 1); token < end; token++) {
+        const Entity *local = is_plain_name(token) ? peek_local(r, token) : NULL;
+        if (is(token, "this") || is(token, "[") ||
+            (local && (local->kind != ENTITY_VARIABLE || !has_fixed_type(r, local->variable))))
+            return true;
+    }
+    return false;
+}
+
 static Expr *call_overloads(Reader *r, const Id *id, Expr *object, bool is_parenthesised,
                             Exprs arguments) {
     Entities found = id->found;
@@ -132,7 +160,8 @@ static Expr *call_overloads(Reader *r, const Id *id, Expr *object, bool is_paren
         object = dereference_node(r, r->self, LVALUE);
     else if (!object && !id->qualifier && !is_parenthesised && !has_members(found) &&
              !is_declared_in_block(r, id))
-        find_by_arguments(r, id->symbol, id->at, arguments, &found);
+        find_by_arguments(r, id->symbol, may_be_dependent(r, id) ? NULL : id->at, arguments,
+                          &found);
     /* In a template, a call that only its arguments could lead to just rules the template out. */
     if (!found.count && r->is_unevaluated && r->scope->in_template && !id->qualifier &&
         id->symbol->text[0] != '_')

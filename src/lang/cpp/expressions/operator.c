@@ -112,7 +112,7 @@ static void find_operators(Reader *r, const Operation *o, Choice *choice) {
     if (equal(o->op, "=") || *o->op == '[')
         return;
     Entities found = find_unqualified(r, choice->name, o->at, WANT_FREE);
-    find_by_arguments(r, choice->name, o->at,
+    find_by_arguments(r, choice->name, r->scope->in_template ? NULL : o->at,
                       (Exprs){(Expr *[]){o->left, o->right}, o->right ? 2 : 1}, &found);
     consider(r, choice, found);
     if (!is_of_kind(o->left, TYPE_RECORD) && !is_of_kind(o->right, TYPE_RECORD))

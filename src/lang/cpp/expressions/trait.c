@@ -67,19 +67,96 @@ static Expr *declared_value(Reader *r, const Type *type) {
     return stand_in(r, r->next, reference_type(r, type, TYPE_RVALUE_REFERENCE));
 }
 
-/* An object counts as constructible only if it can be destroyed, and its constants get values. */
-static void check_lifetime(Reader *r, const Type *type, bool has_values) {
-    if (type->kind != TYPE_RECORD)
-        return;
-    destruction_of(r, stand_in(r, r->next, reference_type(r, type->bare, TYPE_REFERENCE)));
-    const Record *record = type->record;
-    for (size_t i = 0; i < record->fields.count && !has_values && !record->has_own_constructors;
-         i++) {
-        const Field *field = record->fields.items[i];
-        if (field->type->cv & CV_CONST && !field->initialiser.first &&
-            abilities_of(field->type) & TRIVIAL_DEFAULT)
-            reject(r, r->next, "a constant gets no value");
+/* A reader with the access that the class's own members have. */
+static Reader inside(const Reader *r, const Record *record) {
+    Reader inner = *r;
+    inner.scope = record->scope;
+    nest(&inner);
+    return inner;
+}
+
+static void check_destructor(Reader *r, const Type *type) {
+    Record *record = innermost(type)->kind == TYPE_RECORD ? innermost(type)->record : NULL;
+    Entities found =
+        record ? find_declared(r, record->scope, r->world->destructor, NULL) : (Entities){0};
+    for (size_t i = 0; i < found.count; i++) {
+        Function *destructor =
+            found.items[i]->kind == ENTITY_FUNCTION ? found.items[i]->function : NULL;
+        if (!destructor)
+            continue;
+        call_node(r, r->next, destructor,
+                  stand_in(r, r->next, reference_type(r, record->type, TYPE_REFERENCE)),
+                  (Exprs){0});
+        Reader inner = inside(r, record);
+        for (size_t f = 0; f < record->fields.count && destructor->is_defaulted && !record->holder;
+             f++)
+            check_destructor(&inner, record->fields.items[f]->type);
+        if (record->is_union && destructor->is_defaulted && !destructor->is_trivial &&
+            !record->holder)
+            reject(r, r->next, "a union doesn't know which member to destroy");
     }
+}
+
+/* An object that is made from nothing, or from another of its class. */
+typedef struct Making {
+    const Type *type;
+    const Type *source; /* a reference, or null */
+} Making;
+
+static void check_constructor(Reader *r, Making making);
+
+/* A defaulted constructor is deleted unless each part can be made as the whole is. */
+static void check_parts(Reader *r, void *user) {
+    const Making *whole = user;
+    const Record *record = whole->type->record;
+    const Type *source = whole->source;
+    Reader inner = inside(r, record);
+    for (size_t i = 0; i < record->fields.count; i++) {
+        const Field *field = record->fields.items[i];
+        const Type *type = innermost(field->type);
+        if (!source && field->initialiser.first)
+            continue;
+        bool is_trivial = abilities_of(type) & (source ? TRIVIAL_COPY : TRIVIAL_DEFAULT);
+        if ((record->is_union && !is_trivial) ||
+            (source ? type->kind == TYPE_RVALUE_REFERENCE && source->kind == TYPE_REFERENCE
+                    : type->cv & CV_CONST && is_trivial))
+            reject(r, r->next, "a member can't be made");
+        unsigned cv = source && !field->is_mutable ? source->base->cv : 0;
+        if (type->kind == TYPE_RECORD)
+            check_constructor(
+                &inner,
+                (Making){type,
+                         source ? reference_type(r, with_cv(r, type, cv), source->kind) : NULL});
+    }
+}
+
+static void check_constructor(Reader *r, Making making) {
+    Record *record = making.type->record;
+    Exprs arguments =
+        making.source ? one_argument(r, declared_value(r, making.source)) : (Exprs){0};
+    Choice choice = {r->next, r->world->constructor, .arguments = arguments};
+    consider_constructors(r, &choice, record);
+    Function *constructor = chosen_function(r, &choice);
+    construction_node(r, r->next, record, constructor, arguments);
+    Reader inner = *r;
+    if (!constructor->is_defaulted || attempt_step(&inner, check_parts, &making))
+        return;
+    if (!making.source || making.source->kind == TYPE_REFERENCE)
+        reject(r, r->next, "the constructor is deleted");
+    /* A copy stands in for a defaulted move that is deleted. */
+    making.source = reference_type(r, with_cv(r, record->type, CV_CONST), TYPE_REFERENCE);
+    check_constructor(r, making);
+}
+
+/* What `constructed` lets pass, since valid code never meets it. */
+static void check_lifetime(Reader *r, Types types) {
+    const Type *type = innermost(types.items[0]);
+    const Type *source =
+        types.count == 2 ? reference_type(r, types.items[1], TYPE_RVALUE_REFERENCE) : NULL;
+    check_destructor(r, type);
+    if (type->kind == TYPE_RECORD &&
+        (types.count == 1 || (source && source->base->bare == type->bare)))
+        check_constructor(r, (Making){type, source});
 }
 
 static void try_operation(Reader *r, void *user) {
@@ -98,7 +175,7 @@ static void try_operation(Reader *r, void *user) {
                        ? build_binary(r, r->next, "=", declared_value(r, types[0]), values.items[0])
                        : converted(r, declared_value(r, types[0]), types[1], false);
     if (constructs)
-        check_lifetime(r, types[0], values.count);
+        check_lifetime(r, trial->types);
     result = result->kind == EXPR_OVERLAY       ? result->second
              : result->kind == EXPR_DEREFERENCE ? result->first
                                                 : result;
@@ -208,6 +285,8 @@ Expr *read_trait(Reader *r) {
                                ? unit_format(r->unit, "%s%s", is_destructor ? "~" : "",
                                              spelling(function->at + is(function->at, "~")))
                                : function->symbol->text;
+        if (equal(name, "__PRETTY_FUNCTION__") && !r->is_trying)
+            warn_at(r->unit, word, "on OpenCL, __PRETTY_FUNCTION__ is only the function's name");
         r->next++;
         return string_literal(r, word, text, strlen(text));
     }

@@ -153,11 +153,14 @@ static void study_branches(Study *s, const Expr *test, const Expr *yes, const Ex
     s->is_partial = before;
 }
 
-/* Only a function that just computes gives every thread the same result, such as min. */
+/* Only a function that just computes gives every thread the same result, such as min. One
+ * that builds an object may keep its address, through which anything may then change it. */
 static bool call_varies(const Function *function) {
     if (function->opencl_name)
         return intrinsic_varies(function);
-    return !(function->marks & MARK_CONSTEXPR) || function->callees.count;
+    return !(function->marks & MARK_CONSTEXPR) || function->callees.count ||
+           function->reads_per_thread ||
+           (function->destination && type_holds_pointers(function->destination->type->base));
 }
 
 static void study_expression(Visitor *visitor, const Expr *expr) {
@@ -170,7 +173,7 @@ static void study_expression(Visitor *visitor, const Expr *expr) {
         return;
     }
     bool before = s->varies;
-    s->varies = expr->kind == EXPR_BLOCK ||
+    s->varies = expr->kind == EXPR_BLOCK || expr->kind == EXPR_DESTINATION ||
                 (expr->kind == EXPR_CALL && call_varies(expr->function)) ||
                 (expr->kind == EXPR_LOAD && expr->first->type->cv & CV_VOLATILE) ||
                 (expr->kind == EXPR_VARIABLE && storing_of(s->output, expr->variable)->varies);

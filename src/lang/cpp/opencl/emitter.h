@@ -194,6 +194,11 @@ const Printing *callee_printing(Emitter *e, const Expr *call);
 /* Writes the functions that this one calls, and then its statements into the emitter. */
 Emitter write_body(Output *output, const Version *version, bool is_called_in_lockstep);
 
+/* Call once the body is written. Compilers take `restrict` to mean that no other thread changes the
+ * memory, even at a barrier, and each acts on that in other places. So it is dropped where threads
+ * meet, except for global memory that is only read. */
+bool keeps_restrict(const Emitter *e, const Variable *parameter, Space space);
+
 /* Adds the function to the final source. */
 void finish_function(Emitter *e, const char *head, const char *prologue);
 

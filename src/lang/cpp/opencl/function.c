@@ -59,13 +59,20 @@ void finish_function(Emitter *e, const char *head, const char *prologue) {
     writer_directive(out, text_string(&e->body.text));
 }
 
+bool keeps_restrict(const Emitter *e, const Variable *parameter, Space space) {
+    if (!parameter->is_restrict || parameter->type->kind != TYPE_POINTER || !space)
+        return false;
+    return !e->printing->has_company ||
+           (space == SPACE_GLOBAL && parameter->type->base->cv & CV_CONST);
+}
+
 static void add_parameter(Emitter *e, Variable *variable, Text *list) {
     Output *output = e->output;
     const Type *type = variable_place(e, variable).type;
     Space space = is_data_pointer(type) ? space_in(output, e->version, variable->storing->node) : 0;
     text_join(list, ", ",
               FORMAT(output, "%s%s %s", value_type_name(output, type, space),
-                     variable->is_restrict && type->kind == TYPE_POINTER && space ? "restrict" : "",
+                     keeps_restrict(e, variable, space) ? "restrict" : "",
                      variable->storing->name));
 }
 

@@ -35,8 +35,9 @@ static Node *pointer_to(Inference *in, Site site) {
     return pointer;
 }
 
-static void note_test(Inference *in, Node *pointer) {
-    root_of(follow(&in->graph, pointer, region_edge))->spaces |= SPACE_TESTED;
+static Node *noted(Inference *in, Node *pointer, Space bit) {
+    root_of(follow(&in->graph, pointer, region_edge))->spaces |= bit;
+    return pointer;
 }
 
 /* ---- Places --------------------------------------------------------------------------------- */
@@ -165,9 +166,9 @@ static Node *infer_conversion(Inference *in, Expr *expr) {
     }
     if (is_data_pointer(expr->type))
         return expr->keeps_shape ? operand : reinterpreted(in, expr->first, expr->type);
-    if (operand && is_bool(expr->type))
-        note_test(in, operand);
-    else if (operand && g->r->world->makes_pointers)
+    if (operand)
+        noted(in, operand, is_bool(expr->type) ? SPACE_TESTED : SPACE_EXAMINED);
+    if (operand && !is_bool(expr->type) && g->r->world->makes_pointers)
         merge(g, operand, unknown_node(g));
     return NULL;
 }
@@ -178,10 +179,14 @@ static void infer_binary(Inference *in, Expr *expr) {
     Node *right = infer_value(in, expr->second);
     if (!left || !right)
         return;
-    if (expr->first->kind == EXPR_CONSTANT || expr->second->kind == EXPR_CONSTANT)
-        note_test(in, merge(&in->graph, left, right));
-    else if (expr->kind == EXPR_DISTANCE || !is_one_of(expr->op, "== !="))
+    if (expr->first->kind == EXPR_CONSTANT || expr->second->kind == EXPR_CONSTANT) {
+        noted(in, merge(&in->graph, left, right), SPACE_TESTED);
+    } else if (expr->kind == EXPR_DISTANCE || !is_one_of(expr->op, "== !=")) {
         merge(&in->graph, region_of(left), region_of(right));
+    } else {
+        noted(in, left, SPACE_EXAMINED);
+        noted(in, right, SPACE_EXAMINED);
+    }
 }
 
 /* In `(&s.first)[i]`, members serve as an array, so their pointers can't be told apart. */
@@ -197,7 +202,10 @@ static Node *infer_offset(Inference *in, Expr *expr) {
 static Node *infer_scalar(Inference *in, Expr *expr) {
     Graph *g = &in->graph;
     switch (expr->kind) {
-    case EXPR_CONSTANT: return expr->bits && is_data_pointer(expr->type) ? unknown_node(g) : NULL;
+    case EXPR_CONSTANT:
+        if (!is_data_pointer(expr->type))
+            return NULL;
+        return expr->bits ? unknown_node(g) : noted(in, graph_node(g, 0), SPACE_NULLED);
     case EXPR_LOAD: return infer_place(in, expr->first).content;
     case EXPR_UPDATE: return infer_place(in, expr).content;
     case EXPR_ADDRESS:

@@ -18,7 +18,7 @@ static void receive(Emitter *e, Variable *parameter, size_t index, Head *head) {
     const char *carrier;
     if (is_data_pointer(type)) {
         carrier = TEXT(e, "__global %schar *%s", type->base->cv & CV_CONST ? "const " : "",
-                       parameter->is_restrict ? "restrict" : "");
+                       keeps_restrict(e, parameter, SPACE_GLOBAL) ? "restrict" : "");
         text_printf(
             &head->prologue, " %s = (%s)(p%zu + __ag.words[%zu]);", variable,
             value_type_name(output, type, space_in(output, e->version, parameter->storing->node)),

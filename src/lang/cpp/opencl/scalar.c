@@ -87,7 +87,8 @@ static const char *equality_text(Emitter *e, const Expr *expr, const char *left,
         second != SPACE_CONSTANT)
         return TEXT(e, "(%s %s %s)", pointer_text(e, left, expr->first->type, first, SPACE_ANY),
                     expr->op, pointer_text(e, right, expr->first->type, second, SPACE_ANY));
-    if (first == SPACE_LOCAL || second == SPACE_LOCAL)
+    /* With generic pointers, one that stays local is never null, though it may look so. */
+    if ((first == SPACE_LOCAL || second == SPACE_LOCAL) && e->output->device->has_generic_pointers)
         return *expr->op == '=' ? "0" : "1";
     return TEXT(e, "((%s == 0 && %s == 0) %s 1)", left, right, expr->op);
 }

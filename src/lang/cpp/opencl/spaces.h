@@ -14,8 +14,10 @@ typedef enum Space {
     SPACE_GLOBAL = 2,
     SPACE_LOCAL = 4,
     SPACE_CONSTANT = 8,
-    SPACE_TESTED = 16, /* only as a bit: the pointer is compared with null */
-    SPACE_ANY = 32,    /* only as one space: generic or, on a CPU, plain addresses */
+    SPACE_TESTED = 16,    /* only as a bit: the pointer is compared with null */
+    SPACE_ANY = 32,       /* only as one space: generic or, on a CPU, plain addresses */
+    SPACE_NULLED = 64,    /* only as a bit: the pointer may be null */
+    SPACE_EXAMINED = 128, /* only as a bit: it is compared with another, or becomes an integer */
 } Space;
 
 /* Stands for a value that has pointers, or for the space of some pointers. A pointer's node has

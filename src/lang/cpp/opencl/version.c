@@ -10,8 +10,10 @@ static Space resolved(const Output *output, const Version *version, const Node *
     if (spaces & SPACE_CONSTANT && version->constants_are_global)
         spaces = (spaces - SPACE_CONSTANT) | SPACE_GLOBAL;
     /* On NVIDIA's devices, local memory may start at the address of a null pointer. */
+    bool null_matters = region->spaces & SPACE_TESTED ||
+                        (region->spaces & SPACE_NULLED && region->spaces & SPACE_EXAMINED);
     bool may_look_null =
-        region->spaces == (SPACE_LOCAL | SPACE_TESTED) && output->device->has_generic_pointers;
+        spaces == SPACE_LOCAL && null_matters && output->device->has_generic_pointers;
     return spaces & (spaces - 1) || may_look_null ? SPACE_ANY
            : spaces                               ? (Space)spaces
                                                   : SPACE_GLOBAL;

@@ -150,6 +150,20 @@ static const Type *value_parameter_type(Reader *r, const Form *form, Types earli
     return type->is_pattern ? NULL : is_reference(type) ? type : decayed(r, type);
 }
 
+/* A number that its parameter's type can't hold rules a template out. nvcc lets any be a bool. */
+static const Type *unnarrowed(Reader *r, Expr *value, const Type *type) {
+    const Type *fitted = constant_of(r, value, type);
+    if (!r->is_trying || !type || !is_integral(type) || is_bool(type) || !value->type ||
+        !is_integral(value->type))
+        return fitted;
+    const Type *own = constant_of(r, value, NULL);
+    bool differ_in_sign = scalar_is_signed_integer(scalar_behind(own->base)) !=
+                          scalar_is_signed_integer(scalar_behind(type));
+    if (own->length != fitted->length || (differ_in_sign && (int64_t)own->length < 0))
+        reject(r, value->at, "this argument doesn't fit in %s", SPELL(r, type));
+    return fitted;
+}
+
 const Type *fit_argument(Reader *r, const Form *form, Types earlier, const Type *argument) {
     EntityKind wanted = form->parameters.items[earlier.count].kind;
     bool is_value = argument->kind == TYPE_VALUE || argument->kind == TYPE_EXPRESSION;
@@ -167,10 +181,10 @@ const Type *fit_argument(Reader *r, const Form *form, Types earlier, const Type 
         return argument;
     const Type *type = value_parameter_type(r, form, earlier);
     if (argument->kind == TYPE_EXPRESSION)
-        return constant_of(r, argument->expr, type);
+        return unnarrowed(r, argument->expr, type);
     return !type || type == argument->base
                ? argument
-               : constant_of(r, constant_node(r, r->next, argument->base, argument->length), type);
+               : unnarrowed(r, constant_node(r, r->next, argument->base, argument->length), type);
 }
 
 const Type *default_argument(Reader *r, const Template *primary, Types earlier) {

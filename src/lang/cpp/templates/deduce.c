@@ -315,6 +315,7 @@ static bool finish(Deduction *d, const Template *primary, Types *arguments) {
 
 static bool begin(Deduction *d, const Id *id) {
     Reader inner = *d->r;
+    inner.is_trying = true;
     return !id || !id->arguments.count ||
            attempt_step(&inner, take_explicit, &(Attempt){d, .id = id});
 }

@@ -51,13 +51,13 @@ __CU_UNARY(trunc);
 __CU_BINARY(atan2);
 __CU_BINARY(copysign);
 __CU_BINARY(fdim);
-__CU_BINARY(fmax);
-__CU_BINARY(fmin);
 __CU_BINARY(fmod);
 __CU_BINARY(hypot);
 __CU_BINARY(nextafter);
 __CU_BINARY(pow);
 __CU_BINARY(remainder);
+__CU_SHARED_AS(fmax, __cl_real_max, __CU_TWO);
+__CU_SHARED_AS(fmin, __cl_real_min, __CU_TWO);
 __CU_SHARED_AS(nearbyint, rint, __CU_ONE);
 __CU_SHARED_AS(fma, fma, __CU_THREE);
 __CU_SHARED_AS(ldexp, ldexp, __CU_AND_INT);
@@ -67,8 +67,8 @@ __CU_SHARED_AS(scalbn, ldexp, __CU_AND_INT);
 #define __CU_REALS(T, f)                                     \
     T pow(T, int) asm("pown");                               \
     T abs(T) asm("fabs");                                    \
-    T min(T, T) asm("fmin");                                 \
-    T max(T, T) asm("fmax");                                 \
+    T min(T, T) asm("__cl_real_min");                        \
+    T max(T, T) asm("__cl_real_max");                        \
     int isnan(T) asm("isnan");                               \
     int isinf(T) asm("isinf");                               \
     int isfinite(T) asm("isfinite");                         \
