@@ -179,7 +179,8 @@ __CL_FUNCTION NUMBER __cl_emulated_shuffle(__local ulong *scratch, bool is_activ
     volatile __local NUMBER *values = (volatile __local NUMBER *)scratch;
     values[__cl_item()] = is_active ? x : 0;
     __cl_scratch_meet();
-    x = values[min((__cl_item() & -32) + lane % 32, __cl_items() - 1)];
+    uint source = (__cl_item() & -32) + lane % 32;
+    x = source < __cl_items() ? values[source] : 0;
     __cl_scratch_meet();
     return x;
 }

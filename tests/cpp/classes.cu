@@ -384,3 +384,34 @@ CASE(a_flexible_array_member_after_mutable_ones) {
     SEE(sizeof *list), SEE(alignof(AfterMutable));
     SEE(list->at(1)), SEE(list->reads), SEE(list->last_read), SEE(list->numbers[0]);
 }
+
+struct Arena {
+    int used, room[4];
+};
+
+__device__ void *operator new(size_t bytes, Arena *arena) {
+    arena->used += bytes;
+    return (char *)arena->room + arena->used - bytes;
+}
+
+struct Displaced {
+    int value;
+
+    __device__ void *operator new(size_t, Arena &arena) {
+        return arena.room + 3;
+    }
+    __device__ void *operator new(size_t, void *place) {
+        return (int *)place + 1;
+    }
+};
+
+CASE(a_programs_own_operator_new) {
+    Arena arena = {};
+    new (&arena) int(5);
+    int *second = new (&arena) int(hidden(6));
+    new (arena) Displaced{8};
+    new (second) Displaced{7};
+    SEE(arena.used), SEE(second - arena.room);
+    for (int value : arena.room)
+        SEE(value);
+}

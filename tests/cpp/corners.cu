@@ -500,3 +500,20 @@ CASE(access_and_constants_rule_templates_out) {
     SEE(can_ask((Hidden *)0)), SEE(can_ask((Shown *)0));
     SEE(+std::is_default_constructible_v<Fixed>), SEE(+std::is_default_constructible_v<Undying>);
 }
+
+struct Factor {
+    int factor = 3;
+};
+
+struct MakesLambdas : Factor {
+    __device__ void look() const {
+        int own = hidden(2);
+        auto plain = [=] { return own; };
+        auto nested = [=] { return [=] { return own * factor; }(); };
+        SEE(sizeof plain), SEE(plain()), SEE(sizeof nested), SEE(nested());
+    }
+};
+
+CASE(a_lambda_takes_this_only_to_use_it) {
+    MakesLambdas().look();
+}

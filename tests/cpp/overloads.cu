@@ -297,3 +297,30 @@ __device__ int with_null(int, const int *) {
 CASE(null_suits_all_pointers_alike) {
     SEE(with_null(1, nullptr)), SEE(with_null(1, 0));
 }
+
+namespace flags {
+enum Flag { FIRST = 1, SECOND = 2 };
+template <class T> __device__ bool operator>(T, T) {
+    return true;
+}
+template <class T> __device__ int operator|(T, T) {
+    return 7;
+}
+__device__ bool operator<(Flag, Flag) {
+    return false;
+}
+} // namespace flags
+
+CASE(comparing_enums_beats_only_a_template) {
+    SEE(flags::FIRST > flags::SECOND), SEE(flags::FIRST < flags::SECOND);
+    SEE(flags::FIRST | flags::SECOND);
+}
+
+template <class T> __device__ T negated(T x) {
+    return -x;
+}
+
+CASE(a_function_as_a_plain_address) {
+    void *address = (void *)negated<int>;
+    SEE(((int (*)(int))address)(hidden(3)));
+}

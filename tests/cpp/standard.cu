@@ -313,3 +313,28 @@ CASE(constructors_that_a_part_deletes) {
     see_constructors<Holding<CopiedInPrivate>, Holding<Busy[2]>, Overlaying<Busy>>();
     see_constructors<Overlaying<float>, Holding<Holding<int &&>>>();
 }
+
+struct Traced {
+    int how = 0;
+
+    Traced() = default;
+    __device__ Traced(const Traced &) : how(1) {}
+    __device__ Traced(Traced &&) : how(2) {}
+    __device__ void operator=(const Traced &) {
+        how = 3;
+    }
+    __device__ void operator=(Traced &&) {
+        how = 4;
+    }
+};
+
+CASE(pairs_and_tuples_of_other_types_are_moved_from) {
+    std::pair<Traced, int> narrow;
+    std::pair<Traced, long> copied = narrow, moved = std::move(narrow);
+    SEE(copied.first.how), SEE(moved.first.how);
+    copied = narrow, moved = std::move(narrow);
+    SEE(copied.first.how), SEE(moved.first.how);
+    std::tuple<Traced, int> few;
+    std::tuple<Traced, long> first = few, second = std::move(few);
+    SEE(std::get<0>(first).how), SEE(std::get<0>(second).how);
+}

@@ -292,3 +292,29 @@ __device__ int chosen(Tag, int) {
 CASE(only_a_dependent_call_sees_later_overloads) {
     later::choose(later::Tag(), {});
 }
+
+template <int N> struct Leaf { int value = N; };
+
+struct Leaves : Leaf<1>, Leaf<2> {
+    __device__ int both() const {
+        return 10 * Leaf<1>::value + Leaf<2>::value;
+    }
+};
+
+CASE(bases_from_one_template) {
+    Leaves leaves;
+    SEE(leaves.both()), SEE(leaves.Leaf<2>::value);
+}
+
+template <class From, class To>
+__device__ auto casts(int) -> decltype((void)static_cast<To>(((From(*)())0)()), true) {
+    return true;
+}
+template <class From, class To> __device__ bool casts(long) {
+    return false;
+}
+
+CASE(a_static_cast_keeps_const) {
+    SEE(casts<const int &, int &>(0)), SEE(casts<int &, const int &>(0));
+    SEE(casts<const Leaves *, Leaf<1> *>(0)), SEE(casts<const Leaf<1> &, const Leaves &>(0));
+}

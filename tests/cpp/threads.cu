@@ -217,8 +217,13 @@ KERNEL(a_default_member_value_tells_threads_apart) {
     SEE(x);
 }
 
-#ifndef UNDER_NVRTC
-__device__ int before_and_after(int *__restrict__ cell) {
+#ifdef UNDER_NVRTC
+#define RESTRICT
+#else
+#define RESTRICT __restrict__
+#endif
+
+__device__ int before_and_after(int *RESTRICT cell) {
     if (threadIdx.x == 0)
         *cell = 1;
     __syncthreads();
@@ -236,4 +241,3 @@ KERNEL(a_restricted_pointer_sees_what_others_wrote) {
     __shared__ int cell;
     SEE(before_and_after(&cell)), SEE(before_and_after(cell_of_block + blockIdx.x));
 }
-#endif

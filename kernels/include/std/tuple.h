@@ -60,6 +60,8 @@ template <class... T> struct tuple : __slots<T...> {
     tuple(tuple &&) = default;
     template <class... U, class = enable_if_t<__is_made_of<tuple, tuple<const U &...>>::value>>
     __AG_CONSTEXPR tuple(const tuple<U...> &other) : tuple(index_sequence_for<T...>(), other, 0) {}
+    template <class... U, class = enable_if_t<__is_made_of<tuple, tuple<U &&...>>::value>>
+    __AG_CONSTEXPR tuple(tuple<U...> &&other) : tuple(index_sequence_for<T...>(), std::move(other), 0) {}
     template <class A, class B, class = enable_if_t<__is_made_of<tuple, tuple<const A &, const B &>>::value>>
     __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots<T...>(0, other.first, other.second) {}
 
@@ -76,8 +78,8 @@ __AG_CONSTEXPR void swap(tuple &other) { __swap_each(index_sequence_for<T...>(),
     template <size_t... I> __AG_CONSTEXPR void __swap_each(index_sequence<I...>, tuple &other) {
         (std::__swap(std::get<I>(*this), std::get<I>(other)), ...);
     }
-    template <size_t... I, class... U> __AG_CONSTEXPR tuple(index_sequence<I...>, const tuple<U...> &other, int)
-        : __slots<T...>(0, std::get<I>(other)...) {}
+    template <size_t... I, class Other>
+    __AG_CONSTEXPR tuple(index_sequence<I...>, Other &&other, int) : __slots<T...>(0, std::get<I>(static_cast<Other &&>(other))...) {}
     template <size_t... I, class Other> __AG_CONSTEXPR tuple &__assign(index_sequence<I...>, Other &&other) {
         ((void)(std::get<I>(*this) = std::get<I>(static_cast<Other &&>(other))), ...);
         return *this;

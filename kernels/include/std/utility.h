@@ -88,6 +88,15 @@ template <class A, class B> struct pair {
     template <class C, class D, class = enable_if_t<is_constructible_v<A, C> && is_constructible_v<B, D>>>
     __AG_CONSTEXPR pair(C &&a, D &&b) : first(static_cast<C &&>(a)), second(static_cast<D &&>(b)) {}
     template <class C, class D> __AG_CONSTEXPR pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
+    template <class C, class D> __AG_CONSTEXPR pair(pair<C, D> &&other) : first(static_cast<C &&>(other.first)), second(static_cast<D &&>(other.second)) {}
+    template <class C, class D> __AG_CONSTEXPR pair &operator=(const pair<C, D> &other) {
+        first = other.first, second = other.second;
+        return *this;
+    }
+    template <class C, class D> __AG_CONSTEXPR pair &operator=(pair<C, D> &&other) {
+        first = static_cast<C &&>(other.first), second = static_cast<D &&>(other.second);
+        return *this;
+    }
     __AG_CONSTEXPR void swap(pair &other) { std::__swap(first, other.first), std::__swap(second, other.second); }
 };
 

@@ -145,6 +145,12 @@ static bool is_overload(const Entity *entity) {
            (entity->kind != ENTITY_PENDING || entity->pending->marks & MARK_FUNCTION);
 }
 
+/* Bases such as Leaf<0> and Leaf<1> each have the name Leaf, which then means their template. */
+static bool name_one_template(const Entity *a, const Entity *b) {
+    return a->is_tag && b->is_tag && a->type->kind == TYPE_RECORD && b->type->kind == TYPE_RECORD &&
+           a->type->record->origin && a->type->record->origin == b->type->record->origin;
+}
+
 /* Leaves one entity, or only functions. */
 static Entities settled(Search *s) {
     if (!s->found.count)
@@ -161,6 +167,8 @@ static Entities settled(Search *s) {
         } else if (precedence_of(entity) == precedence_of(best)) {
             if (entity->kind == ENTITY_PENDING && !is_overload(entity))
                 fail_again(s->r, entity->pending->progress.error);
+            if (entity != best && name_one_template(entity, best))
+                continue;
             if (entity != best)
                 reject(s->r, s->at ? s->at : s->r->next, "'%s' is ambiguous", s->name->text);
             s->found.items[kept++] = entity;

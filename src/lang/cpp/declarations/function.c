@@ -53,6 +53,8 @@ Function *make_function(Reader *r, const Specifiers *specifiers, const Declarato
                      : id->symbol == world->conversion ? ROLE_CONVERSION
                                                        : ROLE_PLAIN;
     function->owner = function->home->kind == SCOPE_RECORD ? function->home->record : NULL;
+    if (function->owner && id->symbol == operator_symbol(r, " new"))
+        function->marks |= MARK_STATIC;
     if (function->owner && r->pending)
         function->marks |= r->pending->marks & MARK_PRIVATE;
     /* A class in a function's body takes after that function, and so does a lambda. */

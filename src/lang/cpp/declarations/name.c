@@ -36,8 +36,9 @@ Symbol *read_operator_symbol(Reader *r) {
                              unit_format(r->unit, "operator\"\"%s", spelling(r->next - 1)));
     }
     if (is(op, "new") || is(op, "delete")) {
-        r->next += is(op + 1, "[") ? 3 : 1;
-        return operator_symbol(r, " new");
+        bool is_for_arrays = is(op + 1, "[");
+        r->next += is_for_arrays ? 3 : 1;
+        return operator_symbol(r, is(op, "delete") ? " delete" : is_for_arrays ? " new[]" : " new");
     }
     if (op->kind != TOKEN_PUNCTUATOR || is(op, "::"))
         return r->world->conversion;

@@ -12,12 +12,20 @@ static noreturn void reject_cast(Reader *r, const Cast *cast, const Expr *operan
            SPELL(r, cast->type));
 }
 
+/* A static_cast that would do so rules a template out. */
+static bool drops_qualifiers(Reader *r, const Cast *cast, const Type *from, const Type *to) {
+    return r->is_trying && cast->is_static && !cast->reinterprets && from->cv & ~to->cv &&
+           (base_distance(r, from, to) >= 0 || base_distance(r, to, from) >= 0);
+}
+
 static Expr *cast_to_reference(Reader *r, const Cast *cast, Expr *operand) {
     const Type *target = cast->type->base;
     Category category =
         cast->type->kind == TYPE_REFERENCE || target->kind == TYPE_FUNCTION ? LVALUE : XVALUE;
     const Type *pointer = pointer_type(r, target);
     bool is_place = operand->type && operand->category != PRVALUE;
+    if (is_place && drops_qualifiers(r, cast, operand->type, target))
+        reject_cast(r, cast, operand);
     if (is_place && operand->type->bare == target->bare)
         return retyped(r, operand, target, category);
     if (is_place && cast->is_static && base_distance(r, operand->type, target) > 0)
@@ -38,6 +46,8 @@ static Expr *cast_to_reference(Reader *r, const Cast *cast, Expr *operand) {
 static Expr *cast_pointer(Reader *r, const Cast *cast, Expr *value) {
     const Type *from = value->type->base;
     const Type *to = cast->type->base;
+    if (drops_qualifiers(r, cast, from, to))
+        reject_cast(r, cast, value);
     if (cast->is_static && base_distance(r, from, to) > 0)
         return shifted_pointer(r, value, cast->type, (int64_t)base_offset(r, from, to));
     if (cast->is_static && base_distance(r, to, from) > 0)
@@ -68,6 +78,9 @@ Expr *build_cast(Reader *r, const Token *at, const char *kind, const Type *type,
     Cast cast = {at, is_reference(type) ? type : type->bare, !kind || *kind == 's',
                  !kind || *kind == 'r'};
     Expr *result;
+    if (operand->kind == EXPR_OVERLOADS && operand->id->found.count &&
+        overload_of_type(r, operand->id, NULL))
+        operand = typed(r, operand);
     if (type->kind == TYPE_VOID)
         result = discarded(r, operand);
     else if (is_reference(type))

@@ -129,21 +129,46 @@ static Expr *read_measure(Reader *r) {
                                               : alignment_of_type(type));
 }
 
-/* "new" "(" address ")" type initialiser? */
+/* Where `new (placement) T` builds: the program's own operator new decides, if one fits. */
+static Expr *placed_address(Reader *r, const Token *keyword, const Type *type, Expr *placement) {
+    Symbol *name = operator_symbol(r, " new");
+    require_complete(r, keyword, type);
+    Entities found = type->kind == TYPE_RECORD && !is(keyword - 1, "::")
+                         ? find_member(r, type->record->scope, name, NULL, WANT_ANY)
+                         : (Entities){0};
+    Choice choice = {keyword, name,
+                     .arguments = one_argument(
+                         r, integer_node(r, keyword, NUMBER_UNSIGNED_LONG, bytes_of_type(type)))};
+    ADD(r, choice.arguments, placement);
+    consider(r, &choice,
+             found.count ? found : find_member(r, r->world->global, name, NULL, WANT_ANY));
+    Function *own = choice.viable.count ? chosen_function(r, &choice) : NULL;
+    if (own && is_for_device(own))
+        find_definition_of(r, own);
+    if (own && is_for_device(own) && own->definition)
+        return value_of(r, call_node(r, keyword, own, NULL, choice.arguments));
+    if (decayed(r, placement->type)->kind != TYPE_POINTER)
+        refuse_construct(r, keyword, "memory from 'new' and 'delete'");
+    return value_of(r, placement);
+}
+
+/* "new" "(" placement ")" type initialiser? */
 static Expr *read_new(Reader *r) {
     r->next += is(r->next, "::");
     const Token *keyword = r->next++;
     Exprs placement = is(keyword, "new") && is(r->next, "(") ? read_arguments(r) : (Exprs){0};
-    if (placement.count != 1 ||
-        decayed(r, typed(r, placement.items[0])->type)->kind != TYPE_POINTER)
+    if (placement.count != 1)
         refuse_construct(r, keyword, "memory from 'new' and 'delete'");
     const Type *type = read_short_type(r);
     if (is(r->next, "["))
         refuse_construct(r, keyword, "'new' of an array");
     Expr *value = read_initialiser(r, keyword, &type);
     Expr *saving;
-    Expr *address = saved_value(
-        r, convert_node(r, value_of(r, placement.items[0]), pointer_type(r, type)), &saving);
+    Expr *address =
+        saved_value(r,
+                    convert_node(r, placed_address(r, keyword, type, typed(r, placement.items[0])),
+                                 pointer_type(r, type)),
+                    &saving);
     Expr *steps = discarded(r, saving);
     if (value)
         steps = sequence_node(r, steps,

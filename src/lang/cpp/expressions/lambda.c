@@ -160,6 +160,24 @@ static const Token *end_of_group(const Reader *r, const Token *token) {
     return is(token, ")") && is(token + 1, "{") ? past_group(r, token + 1) : token;
 }
 
+static void reject_if_member(Reader *r, void *user) {
+    const Token *name = user;
+    if (find_member(r, r->self->type->base->record->scope, name->symbol, NULL, WANT_ANY).count)
+        reject(r, name, "this is a member");
+}
+
+/* Whether the body has `this`, or a name that a member has too. */
+static bool may_use_self(const Reader *r, const Token *body) {
+    for (const Token *token = body, *end = past_group(r, body); token < end; token++) {
+        Reader inner = *r;
+        if (is(token, "this") || is(token, "operator") ||
+            (is_plain_name(token) && !is_one_of(spelling(token - 1), ". ->") &&
+             catch_step(&inner, reject_if_member, (void *)token)))
+            return true;
+    }
+    return false;
+}
+
 /* One that can't be copied is left out, and is an error only if the body does use it. */
 static void capture_mentions(Closure *c, const Token *head, const Token *body) {
     Reader *r = c->r;
@@ -178,7 +196,7 @@ static void capture_mentions(Closure *c, const Token *head, const Token *body) {
         else
             attempt_step(&inner, capture_mention, &(Mention){c, token, entity});
     }
-    if (r->self)
+    if (r->self && may_use_self(r, body))
         capture_object(c, body, NULL, dereference_node(r, r->self, LVALUE), true);
 }
 

@@ -123,7 +123,8 @@ static void consider_own(Reader *r, Operation *o, Choice *choice) {
     Reader inner = *r;
     const Candidate *first = &choice->viable.items[0];
     bool is_exact = choice->viable.count == 1 && first->fits[0].rank == RANK_EXACT &&
-                    first->fits[choice->arguments.count].rank == RANK_EXACT;
+                    first->fits[choice->arguments.count].rank == RANK_EXACT &&
+                    !(first->function->origin && is_of_kind(o->left, TYPE_ENUM));
     if (is_exact || equal(o->op, ",") || (!o->right && *o->op == '&') ||
         (o->right && !o->right->type) ||
         (is_of_kind(o->left, TYPE_RECORD) &&

@@ -103,8 +103,8 @@ void consider_constructors(Reader *r, Choice *choice, Record *record) {
 static bool wins_tie(Reader *r, const Choice *choice, const Candidate *a, const Candidate *b) {
     const Function *f = a->function;
     const Function *g = b->function;
-    if (!f || !g)
-        return f != NULL;
+    if (!f || !g) /* The language's own operator gives way to any function but a template. */
+        return f ? !f->origin : g && g->origin;
     int by_result = compare_fits(&a->result, &b->result);
     if (by_result)
         return by_result < 0;
