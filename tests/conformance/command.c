@@ -153,6 +153,18 @@ Test(command, a_width_may_be_an_argument_of_printf) {
     cr_assert_str_eq(SUCCEEDS("anygpu run k.cu --kernel k --items 1 n=-4").out, "  -4 % 2.5 7\n");
 }
 
+Test(command, cuda_prints_all_the_digits_of_a_double) {
+    open_device();
+    if (!device->has_fp64)
+        cr_skip_test("the device has no fp64");
+    close_device();
+    write_file(
+        "k.cu",
+        "__global__ void k(int n) { printf(\"%.12f %.3le %.9f\\n\", 0.1 * n, 1e100 * n, 0.1f * n); }");
+    cr_assert_str_eq(SUCCEEDS("anygpu run k.cu --kernel k --items 1 n=1").out,
+                     formatted("%.12f %.3e %.9f\n", 0.1, 1e100, 0.1F));
+}
+
 Test(command, build_lists_kernels_or_shows_the_source) {
     write_file("k.cl",
                "kernel void scale(global const float4 *x, uint n) { int distinctive = 0; }");

@@ -127,9 +127,11 @@ CASE(vectors) {
 #define SEE_ZERO(call, expected) SEE(expected)
 #endif
 
+__device__ float both_zeros[] = {0.f, -0.f};
+
 CASE(a_negative_zero_is_the_smaller) {
-    float plus = hidden(0.f), minus = hidden(-0.f);
+    float plus = both_zeros[0], minus = both_zeros[1];
     SEE_ZERO(fminf(plus, minus), minus), SEE_ZERO(fminf(minus, plus), minus);
     SEE_ZERO(fmaxf(plus, minus), plus), SEE_ZERO(max(minus, plus), plus);
-    SEE_ZERO(fmin(hidden(0.), -0.), -0.), SEE_ZERO(fmax(hidden(-0.), 0.), 0.);
+    SEE_ZERO(fmin((double)plus, -0.), -0.), SEE_ZERO(fmax((double)minus, 0.), 0.);
 }

@@ -51,6 +51,9 @@ static const char *fit_length(Emitter *e, const Expr *argument, char conversion,
     if (conversion == 's' && !literal_behind(argument) && e->output->device->type != AG_DEVICE_CPU)
         warn_at(e->output->r.unit, argument->at,
                 "OpenCL's printf may not print a string that is no literal");
+    /* With no length, PoCL rounds a double to a float. */
+    if (conversion && strchr("aAeEfFgG", conversion) && e->output->device->type == AG_DEVICE_CPU)
+        return e->output->device->has_fp64 ? "l" : "";
     if (!conversion || !strchr("diouxX", conversion))
         return "";
     if (!is_integral(argument->type))
