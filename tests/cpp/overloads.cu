@@ -324,3 +324,15 @@ CASE(a_function_as_a_plain_address) {
     void *address = (void *)negated<int>;
     SEE(((int (*)(int))address)(hidden(3)));
 }
+
+struct Picky {
+    int how;
+
+    __device__ Picky(double) : how(1) {}
+    __device__ explicit Picky(float) : how(2) {}
+};
+
+CASE(a_references_temporary_is_made_implicitly) {
+    const Picky &bound(1.f);
+    SEE(bound.how), SEE(static_cast<const Picky &>(1.f).how), SEE(Picky(1.f).how);
+}

@@ -1,6 +1,7 @@
 """What the toolkit's headers promise beyond tests/cpp: their types on the host, and fast math."""
 
 import numpy as np
+import pytest
 
 HALVES = """
 #include <cublas_v2.h>
@@ -41,6 +42,30 @@ def test_named_rounding_holds_under_fast_math(gpu):
     out = np.zeros((4, 256), "f4")
     gpu.build(NAMED_ROUNDING, language="cuda", math="fast").k(a, b, out, groups=1, group=256)
     np.testing.assert_array_equal(out, [a / b, np.sqrt(a), (a + b) - b, a * b - a])
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("x[i] == -INFINITY", [1, 0, 0]),
+        ("x[i] == -CUDART_INF_F", [1, 0, 0]),
+        ("x[i] != x[i]", [0, 1, 0]),
+        ("std::isfinite(x[i])", [0, 0, 1]),
+    ],
+)
+def test_fast_math_keeps_infinities_and_nans(gpu, test, expected):
+    source = f"""
+    #include <cmath>
+    #include <math_constants.h>
+    __global__ void k(const float *x, int *holds, float *y) {{
+        int i = threadIdx.x;
+        holds[i] = {test};
+        y[i] = expf(x[i]) / 3;
+    }}"""
+    x, holds, y = np.array([-np.inf, np.nan, 2], "f4"), np.zeros(3, "i4"), np.zeros(3, "f4")
+    gpu.build(source, language="cuda", math="fast").k(x, holds, y, groups=1, group=3)
+    assert holds.tolist() == expected
+    np.testing.assert_allclose(y, np.exp(x) / 3, rtol=1e-3)
 
 
 def test_the_clock_advances(gpu):

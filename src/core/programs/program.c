@@ -59,7 +59,8 @@ static bool has_misaligned_words(const Translation *translation) {
 
 static ag_status run_compiler(Build *build) {
     const Translation *translation = &build->translation;
-    bool unfuse = translation->forbids_fusing && build->desc.math == AG_MATH_DEFAULT;
+    ag_math math = translation->needs_infinities ? AG_MATH_DEFAULT : build->desc.math;
+    bool unfuse = translation->forbids_fusing && math == AG_MATH_DEFAULT;
 
     size_t given = build->given.option_count;
     const char **options =
@@ -76,7 +77,7 @@ static ag_status run_compiler(Build *build) {
         return FAIL_MEMORY();
     build->job.has_generic_pointers = translation->has_generic_pointers;
     build->job.has_misaligned_words = has_misaligned_words(translation);
-    build->job.math = unfuse ? AG_MATH_STRICT : build->desc.math;
+    build->job.math = unfuse ? AG_MATH_STRICT : math;
     build->job.expressions = translation->expressions.items;
     build->job.expression_count = translation->expressions.count;
     return compile_job(build->context, &build->job, true, &build->compiled);

@@ -188,8 +188,10 @@ static Expr *bound_reference(Reader *r, Expr *source, const Type *type, bool is_
     if (is_related ? fit_of(r, source, type, true).rank == RANK_NONE : !takes_temporary)
         reject(r, source->at, "a reference of type %s can't be bound to this %s%s", SPELL(r, type),
                source->category == LVALUE ? "" : "temporary ", SPELL(r, source->type));
+    /* An explicit constructor makes the temporary only if nothing else can. */
     if (!is_related || (is_bit_field_place(source) && takes_temporary))
-        source = converted(r, source, target->bare, is_direct);
+        source = converted(r, source, target->bare,
+                           is_direct && fit_of(r, source, target->bare, false).rank == RANK_NONE);
     Expr *place = materialised(r, source);
     check_base_access(r, place->at, place->type, target);
     if (target->kind == TYPE_RECORD)

@@ -1,6 +1,7 @@
 /* Calls of the program's functions, of OpenCL's and of the library's. */
 #include "lang/cpp/intrinsic.h"
 #include "lang/cpp/opencl/emitter.h"
+#include "lang/cpp/opencl/fast_math.h"
 
 /* A call that the whole group makes gets values that inactive threads needn't work out. */
 static const char **write_arguments(Emitter *e, const Expr *call, bool is_together) {
@@ -132,7 +133,8 @@ static const char *intrinsic_text(Emitter *e, const Expr *call, const char **tex
     if (company == COMPANY_WARP && may_need_lockstep(e->output))
         return TEXT(e, "__cl_lockstep_%s(%s%s%s)", function->opencl_name + strlen("__cl_warp_"),
                     activity(e), list.length ? ", " : "", text_string(&list));
-    return TEXT(e, "%s(%s)", function->opencl_name, text_string(&list));
+    const char *fast = e->output->r.world->needs_infinities ? approximation_of(call) : NULL;
+    return TEXT(e, "%s(%s)", fast ? fast : function->opencl_name, text_string(&list));
 }
 
 static const char *write_intrinsic(Emitter *e, const Expr *call, bool is_wanted) {
