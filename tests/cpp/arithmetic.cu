@@ -226,3 +226,10 @@ done:
     for (int x : {3, 1, 2})
         SEE(x);
 }
+
+__device__ short minus_seven = -7;
+
+CASE(a_widened_negative_number_over_a_constant) {
+    SEE((size_t)minus_seven / 3), SEE((size_t)minus_seven % 10), SEE((size_t)minus_seven / 8);
+    SEE((unsigned)minus_seven / 3), SEE((unsigned)minus_seven % 10), SEE(hidden(~0ULL) / 3);
+}

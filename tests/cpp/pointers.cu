@@ -129,6 +129,7 @@ CASE(null_pointers_of_any_space_are_equal) {
         int *shared = hidden(i) ? in_shared : nullptr, *local = hidden(i) ? own : nullptr;
         int *none = nullptr;
         SEE(shared == none), SEE(local != none), SEE(shared == local);
+        SEE((size_t)shared == 0), SEE((size_t)local == 0);
         SEE(are_equal(shared, nullptr)), SEE(Handle{shared} == nullptr);
     }
     SEE(are_equal(in_shared, nullptr));

@@ -307,6 +307,15 @@ template <class... T> __device__ void see_constructors() {
      ...);
 }
 
+struct CopiedByName {
+    __device__ explicit CopiedByName(const CopiedByName &) {}
+};
+
+CASE(an_explicit_copy_is_no_conversion) {
+    SEE(+std::is_copy_constructible_v<CopiedByName>), SEE(+std::is_convertible_v<Busy &, Busy>);
+    SEE(+std::is_convertible_v<const CopiedByName &, CopiedByName>);
+}
+
 CASE(constructors_that_a_part_deletes) {
     see_constructors<Holding<int &&>, Holding<const int>, Holding<CopiedFromVariables>>();
     see_constructors<NeverMoved, Holding<NeverMoved>, NeverDestroyed, Holding<NeverDestroyed>>();

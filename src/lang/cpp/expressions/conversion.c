@@ -199,10 +199,24 @@ static Expr *bound_reference(Reader *r, Expr *source, const Type *type, bool is_
     return convert_node(r, address_node(r, place), pointer_type(r, target));
 }
 
+/* An explicit copy constructor rules out a template that copies with no cast. */
+static void check_implicit_copy(Reader *r, Expr *source, const Type *type) {
+    require_complete(r, source->at, type);
+    if (!type->record->has_own_constructors)
+        return;
+    Choice choice = {source->at, r->world->constructor, .arguments = one_argument(r, source),
+                     .skips_explicit = true, .first_is_plain = true};
+    consider_constructors(r, &choice, type->record);
+    if (!choice.viable.count)
+        reject_conversion(r, source, type, false);
+}
+
 static Expr *to_record(Reader *r, Expr *source, const Type *type, bool is_direct) {
     source = typed(r, source);
     if (source->category == PRVALUE && source->type->bare == type)
         return source->type == type ? source : retyped(r, source, type, PRVALUE);
+    if (!is_direct && r->is_trying && base_distance(r, source->type, type) >= 0)
+        check_implicit_copy(r, source, type);
     if (is_direct || base_distance(r, source->type, type) >= 0)
         return constructed(r, source->at, type, one_argument(r, source));
     return to_record(r, user_converted(r, source, type, false), type, true);

@@ -72,6 +72,9 @@ const char *conversion_text(Emitter *e, const Expr *expr, const char *operand) {
         return TEXT(e, "(%s != 0)", operand);
     if (is_floating(from) && !is_floating(to))
         return truncation_text(e, expr, operand);
+    /* On AMD's cards, a null pointer to private memory has all bits set. */
+    if (is_data_pointer(from) && !is_data_pointer(to) && space_of(e, expr->first) == SPACE_PRIVATE)
+        return TEXT(e, "((%s)(%s != 0 ? (ulong)%s : 0))", type_name_of(e, expr), operand, operand);
     if (is_data_pointer(to))
         e->output->puns |=
             !is_data_pointer(from) || innermost(from->base)->bare != innermost(to->base)->bare;
@@ -94,6 +97,12 @@ static const char *equality_text(Emitter *e, const Expr *expr, const char *left,
     return TEXT(e, "((%s == 0 && %s == 0) %s 1)", left, right, expr->op);
 }
 
+/* AMD's compilers divide by such a constant without narrowing the dividend. */
+static bool is_easy_divisor(const Expr *divisor) {
+    return divisor->kind == EXPR_CONSTANT && (bytes_of_type(divisor->type) < sizeof(uint64_t) ||
+                                              !(divisor->bits & (divisor->bits - 1)));
+}
+
 const char *binary_text(Emitter *e, const Expr *expr, const char *left, const char *right) {
     if (expr->kind != EXPR_BINARY)
         return TEXT(e, expr->kind == EXPR_OFFSET ? "(%s + %s)" : "((long)(%s - %s))", left, right);
@@ -113,7 +122,7 @@ const char *binary_text(Emitter *e, const Expr *expr, const char *left, const ch
     bool divides = is_one_of(expr->op, "/ %") && !scalar_is_float(scalar);
     if (divides && expr->second->kind == EXPR_CONSTANT && !expr->second->bits)
         warn_at(e->output->r.unit, expr->at, "division by zero");
-    if (divides && !scalar_is_signed_integer(scalar) && expr->second->kind != EXPR_CONSTANT)
+    if (divides && !scalar_is_signed_integer(scalar) && !is_easy_divisor(expr->second))
         left = TEXT(e, "__cl_unsigned_dividend((%s)%s)", type_name_of(e, expr), left);
     return TEXT(e, "(%s %s %s)", left, expr->op, right);
 }
