@@ -415,3 +415,24 @@ CASE(a_programs_own_operator_new) {
     for (int value : arena.room)
         SEE(value);
 }
+
+struct OldFashioned {
+    int value;
+
+    __device__ OldFashioned(int value) : value(value) {}
+    __device__ OldFashioned(OldFashioned &other) : value(other.value++) {}
+    __device__ void operator=(OldFashioned &other) {
+        value = 10 * other.value;
+    }
+};
+
+struct HoldsOldFashioned {
+    OldFashioned part;
+};
+
+CASE(a_part_that_is_copied_only_from_variables) {
+    HoldsOldFashioned first{hidden(1)}, second = first;
+    SEE(first.part.value), SEE(second.part.value);
+    second = first;
+    SEE(second.part.value);
+}

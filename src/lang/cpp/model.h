@@ -350,7 +350,9 @@ enum {
     HAS_DEFAULT = 16,
     HAS_COPY = 32,
     HAS_ASSIGNMENT = 64,
-    ALL_ABILITIES = 127,
+    COPIES_CONSTANTS = 128, /* unlike `T(T &)` */
+    ASSIGNS_CONSTANTS = 256,
+    ALL_ABILITIES = 511,
 };
 
 struct Record {

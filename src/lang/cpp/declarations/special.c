@@ -13,12 +13,12 @@ typedef enum Special {
 } Special;
 
 static const struct {
-    unsigned trivial, present;
+    unsigned trivial, present, takes_const;
 } flags_of[SPECIAL_COUNT] = {
     [SPECIAL_DEFAULT] = {TRIVIAL_DEFAULT, HAS_DEFAULT},
-    [SPECIAL_COPY] = {TRIVIAL_COPY, HAS_COPY},
+    [SPECIAL_COPY] = {TRIVIAL_COPY, HAS_COPY, COPIES_CONSTANTS},
     [SPECIAL_MOVE] = {TRIVIAL_COPY},
-    [SPECIAL_COPY_ASSIGNMENT] = {TRIVIAL_ASSIGNMENT, HAS_ASSIGNMENT},
+    [SPECIAL_COPY_ASSIGNMENT] = {TRIVIAL_ASSIGNMENT, HAS_ASSIGNMENT, ASSIGNS_CONSTANTS},
     [SPECIAL_MOVE_ASSIGNMENT] = {TRIVIAL_ASSIGNMENT},
     [SPECIAL_DESTRUCTOR] = {TRIVIAL_DESTRUCTION},
 };
@@ -125,6 +125,9 @@ static void note_special(Survey *s, Function *function, Special kind) {
     Record *record = s->record;
     unsigned trivial = flags_of[kind].trivial;
     unsigned present = flags_of[kind].present;
+    const Type *other = flags_of[kind].takes_const ? function->type->list.items[0] : NULL;
+    if (other && (!is_reference(other) || other->base->cv & CV_CONST))
+        record->abilities |= flags_of[kind].takes_const;
     s->is_declared[kind] = true;
     if (function->is_defaulted && !function->definition) {
         bool moves = kind == SPECIAL_MOVE || kind == SPECIAL_MOVE_ASSIGNMENT;
@@ -182,9 +185,9 @@ static void declare_implicit(Survey *s, Special kind) {
     Function *function = MAKE(r, Function);
     parameters->scope = new_scope(r, SCOPE_BLOCK, record->scope);
     if (kind != SPECIAL_DEFAULT && kind != SPECIAL_DESTRUCTOR) {
-        const Type *other =
-            moves ? reference_type(r, record->type, TYPE_RVALUE_REFERENCE)
-                  : reference_type(r, with_cv(r, record->type, CV_CONST), TYPE_REFERENCE);
+        unsigned cv = s->of_parts & flags_of[kind].takes_const ? CV_CONST : 0;
+        const Type *other = reference_type(r, with_cv(r, record->type, cv),
+                                           moves ? TYPE_RVALUE_REFERENCE : TYPE_REFERENCE);
         ADD(r, type.list, other);
         ADD(r, parameters->variables, new_variable(r, record->at, "other", other));
         ADD(r, parameters->defaults, (Deferred){0});
@@ -229,7 +232,8 @@ void declare_special_members(Reader *r, Record *record) {
     Survey s = {r, record};
     const bool *has = s.is_declared;
     survey_fields(&s);
-    record->abilities = s.of_parts & ~(unsigned)HAS_DEFAULT;
+    record->abilities =
+        s.of_parts & ~(unsigned)(HAS_DEFAULT | COPIES_CONSTANTS | ASSIGNS_CONSTANTS);
     survey_functions(&s, r->world->constructor);
     survey_functions(&s, operator_symbol(r, "="));
     survey_functions(&s, r->world->destructor);
