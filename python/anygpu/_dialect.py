@@ -67,6 +67,28 @@ def with_cuda_names(preamble: str, words: frozenset[str]) -> str:
     return "\n".join([*lines, '#line 1 "preamble"', preamble]) if lines else preamble
 
 
+_NO_CODE = re.compile(r'#.*|//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"])*"')
+# A comment right after an operand, which starts with a number, an element or a name of the algorithm's.
+_LIKE_FLOOR_DIVISION = re.compile(
+    r"[\w)\]][ \t]*//[ \t(-]*(\d[\w.]*|[xabi]|\w+\[.*)[ \t]*($|[-+*/%)<>=!;])", re.MULTILINE
+)
+_ORDER = r"(?<![<>-])(?:<=?|>=?)(?![<>])"
+_CHAINED_COMPARISON = re.compile(rf"{_ORDER}(?:[\w\s.+*/-]|\[\w*\]|\(\w*\))+{_ORDER}")
+
+
+@functools.lru_cache(maxsize=1024)
+def pythons_habits(snippet: str) -> tuple[str, ...]:
+    """A warning for each that is valid OpenCL C too, with another meaning."""
+    found = []
+    if _LIKE_FLOOR_DIVISION.search(snippet):
+        found.append("// starts a comment in OpenCL C; for a quotient write /")
+    if _CHAINED_COMPARISON.search(_NO_CODE.sub("", snippet).replace("->", ".")):
+        found.append(
+            "in OpenCL C, a < x < b compares the 0 or 1 of a < x with b; write a < x && x < b"
+        )
+    return tuple(found)
+
+
 def _leaves(dtype: DType) -> Iterator[DType]:
     if dtype.base.names:
         for name in dtype.base.names:

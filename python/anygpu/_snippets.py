@@ -118,6 +118,8 @@ class Snippets:
     ) -> bytes | None:
         """The snippet as the library is to get it. `own` is the dtype of its x, or its a and b."""
         self._used |= _words(snippet or "")
+        for habit in _dialect.pythons_habits(snippet or ""):
+            self._warn(f"{member}: {habit}")
         given = [dtype for dtype in (own, result) if dtype is not None]
         if snippet is None or not (self._has_complex or any(map(_complex.has_complex, given))):
             return encode(snippet)

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -195,3 +197,15 @@ def test_keywords_that_are_used_in_any_way_draw_none(gpu):
     )
     ag.map("out[i] = 1", sets_the_range=x, out=out)
     assert list(out) == [1, 1, 0]
+
+
+def test_pythons_operators_in_a_snippet_warn(gpu):
+    x = gpu.array([2, 9], "i4")
+    with pytest.warns(ag.UsageWarning, match="starts a comment"):
+        ag.map("x[i] = x[i] // 2", x=x)
+    with pytest.warns(ag.UsageWarning, match="a < x && x < b"):
+        ag.map("x[i] += 0 < x[i] <= 5", x=x)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        ag.map("x[i] = 0 < x[i] && x[i] < 5 ? x[i] << 2 >> 1 : x[i] < i >> 1 // not 0 < x < 5", x=x)
+    assert x.get().tolist() == [6, 0]
