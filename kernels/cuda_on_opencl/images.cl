@@ -26,6 +26,13 @@
 #define __image_layer(image, sampler, layer) layer
 #endif
 
+/* The runtimes for CPUs take a NaN, or a coordinate past an int's range, for a negative one. */
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__)
+#define __image_axis(at) at
+#else
+#define __image_axis(at) (isnan(at) ? 0 : fmin(at, 0x1p30f))
+#endif
+
 #define __image_point_1d(image, sampler, x, y, z) x
 #define __image_point_2d(image, sampler, x, y, z) (float2)(x, y)
 #define __image_point_3d(image, sampler, x, y, z) (float4)(x, y, z, 0)
@@ -51,14 +58,16 @@ __constant sampler_t __image_bordering = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
 
 /* Given integers and a constant sampler, NVIDIA's cards load the pixel, which is quicker than
  * sampling it. */
-#define __image_sample(shape, kind, image, sampler, x, y, z, words)                           \
-    vstore4(as_uint4(__image_setting(sampler, 0) == __IMAGE_CLAMPS                            \
-                         ? __image_nearest(shape, kind, image, __image_clamping, x, y, z)     \
-                     : __image_setting(sampler, 0) == __IMAGE_HAS_BORDER                      \
-                         ? __image_nearest(shape, kind, image, __image_bordering, x, y, z)    \
-                         : read_image##kind(image, sampler,                                   \
-                                            __image_point_##shape(image, sampler, x, y, z))), \
-            0, words)
+#define __image_sample(shape, kind, image, sampler, x, y, z, words)                                \
+    vstore4(                                                                                       \
+        as_uint4(__image_setting(sampler, 0) == __IMAGE_CLAMPS                                     \
+                     ? __image_nearest(shape, kind, image, __image_clamping, x, y, z)              \
+                 : __image_setting(sampler, 0) == __IMAGE_HAS_BORDER                               \
+                     ? __image_nearest(shape, kind, image, __image_bordering, x, y, z)             \
+                     : read_image##kind(image, sampler,                                            \
+                                        __image_point_##shape(image, sampler, __image_axis(x),     \
+                                                              __image_axis(y), __image_axis(z)))), \
+        0, words)
 
 #define __image_fetch(shape, kind, image, width, x, words) \
     vstore4((uint)x < width ? as_uint4(read_image##kind(image, x)) : (uint4)0, 0, words)

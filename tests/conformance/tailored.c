@@ -58,6 +58,7 @@ static void make_inputs(void) {
             places[i][axis] = (float)random_below(6 * 16) / 16 - 1;
     places[0][0] = places[1][1] = -70000;
     places[2][0] = places[3][1] = 65537;
+    places[4][0] = places[5][1] = 0x1p32F;
     place_buffer = buffer_of(AG_VECTOR(AG_F32, 4), PLACES, places);
 }
 
