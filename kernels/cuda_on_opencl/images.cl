@@ -52,9 +52,21 @@ __constant sampler_t __image_bordering = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
 #define __IMAGE_HAS_BORDER 4
 #endif
 
+/* The pixel that a coordinate lies in. To NVIDIA's texture units, a subnormal is 0. */
+__IMAGE_FUNCTION int __image_floor(float at) {
+#ifdef __NV_CL_C_VERSION
+    int whole;
+    __asm__("cvt.rmi.ftz.s32.f32 %0, %1;" : "=r"(whole) : "f"(at));
+    return whole;
+#else
+    return convert_int_sat_rtn(at);
+#endif
+}
+
 #define __image_nearest(shape, kind, image, sampler, x, y, z) \
-    read_image##kind(image, sampler,                          \
-                     __image_place_##shape(convert_int4_sat_rtn((float4)(x, y, z, 0))))
+    read_image##kind(                                         \
+        image, sampler,                                       \
+        __image_place_##shape((int4)(__image_floor(x), __image_floor(y), __image_floor(z), 0)))
 
 /* Given integers and a constant sampler, NVIDIA's cards load the pixel, which is quicker than
  * sampling it. */

@@ -10,7 +10,7 @@ static const char source[] =
     "__global__ void other(int *x) { *x = 1; }\n"
     "__global__ void k(Textures t, const float4 *places, cudaSurfaceObject_t out) {\n"
     "    if (blockIdx.x) return;\n"
-    "    int i = threadIdx.x, layer = i % 3;\n"
+    "    int i = threadIdx.x, layer = i % 7 - 1;\n"
     "    float4 p = places[i];\n"
     "    const unsigned seen[] = {tex1D<unsigned>(t.line, p.x), tex2D<unsigned>(t.plane, p.x, p.y),\n"
     "        tex3D<unsigned>(t.volume, p.x, p.y, p.z), tex1DLayered<unsigned>(t.lines, p.x, layer),\n"
@@ -85,11 +85,12 @@ typedef struct Call {
     ag_arg args[3];
 } Call;
 
+/* A layer of -1 is the last, as is any past that. */
 static uint32_t model_pixel(const ModelImage *model, ag_sampler sampler, size_t place) {
     float at[3] = {places[place][0], places[place][1], places[place][2]};
     double pixel[4];
     if (model->shape >= AG_IMAGE_1D_ARRAY)
-        at[model->shape == AG_IMAGE_1D_ARRAY ? 1 : 2] = (float)(place % 3);
+        at[model->shape == AG_IMAGE_1D_ARRAY ? 1 : 2] = (float)((unsigned)place % 7 - 1);
     model_sample(model, sampler, at, pixel);
     return (uint32_t)pixel[0];
 }

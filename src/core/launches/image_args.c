@@ -64,7 +64,11 @@ static uint32_t setting_of(const ImageArg *arg, ag_sampler sampler) {
         return arg->surface.format;
     if (!arg->has_sampler || sampler.filter != AG_FILTER_NEAREST || sampler.is_normalized)
         return 0;
-    return sampler.edge == AG_EDGE_BORDER ? SAMPLER_CLAMP : SAMPLER_CLAMP_TO_EDGE;
+    if (sampler.edge == AG_EDGE_CLAMP)
+        return SAMPLER_CLAMP_TO_EDGE;
+    /* With a border built in, NVIDIA's OpenCL has one past the last layer too. */
+    ag_image_shape shape = arg->image->info.shape;
+    return shape == AG_IMAGE_1D_ARRAY || shape == AG_IMAGE_2D_ARRAY ? 0 : SAMPLER_CLAMP;
 }
 
 /* The image is null for an object of 0. */

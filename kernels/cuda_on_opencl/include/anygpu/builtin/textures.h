@@ -142,11 +142,17 @@ T __cu_texel(cudaTextureObject_t texture, float x, float y = 0, float z = 0) {
         *to = __cu_texel<T, shape>(texture, __CU_LIST coordinates);                          \
     }
 
+// A card takes a layer for unsigned, so a negative one is the last.
+inline float __cu_layer(unsigned layer) {
+    return layer < 0xffff ? layer : 0xffff;
+}
+
 __CU_TEXTURE_FUNCTIONS(tex1D, __CU_1D, (float x), (x))
 __CU_TEXTURE_FUNCTIONS(tex2D, __CU_2D, (float x, float y), (x, y))
 __CU_TEXTURE_FUNCTIONS(tex3D, __CU_3D, (float x, float y, float z), (x, y, z))
-__CU_TEXTURE_FUNCTIONS(tex1DLayered, __CU_1D_LAYERED, (float x, int layer), (x, layer))
-__CU_TEXTURE_FUNCTIONS(tex2DLayered, __CU_2D_LAYERED, (float x, float y, int layer), (x, y, layer))
+__CU_TEXTURE_FUNCTIONS(tex1DLayered, __CU_1D_LAYERED, (float x, int layer), (x, __cu_layer(layer)))
+__CU_TEXTURE_FUNCTIONS(tex2DLayered, __CU_2D_LAYERED, (float x, float y, int layer),
+                       (x, y, __cu_layer(layer)))
 
 // The forms that tell whether a pixel is resident.
 template <class T> T __cu_sparse_texel() {
