@@ -69,4 +69,8 @@ void spell_out_opaque(Editor *editor, const Variable *parameter);
 
 bool takes_buffer_images(const Tree *tree);
 
+/* NVIDIA's OpenCL ignores, in silence, a sampler that a call spells out. So each becomes a
+ * constant. */
+void name_literal_samplers(Editor *editor, const Tree *tree, Text *declarations);
+
 #endif

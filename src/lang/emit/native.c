@@ -287,6 +287,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
                      unit_format(unit, "__cl_%s", tree->renamed_calls.items[i]->builtin->name));
     if (target_lacks_images(unit->request->target))
         leave_out_images(&r.editor, tree);
+    else
+        name_literal_samplers(&r.editor, tree, &r.carriers);
 
     Writer writer = {.text = NEW_TEXT(unit)};
     if (unit->request->desc->math == AG_MATH_STRICT)

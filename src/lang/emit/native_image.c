@@ -48,3 +48,75 @@ bool takes_buffer_images(const Tree *tree) {
                 return true;
     return false;
 }
+
+/* ---- Literal samplers ----------------------------------------------------------------------- */
+
+static const Token *argument_end(const Token *token) {
+    while (!is(token, ",") && !closes_group(token) && token->kind != TOKEN_END)
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    return token;
+}
+
+/* `end` follows that argument. */
+static bool takes_sampler(const Token *callee, size_t position, const Token *end) {
+    const Binding *binding = callee->symbol->binding;
+    if (!binding)
+        return starts_with(spelling(callee), "read_") && color_type(spelling(callee)) &&
+               position == 1 && is(end, ",");
+    if (binding->kind != BINDING_FUNCTION)
+        return false;
+    for (const Function *f = binding->function; f; f = f->next_overload) {
+        const Parameters *parameters = f->type->parameters;
+        if (position >= parameters->list.count ||
+            !is_sampler(parameters->list.items[position]->type))
+            return false;
+    }
+    return true;
+}
+
+/* The tokens without any cast, if they are only CLK_ constants and numbers. Otherwise null. */
+static const char *literal_text(Unit *unit, const Token *first, const Token *end) {
+    Text text = NEW_TEXT(unit);
+    for (const Token *token = first; token < end; token++) {
+        if (is(token, "(") && is(token + 1, "sampler_t") && is(token + 2, ")"))
+            token += 2;
+        else if (is_sampler_constant(token) || token->kind == TOKEN_NUMBER ||
+                 is_one_of(spelling(token), "( ) | +"))
+            text_join(&text, " ", spelling(token));
+        else
+            return NULL;
+    }
+    return text.length ? text.data : NULL;
+}
+
+static void name_samplers_of_call(Editor *editor, const Token *callee, Text *declarations) {
+    Unit *unit = editor->unit;
+    const Token *end = callee + 1;
+    for (size_t position = 0; !position || is(end, ","); position++) {
+        const Token *first = end + 1;
+        end = argument_end(first);
+        const char *literal =
+            takes_sampler(callee, position, end) ? literal_text(unit, first, end) : NULL;
+        if (!literal)
+            continue;
+        Symbol *key = intern_string(unit, unit_format(unit, "<sampler %s>", literal));
+        if (!key->emitted) {
+            key->emitted = intern_string(
+                unit, unit_format(unit, "__ag_literal%td", first - editor->tokens.items));
+            text_printf(declarations, "__constant sampler_t %s = %s;\n",
+                        ((Symbol *)key->emitted)->text, literal);
+        }
+        edit_drop(editor, first + 1, end);
+        edit_replace(editor, first, ((Symbol *)key->emitted)->text);
+    }
+}
+
+void name_literal_samplers(Editor *editor, const Tree *tree, Text *declarations) {
+    for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++) {
+        if (!d->function || !d->body_start || !first_image(d))
+            continue;
+        for (const Token *token = d->body_start, *end = skip_group(token); token < end; token++)
+            if (token->kind == TOKEN_WORD && is(token + 1, "("))
+                name_samplers_of_call(editor, token, declarations);
+    }
+}
