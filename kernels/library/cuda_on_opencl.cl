@@ -31,6 +31,19 @@ __CL_FUNCTION REAL __cl_real_max(REAL a, REAL b) {
 #endif
 }
 
+__CL_FUNCTION float __cl_quotient(float a, float b) {
+    return a / b;
+}
+
+// These two are for fast math. AMD's native_tan gives the tangent of x / 2 pi.
+__CL_FUNCTION float __cl_fast_tan(float x) {
+    return native_divide(native_sin(x), native_cos(x));
+}
+
+__CL_FUNCTION float __cl_fast_pow(float x, float y) {
+    return y == 2 ? x * x : x > 0 ? native_powr(x, y) : pow(x, y);
+}
+
 // AMD's older compilers take an unsigned number whose upper bits are all ones for a small one, and
 // divide it in too few bits. This hides what they know of it.
 __CL_FUNCTION INTEGER __cl_unsigned_dividend(INTEGER x) {

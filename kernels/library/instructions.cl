@@ -106,7 +106,8 @@ __CL_FUNCTION bool __cl_device_rounds(char mode, char op) {
     __asm__("fma." name " %0, %1, %2, %3;" : "=" kind(a) : kind(a), kind(b), kind(c))
 
 // Elsewhere a sum or a product is an fma, so that it is never fused with a neighbour. Fast math
-// would rearrange even that, unless the values are volatile.
+// would rearrange even that, unless the values are volatile. Intel's compiler simplifies such an
+// fma and then fuses it, but heeds the pragma.
 __CL_FUNCTION REAL __cl_rounded(char mode, char op, REAL a, REAL b, REAL c) {
 #if defined(__NV_CL_C_VERSION)
     __cl_ptx_rounded('n', "rn.SUFFIX", "REGISTER");
@@ -118,6 +119,13 @@ __CL_FUNCTION REAL __cl_rounded(char mode, char op, REAL a, REAL b, REAL c) {
     volatile REAL x = a, y = b, z = c;
     x = op == '+' ? x + y : op == '*' ? x * y : fma(x, y, z);
     return x;
+#elif defined(cl_intel_subgroups)
+#pragma OPENCL FP_CONTRACT OFF
+    return op == '/'   ? a / b
+           : op == 'q' ? sqrt(a)
+           : op == '+' ? a + b
+           : op == '*' ? a * b
+                       : fma(a, b, c);
 #else
     return op == '/'   ? a / b
            : op == 'q' ? sqrt(a)

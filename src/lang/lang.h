@@ -111,7 +111,7 @@ typedef struct Translation {
     const char *warnings; /* one to a line; also after a failure */
     ag_language language;
     bool forbids_fusing, has_generic_pointers;
-    bool needs_infinities; /* so the compiler must not get OpenCL's option for fast math */
+    bool has_own_fast_math; /* so the compiler must not get its option for that */
     bool may_have_macro_kernel;
     bool heeds_failures;        /* of the request */
     LIST(const char *) options; /* that NVRTC needs for this source */

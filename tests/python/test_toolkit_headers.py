@@ -68,6 +68,40 @@ def test_fast_math_keeps_infinities_and_nans(gpu, test, expected):
     np.testing.assert_allclose(y, np.exp(x) / 3, rtol=1e-3)
 
 
+def test_fast_math_keeps_the_order_of_sums_and_leaves_doubles_exact(gpu):
+    source = """
+    __global__ void k(const float *x, const double *d, double *out) {
+        int i = threadIdx.x;
+        float sum = 1e8f + x[i];
+        out[i] = (x[i] + 12582912.0f) - 12582912.0f;
+        out[64 + i] = x[i] - (sum - 1e8f);
+        out[128 + i] = d[i] / 49;
+        out[192 + i] = x[i] / x[0] * 0 == 0;
+    }"""
+    x, d, out = np.arange(64, dtype="f4") * np.float32(0.7), np.arange(64.0) * 49, np.zeros((4, 64))
+    gpu.build(source, language="cuda", math="fast").k(x, d, out, groups=1, group=64)
+    large = np.float32(1e8)
+    np.testing.assert_array_equal(out, [np.rint(x), x - (large + x - large), d / 49, 0 * x])
+
+
+@pytest.mark.parametrize("math", ["default", "fast"])
+def test_approximations_keep_most_of_a_floats_digits(gpu, math):
+    source = """
+    __global__ void k(const float *in, float *out) {
+        int i = threadIdx.x, n = 0;
+        float x = in[i], s, c;
+        sincosf(x, &s, &c);
+        float all[] = {__expf(x), expf(x), __exp10f(x), __fdividef(3, x), 3 / x, rsqrtf(x), s, c,
+                       tanf(x), __powf(x, 1.5f), powf(x, 1.5f), powf(-x, 2.0f)};
+        for (float y : all) out[64 * n++ + i] = y;
+    }"""
+    x, out = np.linspace(0.5, 1.2, 64, dtype="f4"), np.zeros((12, 64), "f4")
+    gpu.build(source, language="cuda", math=math).k(x, out, groups=1, group=64)
+    powers = [np.exp(x), np.exp(x), 10**x, 3 / x, 3 / x, x**-0.5]
+    expected = [*powers, np.sin(x), np.cos(x), np.tan(x), x**1.5, x**1.5, x * x]
+    np.testing.assert_allclose(out, expected, rtol=4e-6)
+
+
 def test_the_clock_advances(gpu):
     source = """
     __global__ void k(long long *ticks, volatile int *work) {

@@ -59,7 +59,7 @@ static bool has_misaligned_words(const Translation *translation) {
 
 static ag_status run_compiler(Build *build) {
     const Translation *translation = &build->translation;
-    ag_math math = translation->needs_infinities ? AG_MATH_DEFAULT : build->desc.math;
+    ag_math math = translation->has_own_fast_math ? AG_MATH_DEFAULT : build->desc.math;
     bool unfuse = translation->forbids_fusing && math == AG_MATH_DEFAULT;
 
     size_t given = build->given.option_count;

@@ -2,7 +2,6 @@
  * lead to any function whose address one of them takes. Then each kernel's calls are checked. */
 #include "lang/cpp/expressions/expressions.h"
 #include "lang/cpp/intrinsic.h"
-#include "lang/cpp/opencl/fast_math.h"
 #include "lang/cpp/program.h"
 
 void check_variable(Reader *r, const Token *at, Variable *variable) {
@@ -80,8 +79,6 @@ static void scan_expression(Visitor *visitor, const Expr *expr) {
         fold_call(r, (Expr *)expr);
     if (expr->kind == EXPR_CALL)
         scan_call(s, expr);
-    if (r->unit->request->desc->math == AG_MATH_FAST && !is_built_in(s->function->at))
-        r->world->needs_infinities |= minds_infinities(expr);
     s->function->reads_per_thread |= expr->kind == EXPR_LOAD && expr->first->type->cv & CV_VOLATILE;
     if (expr->kind == EXPR_VARIABLE && expr->variable->residence != IN_THREAD)
         check_variable(r, expr->at, expr->variable);

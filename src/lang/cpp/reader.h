@@ -68,7 +68,6 @@ typedef struct World {
     LIST(Record *) described;
     char child_kernels; /* a key of the table, with the name of each that device code launches */
     bool has_shared_memory; /* some declaration that was read is __shared__ */
-    bool needs_infinities;  /* under fast math; see opencl/fast_math.h */
     bool makes_pointers;    /* some code that is reached makes a pointer of an integer */
     /* Some casts a pointer into one to memory that holds pointers. That may lead from a member to
      * the object around it. */

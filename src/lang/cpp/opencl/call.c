@@ -133,8 +133,7 @@ static const char *intrinsic_text(Emitter *e, const Expr *call, const char **tex
     if (company == COMPANY_WARP && may_need_lockstep(e->output))
         return TEXT(e, "__cl_lockstep_%s(%s%s%s)", function->opencl_name + strlen("__cl_warp_"),
                     activity(e), list.length ? ", " : "", text_string(&list));
-    const char *fast = e->output->r.world->needs_infinities ? approximation_of(call) : NULL;
-    return TEXT(e, "%s(%s)", fast ? fast : function->opencl_name, text_string(&list));
+    return TEXT(e, "%s(%s)", intrinsic_name(e, call), text_string(&list));
 }
 
 static const char *write_intrinsic(Emitter *e, const Expr *call, bool is_wanted) {

@@ -1,15 +1,15 @@
-/* CUDA's fast math keeps infinities and NaNs, and OpenCL's lets the compiler assume that there are
- * none. So a program that shows a use for them is built without that option, and its fast functions
- * are asked for by name. */
+/* CUDA's fast math only approximates some operations on floats. OpenCL's option would also reorder
+ * sums, divide doubles roughly and assume that no value is infinite. So the compiler never gets
+ * that option, and each approximation is asked for by name. */
 #ifndef LANG_CPP_FAST_MATH_H
 #define LANG_CPP_FAST_MATH_H
 
-#include "lang/cpp/tree.h"
+#include "lang/cpp/opencl/emitter.h"
 
-/* Whether the expression itself is an infinity or a NaN, or tests for one. */
-bool minds_infinities(const Expr *expr);
+/* The name of OpenCL's function, or the library's, for a call of an intrinsic. */
+const char *intrinsic_name(const Emitter *e, const Expr *call);
 
-/* The name of OpenCL's approximate function for a call or a division of floats, or null. */
-const char *approximation_of(const Expr *expr);
+/* Whether the binary operation is a division that may be approximate. */
+bool divides_roughly(const Emitter *e, const Expr *expr);
 
 #endif

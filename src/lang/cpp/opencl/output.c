@@ -22,7 +22,7 @@ const char *output_finish(Output *output) {
     Writer whole = {.text = NEW_TEXT(unit)};
     translation->has_generic_pointers =
         output->uses_any_space && output->device->has_generic_pointers;
-    translation->needs_infinities = output->r.world->needs_infinities;
+    translation->has_own_fast_math = unit->request->desc->math == AG_MATH_FAST;
     writer_section(&whole, "<anygpu prelude>");
     if (unit->request->desc->math == AG_MATH_STRICT || translation->forbids_fusing)
         writer_directive(&whole, "#pragma OPENCL FP_CONTRACT OFF\n#define __CL_NEVER_FUSES");

@@ -115,9 +115,8 @@ const char *binary_text(Emitter *e, const Expr *expr, const char *left, const ch
     if (may_pass_width)
         return TEXT(e, "__cl_shift_%s((%s)%s, (uint)%s)", *expr->op == '<' ? "left" : "right",
                     type_name_of(e, expr), left, right);
-    const char *fast = e->output->r.world->needs_infinities ? approximation_of(expr) : NULL;
-    if (fast)
-        return TEXT(e, "%s(%s, %s)", fast, left, right);
+    if (divides_roughly(e, expr))
+        return TEXT(e, "native_divide(%s, %s)", left, right);
     Scalar scalar = scalar_behind(expr->type);
     bool divides = is_one_of(expr->op, "/ %") && !scalar_is_float(scalar);
     if (divides && expr->second->kind == EXPR_CONSTANT && !expr->second->bits)
