@@ -71,13 +71,25 @@ __CL_MATH2(__cl_fmin, fmin);
 __CL_MATH2(__cl_fmod, fmod);
 __CL_MATH2(__cl_hypot, hypot);
 __CL_MATH2(__cl_nextafter, nextafter);
-__CL_MATH2(__cl_pow, pow);
 __CL_MATH2(__cl_remainder, remainder);
 
 template <class T> constexpr T __cl_pi = T(3.14159265358979323846);
 
 template <class T> __CL_INLINE T __cl_quiet_nan() {
     return __int_as_float(0x7fc00000);
+}
+
+// Under fast math, CUDA's powf is exp2(y * log2(x)). OpenCL's still takes a negative x.
+template <class T> __CL_INLINE T __cl_pow(T x, T y) {
+#ifdef __CL_FAST_MATH
+    if constexpr (sizeof(T) == 4) {
+        T size = y == 0 ? 1 : y == 2 ? x * x : ::powf(::fabsf(x), y);
+        if (y != ::truncf(y))
+            return x < 0 ? __cl_quiet_nan<T>() : size;
+        return y * 0.5f == ::truncf(y * 0.5f) ? size : ::copysignf(size, x);
+    }
+#endif
+    return ::pow(x, y);
 }
 
 __CL_FORMULA1(__cl_acospi, __cl_acos(x) / __cl_pi<T>);

@@ -142,3 +142,12 @@ Test(programs, fast_math_says_so) {
     cr_assert_eq(result_of(AG_PROGRAM(.source = source, .math = AG_MATH_FAST)), 1);
     cr_assert_eq(result_of(AG_PROGRAM(.source = source)), 2);
 }
+
+Test(programs, fast_math_raises_negative_numbers_to_whole_powers) {
+    const char *source =
+        "kernel void k(global float *x) { x[0] = pow(x[0], 2.0f); x[1] = pow(x[1], x[5]); x[2] = pown(x[2], 4); x[3] = pow(x[3], x[4]); for (int i = 0; i < 4; i++) x[i] = rint(x[i]); }";
+    ag_buffer x = buffer_of(AG_F32, 6, (float[]){-3, -2, -3, 16, 1.5F, 5});
+    OK(AG_LAUNCH(kernel_of(AG_PROGRAM(.source = source, .math = AG_MATH_FAST), "k"), ag_items(1),
+                 x));
+    HOLDS(x, float, 9, -32, 81, 64, 1.5F, 5);
+}

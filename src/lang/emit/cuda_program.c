@@ -169,6 +169,8 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
     if ((out->forbids_fusing || unit->request->desc->math == AG_MATH_STRICT) &&
         strstr(program.text.data, "__cl_f16_"))
         writer_directive(&whole, "#define __CL_NEVER_FUSES");
+    if (unit->request->desc->math == AG_MATH_FAST)
+        writer_directive(&whole, "#define __CL_FAST_MATH");
     add_prelude(unit, program.text.data, &whole.text);
     text_add(&whole.text, program.text.data);
     return whole.text.data;
