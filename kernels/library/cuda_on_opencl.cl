@@ -31,6 +31,14 @@ __CL_FUNCTION REAL __cl_real_max(REAL a, REAL b) {
 #endif
 }
 
+// CUDA turns a NaN into the int 0, and AMD's convert_int_sat into the lowest.
+__CL_FUNCTION REAL __cl_convertible(REAL x) {
+#ifdef __AMDGCN__
+    x = x == x ? x : 0;
+#endif
+    return x;
+}
+
 __CL_FUNCTION float __cl_quotient(float a, float b) {
     return a / b;
 }

@@ -102,6 +102,37 @@ def test_approximations_keep_most_of_a_floats_digits(gpu, math):
     np.testing.assert_allclose(out, expected, rtol=4e-6)
 
 
+def test_floats_saturate_as_they_become_integers(gpu):
+    source = """
+    __global__ void k(float x, long long *out) {
+        float far = 1e10f, low = -INFINITY;
+        out[0] = (unsigned)x, out[1] = (unsigned long long)x, out[2] = (long long)(x * x * 1e20f);
+        out[3] = (int)far, out[4] = (int)low, out[5] = (unsigned long long)(double)x;
+        out[6] = (int)sqrtf(x);
+    }"""
+    out = np.ones(7, "i8")
+    gpu.build(source, language="cuda").k(-3.5, out, groups=1, group=1)
+    assert out.tolist() == [0, 0, 2**63 - 1, 2**31 - 1, -(2**31), 0, 0]
+
+
+def test_members_serve_as_an_array(gpu):
+    source = """
+    struct Vector {
+        float x, y, z;
+        __device__ float &operator[](int axis) { return (&x)[axis]; }
+    };
+    __global__ void k(int axis, float *out) {
+        Vector v = {out[0], out[1], out[2]};
+        v.y *= 2;
+        out[0] = v[axis];
+        v[axis + 1] = 7;
+        out[1] = v.z;
+    }"""
+    out = np.array([1, 2, 3], "f4")
+    gpu.build(source, language="cuda").k(1, out, groups=1, group=1)
+    assert out.tolist() == [4, 7, 3]
+
+
 def test_the_clock_advances(gpu):
     source = """
     __global__ void k(long long *ticks, volatile int *work) {

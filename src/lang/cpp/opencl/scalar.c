@@ -59,10 +59,8 @@ static const char *truncation_text(Emitter *e, const Expr *expr, const char *ope
     Scalar to = scalar_behind(expr->type);
     const char *wide = TEXT(e, "%s%s", scalar_is_signed_integer(to) ? "" : "u",
                             bytes_of_type(expr->type) == 8 ? "long" : "int");
-    /* A GPU saturates by itself. */
-    return TEXT(
-        e, e->output->device->type == AG_DEVICE_GPU ? "((%s)(%s)(%s))" : "((%s)convert_%s_sat(%s))",
-        type_name_of(e, expr), wide, operand);
+    return TEXT(e, "((%s)__cu_truncated(%s, __cl_convertible(%s)))", type_name_of(e, expr), wide,
+                operand);
 }
 
 const char *conversion_text(Emitter *e, const Expr *expr, const char *operand) {

@@ -12,7 +12,8 @@ static const char *plain_scalar(Scalar scalar) {
 void add_basic_types(const Output *output, Text *out) {
     bool has_generic = output->uses_any_space && output->device->has_generic_pointers;
     text_printf(out, "#define MAY_ALIAS %s\ntypedef %svoid *MAY_ALIAS t_pointer;\n",
-                output->puns ? "__attribute__((may_alias))" : "", has_generic ? "" : "__global ");
+                output->puns ? "__attribute__((may_alias))" : "__CU_MEMBERS_MAY_ALIAS",
+                has_generic ? "" : "__global ");
     for (Scalar scalar = SCALAR_BOOL; scalar <= SCALAR_F64; scalar++)
         if (scalar != SCALAR_F16)
             text_printf(out, "typedef %s MAY_ALIAS t_%s;\n",
