@@ -1,4 +1,7 @@
-"""What the toolkit's headers promise beyond tests/cpp: their types on the host, and fast math."""
+"""What the toolkit's headers promise beyond tests/cpp: their types on the host, fast math, and
+idioms on which drivers' compilers differ."""
+
+import warnings
 
 import numpy as np
 import pytest
@@ -131,6 +134,21 @@ def test_members_serve_as_an_array(gpu):
     out = np.array([1, 2, 3], "f4")
     gpu.build(source, language="cuda").k(1, out, groups=1, group=1)
     assert out.tolist() == [4, 7, 3]
+
+
+@pytest.mark.parametrize(("test", "warns"), [("warp == 0", True), ("blockIdx.x == 0", False)])
+def test_barriers_in_both_branches_warn_if_threads_may_part(gpu, test, warns):
+    source = f"""
+    __device__ void meet() {{ __syncthreads(); }}
+    __global__ void k(int *x) {{
+        int warp = threadIdx.x / 32;
+        if ({test}) {{ meet(); x[1] = x[0]; }} else {{ x[0] = 1; __syncthreads(); }}
+    }}"""
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        gpu.build(source, language="cuda")
+    found = [w for w in said if ":5: warning: if a block's threads take" in str(w.message)]
+    assert len(found) == (warns and gpu.device.backend == "opencl")
 
 
 def test_the_clock_advances(gpu):

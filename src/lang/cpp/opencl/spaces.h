@@ -129,4 +129,7 @@ bool store_meets(Output *output, const Version *version, const Expr *place);
 /* Sets the version's `meets` and `diverges`. */
 void study_divergence(Output *output, Version *version);
 
+/* split_barriers.c: call it on a function's callees first. */
+void warn_of_split_barriers(Output *output, Function *function);
+
 #endif
