@@ -28,6 +28,13 @@ __global__ void k(const float *a, const float *b, float *out) {
 """
 
 
+def warnings_of(gpu, source):
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        gpu.build(source, language="cuda")
+    return "\n".join(str(warning.message) for warning in said)
+
+
 def test_halves_pass_in_buffers_structs_and_values(gpu):
     item = np.dtype([("id", "i2"), ("weight", "f2")])
     h = np.arange(4, dtype="f2")
@@ -144,11 +151,21 @@ def test_barriers_in_both_branches_warn_if_threads_may_part(gpu, test, warns):
         int warp = threadIdx.x / 32;
         if ({test}) {{ meet(); x[1] = x[0]; }} else {{ x[0] = 1; __syncthreads(); }}
     }}"""
-    with warnings.catch_warnings(record=True) as said:
-        warnings.simplefilter("always")
-        gpu.build(source, language="cuda")
-    found = [w for w in said if ":5: warning: if a block's threads take" in str(w.message)]
-    assert len(found) == (warns and gpu.device.backend == "opencl")
+    is_said = ":5: warning: if a block's threads take" in warnings_of(gpu, source)
+    assert is_said == (warns and gpu.device.backend == "opencl")
+
+
+def test_a_kernel_for_newer_cards_warns_that_it_is_empty(gpu):
+    source = """
+    __global__ void idle(int *x) {}
+    __global__ void newer(int *x) {
+    #if __CUDA_ARCH__ >= 700
+        *x = 1;
+    #endif
+    }"""
+    said = warnings_of(gpu, source)
+    assert ("'newer' does nothing" in said) == (gpu.device.backend == "opencl")
+    assert "'idle'" not in said
 
 
 def test_the_clock_advances(gpu):

@@ -56,9 +56,20 @@ static void declare_shared(Emitter *e, Head *head) {
         printing->shared.count || printing->uses[HIDDEN_SCRATCH] ? LOCAL_USE_FIXED : LOCAL_USE_NONE;
 }
 
+/* A kernel for newer cards often has its whole body inside an #if, which takes three lines. */
+static void warn_if_emptied(Unit *unit, const Function *kernel) {
+    const Token *open = kernel->definition;
+    if (open && is(open + 1, "}") && open[1].line > open->line + 3)
+        warn_at(
+            unit, kernel->at,
+            "'%s' does nothing; if an #if left its body out, note that __CUDA_ARCH__ is 600 on OpenCL",
+            kernel->symbol->text);
+}
+
 void write_kernel(Output *output, Function *kernel, Signature *signature) {
     Unit *unit = output->r.unit;
     output->r.next = kernel->at;
+    warn_if_emptied(unit, kernel);
     const ImagePlan *images = plan_images(&output->r, kernel, signature);
     Emitter e = write_body(output, kernel_version(output, kernel, images), false);
     const Printing *printing = e.printing;
