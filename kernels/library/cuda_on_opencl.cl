@@ -31,6 +31,34 @@ __CL_FUNCTION REAL __cl_real_max(REAL a, REAL b) {
 #endif
 }
 
+// Programs cast pow(2, n) to an integer. CUDA's is exact there, and NVIDIA's and AMD's OpenCL may
+// fall just short. So this multiplies whole numbers, and gives 0 if that isn't exact.
+__CL_FUNCTION REAL __cl_whole_power(REAL x, REAL y) {
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__)
+    if (x == trunc(x) && y == trunc(y) && y >= 1 && y < 1024) {
+        REAL power = x;
+        bool is_exact = true;
+        for (int n = y, bit = 30 - clz(n); bit >= 0; bit--) {
+            REAL square = power * power, factor = n >> bit & 1 ? x : 1, next = square * factor;
+            is_exact &= fma(power, power, -square) == 0 && fma(square, factor, -next) == 0;
+            power = next;
+        }
+        return is_exact ? power : 0;
+    }
+#endif
+    return 0;
+}
+
+__CL_FUNCTION REAL __cl_real_pow(REAL x, REAL y) {
+    REAL exact = __cl_whole_power(x, y);
+    return y == 2 ? x * x : exact != 0 ? exact : pow(x, y);
+}
+
+__CL_FUNCTION REAL __cl_real_pown(REAL x, int n) {
+    REAL exact = __cl_whole_power(x, (REAL)n);
+    return n == 2 ? x * x : exact != 0 ? exact : pown(x, n);
+}
+
 // CUDA turns a NaN into the int 0, and AMD's convert_int_sat into the lowest.
 __CL_FUNCTION REAL __cl_convertible(REAL x) {
 #ifdef __AMDGCN__

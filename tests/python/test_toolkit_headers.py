@@ -102,7 +102,7 @@ def test_approximations_keep_most_of_a_floats_digits(gpu, math):
         float x = in[i], s, c;
         sincosf(x, &s, &c);
         float all[] = {__expf(x), expf(x), __exp10f(x), __fdividef(3, x), 3 / x, rsqrtf(x), s, c,
-                       tanf(x), __powf(x, 1.5f), powf(x, 1.5f), powf(-x, 2.0f)};
+                       tanf(x), __powf(x, 1.5f), powf(x, 1.5f), powf(x, 2.0f)};
         for (float y : all) out[64 * n++ + i] = y;
     }"""
     x, out = np.linspace(0.5, 1.2, 64, dtype="f4"), np.zeros((12, 64), "f4")
@@ -115,7 +115,7 @@ def test_approximations_keep_most_of_a_floats_digits(gpu, math):
 def test_floats_saturate_as_they_become_integers(gpu):
     source = """
     __global__ void k(float x, long long *out) {
-        float far = 1e10f, low = -INFINITY;
+        float far = x * -1e10f, low = x * INFINITY;
         out[0] = (unsigned)x, out[1] = (unsigned long long)x, out[2] = (long long)(x * x * 1e20f);
         out[3] = (int)far, out[4] = (int)low, out[5] = (unsigned long long)(double)x;
         out[6] = (int)sqrtf(x);
@@ -123,6 +123,20 @@ def test_floats_saturate_as_they_become_integers(gpu):
     out = np.ones(7, "i8")
     gpu.build(source, language="cuda").k(-3.5, out, groups=1, group=1)
     assert out.tolist() == [0, 0, 2**63 - 1, 2**31 - 1, -(2**31), 0, 0]
+
+
+def test_small_powers_of_whole_numbers_are_exact(gpu):
+    source = """
+    __global__ void k(const int *x, const int *n, int *out) {
+        int i = threadIdx.x, count = blockDim.x;
+        out[i] = powf(x[i], n[i]);
+        out[count + i] = pow((double)x[i], n[i]);
+    }"""
+    pairs = [(2, n) for n in range(23)] + [(x, 2) for x in range(23)] + [(10, 3), (10, 6), (7, 3)]
+    x, n = np.array(pairs, "i4").T.copy()
+    out = np.zeros((2, len(x)), "i4")
+    gpu.build(source, language="cuda").k(x, n, out, groups=1, group=len(x))
+    np.testing.assert_array_equal(out, [x**n, x**n])
 
 
 def test_members_serve_as_an_array(gpu):

@@ -23,7 +23,9 @@ const char *intrinsic_name(const Emitter *e, const Expr *call) {
         return name;
     if (is_one_of(name, "exp exp2 exp10 log log2 log10 sin cos sqrt rsqrt"))
         return unit_format(unit, "native_%s", name);
-    return is_one_of(name, "pow tan") ? unit_format(unit, "__cl_fast_%s", name) : name;
+    if (equal(name, "__cl_real_pow"))
+        return "__cl_fast_pow";
+    return equal(name, "tan") ? "__cl_fast_tan" : name;
 }
 
 bool divides_roughly(const Emitter *e, const Expr *expr) {

@@ -54,10 +54,10 @@ __CU_BINARY(fdim);
 __CU_BINARY(fmod);
 __CU_BINARY(hypot);
 __CU_BINARY(nextafter);
-__CU_BINARY(pow);
 __CU_BINARY(remainder);
 __CU_SHARED_AS(fmax, __cl_real_max, __CU_TWO);
 __CU_SHARED_AS(fmin, __cl_real_min, __CU_TWO);
+__CU_SHARED_AS(pow, __cl_real_pow, __CU_TWO);
 __CU_SHARED_AS(nearbyint, rint, __CU_ONE);
 __CU_SHARED_AS(fma, fma, __CU_THREE);
 __CU_SHARED_AS(ldexp, ldexp, __CU_AND_INT);
@@ -65,7 +65,7 @@ __CU_SHARED_AS(scalbn, ldexp, __CU_AND_INT);
 
 // OpenCL's own functions that the others are made of. `f` is empty for doubles.
 #define __CU_REALS(T, f)                                     \
-    T pow(T, int) asm("pown");                               \
+    T pow(T, int) asm("__cl_real_pown");                     \
     T abs(T) asm("fabs");                                    \
     T min(T, T) asm("__cl_real_min");                        \
     T max(T, T) asm("__cl_real_max");                        \
