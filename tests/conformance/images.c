@@ -248,17 +248,19 @@ Test(images, a_sampler_may_be_spelled_out_in_a_call) {
         "#define SMOOTH CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR\n"
         "float at(read_only image2d_t in, int flags, sampler_t s) { return read_imagef(in, s, (float2)(1, .5f)).x + flags; }\n"
         "kernel void k(read_only image2d_t in, global float *out) {\n"
+        "    constant sampler_t own = SMOOTH;\n"
+        "    out[4] = read_imagef(in, own, (float2)(1.25f, .5f)).x;\n"
         "    out[0] = read_imagef(in, SMOOTH, (float2)(1, .5f)).x;\n"
         "    out[1] = read_imagef(in, (sampler_t)(CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST), (int2)(-1, 0)).x;\n"
-        "    out[2] = at(in, CLK_NORMALIZED_COORDS_TRUE, (SMOOTH));\n"
+        "    out[2] = at(in, 1, (SMOOTH));\n"
         "    out[3] = at(in, 0, CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST);\n"
         "}");
     ag_image image;
     OK(ag_image_create(gpu, AG_IMAGE(AG_VECTOR(AG_F32, 4), ag_2d(2, 1)), (float[8]){2, [4] = 6},
                        &image));
-    ag_buffer out = zeros(AG_F32, 4);
+    ag_buffer out = zeros(AG_F32, 5);
     OK(AG_LAUNCH(kernel, ag_items(1), image, out));
-    HOLDS(out, float, 4, 0, 5, 2);
+    HOLDS(out, float, 4, 0, 5, 2, 5);
 }
 
 Test(images, one_over_a_buffer_may_be_destroyed_while_a_launch_waits) {

@@ -70,7 +70,7 @@ void spell_out_opaque(Editor *editor, const Variable *parameter);
 bool takes_buffer_images(const Tree *tree);
 
 /* NVIDIA's OpenCL ignores, in silence, a sampler that a call spells out. So each becomes a
- * constant. */
+ * constant. A function's own `constant` sampler fails to assemble there, and becomes `const`. */
 void name_literal_samplers(Editor *editor, const Tree *tree, Text *declarations);
 
 #endif

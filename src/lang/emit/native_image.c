@@ -115,8 +115,12 @@ void name_literal_samplers(Editor *editor, const Tree *tree, Text *declarations)
     for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++) {
         if (!d->function || !d->body_start || !first_image(d))
             continue;
-        for (const Token *token = d->body_start, *end = skip_group(token); token < end; token++)
+        for (const Token *token = d->body_start, *end = skip_group(token); token < end; token++) {
             if (token->kind == TOKEN_WORD && is(token + 1, "("))
                 name_samplers_of_call(editor, token, declarations);
+            else if (is_one_of(spelling(token), "constant __constant") &&
+                     is(token + 1, "sampler_t"))
+                edit_replace(editor, token, "const");
+        }
     }
 }
