@@ -7,8 +7,10 @@
 #define __AG_GROUP
 #endif
 
+// Every thread but those that pad the grid comes here before it touches memory. src/cuda/ptx.c
+// looks for the comment.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-#define __AG_AWAIT_EARLIER asm volatile("griddepcontrol.wait;" ::: "memory");
+#define __AG_AWAIT_EARLIER asm volatile("griddepcontrol.wait; // anygpu" ::: "memory");
 #else
 #define __AG_AWAIT_EARLIER
 #endif

@@ -1,4 +1,4 @@
-/* Finds in PTX the kernels that are safe to start early. Every thread of such a kernel waits for
+/* Finds in PTX the kernels that are safe to start early. Such a kernel has the library's wait for
  * the kernel before, and nothing that it reads can come sooner. The compilers take read-only data
  * as fixed from the kernel's start, and may move its loads above the wait, so there must be none.
  */
@@ -11,13 +11,8 @@ typedef struct Line {
     size_t length;
 } Line;
 
-static bool is_harmless_before_wait(Line line) {
-    static const char *const starts[] = {".",    "//",    "ld.param", "st.local",
-                                         "mov.", "cvta.", "add."};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (starts_with(line.text, starts[i]))
-            return true;
-    return false;
+static bool has(Line line, const char *part) {
+    return memmem(line.text, line.length, part, strlen(part)) != NULL;
 }
 
 /* A function that is called may have such a load. */
@@ -25,9 +20,16 @@ static bool may_load_read_only(Line line) {
     static const char *const parts[] = {".nc",   ".const", "ldu.",  "tex.",
                                         "tld4.", "suld.",  "call.", "call "};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (memmem(line.text, line.length, parts[i], strlen(parts[i])))
+        if (has(line, parts[i]))
             return true;
     return false;
+}
+
+/* The library's own code before the wait only prepares the arguments, and ends the threads that pad
+ * the grid. PTX puts each address in brackets. */
+static bool is_harmless_before_wait(Line line) {
+    return *line.text == '.' || starts_with(line.text, "ld.param") ||
+           starts_with(line.text, "st.local") || (!has(line, "[") && !may_load_read_only(line));
 }
 
 /* Null unless the line starts a kernel. */
@@ -43,7 +45,7 @@ static Place advance(Place place, Line line) {
     switch (place) {
     case IN_HEAD: return *line.text == '{' ? BEFORE_WAIT : *line.text == ';' ? OUTSIDE : IN_HEAD;
     case BEFORE_WAIT:
-        if (starts_with(line.text, "griddepcontrol.wait;"))
+        if (starts_with(line.text, "griddepcontrol.wait; // anygpu"))
             return AFTER_WAIT;
         return is_harmless_before_wait(line) ? BEFORE_WAIT : OUTSIDE;
     case AFTER_WAIT: return may_load_read_only(line) ? OUTSIDE : AFTER_WAIT;

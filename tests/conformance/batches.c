@@ -152,6 +152,24 @@ Test(batches, no_launch_waits_for_the_device) {
     check_pair(pair);
 }
 
+/* The work-items that pad a grid end without waiting for the kernel before. */
+Test(batches, launches_over_a_padded_grid_keep_their_order) {
+    enum { ITEMS = 1031, LAUNCHES = 4000 };
+    skip_unless_gathering();
+    ag_kernel kernel = kernel_from(
+        "kernel void k(global uint *to, global const uint *from, uint s) { uint i = get_global_id(0); to[i] = to[i] * 3 + from[(i + s) % get_global_size(0)] + s; }");
+    ag_buffer buffers[] = {zeros(AG_U32, ITEMS), zeros(AG_U32, ITEMS)};
+    uint32_t expected[2][ITEMS] = {{0}};
+    uint32_t got[ITEMS];
+    for (uint32_t s = 0; s < LAUNCHES; s++)
+        OK(AG_LAUNCH(kernel, ag_items(ITEMS), buffers[s % 2], buffers[1 - s % 2], s));
+    for (uint32_t s = 0; s < LAUNCHES; s++)
+        for (uint32_t i = 0; i < ITEMS; i++)
+            expected[s % 2][i] = expected[s % 2][i] * 3 + expected[1 - s % 2][(i + s) % ITEMS] + s;
+    OK(ag_buffer_read(buffers[1], 0, ITEMS, got));
+    cr_assert_arr_eq(got, expected[1], sizeof got);
+}
+
 Test(batches, arguments_of_any_size_and_kernels_in_clusters_keep_their_order_and_errors) {
     enum { WORDS = 700, LAUNCHES = 3000 };
     skip_unless_gathering();

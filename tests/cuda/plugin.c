@@ -70,6 +70,8 @@ Test(plugin, a_graph_starts_a_kernel_early_only_if_all_its_loads_come_after_its_
     } cases[] = {
         {1, "kernel void k(global int *x, global int *y) {}"},
         {1, "kernel void k(global int *x, global const int *y) { x[get_global_id(0)] += *y; }"},
+        {1,
+         "kernel void k(global int *x, global int *y) { x[get_local_id(0)] = get_local_size(1); }"},
         {1, "__global__ void k(int *x, const int *y) { x[blockIdx.x] += *y; }"},
         {1, "__global__ void j(int *x) { *x = __ldg(x + 1); }\n"
             "__global__ void k(int *x, int *y) { *x = *y; }\n"

@@ -94,7 +94,6 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
     bool uses_grid = declaration->function->uses & USES_POSITION;
     list_slots(e->unit, signature, (HiddenNeeds){.grid = uses_grid});
     Text prologue = NEW_TEXT(e->unit);
-    text_add(&prologue, " " AWAIT_EARLIER);
     move_to(e, declaration->name);
     put(e, "__global__ void ");
     if (group[0] && group[0] * group[1] <= 1024 && group[0] * group[1] * group[2] <= 1024)
@@ -125,6 +124,8 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
         text_add(&prologue, " if (__cl_is_padding(__grid)) return;");
     else if (can_ungroup(e->unit, declaration))
         text_add(&prologue, " " SKIP_PADDING);
+    /* A kernel that starts early then has its arguments in the cache by the end of its wait. */
+    text_add(&prologue, " " AWAIT_EARLIER);
     add_hidden_parameters(e->unit, signature, false, &e->body.text, NULL);
     if (!uses_grid)
         text_add(&prologue, " const __cl_grid __grid = {};");
