@@ -15,7 +15,8 @@ enum {
     MOST_MERIT = 4 * DELAY_COST,
     TRIAL = 4096, /* fruitless commands before a rest */
     PAUSE = 64,   /* commands that pass unseen before gathering_is_paused is asked again */
-    PROVEN_SLOTS = 512
+    PROVEN_SLOTS = 512,
+    KNOWN_ENDS = 256
 };
 /* The device is idle until a burst's first batch comes, so that is short. The limit doubles after
  * each batch that has a chain. So a loop gets chains of every size, which together take a batch
@@ -36,6 +37,10 @@ typedef struct Batch {
     size_t sent;  /* the driver has this many of them already */
     size_t limit; /* of this batch's length */
     double begun_at;
+    uint64_t keys_hash; /* of those in use */
+    /* Batches that were whole and had a chain, each by end_mark. The next such one needn't wait for
+     * find_cut, and so leaves no commands behind that would wait while it is sent. */
+    uint64_t known_ends[KNOWN_ENDS];
     int64_t merit; /* what holding has lately saved, or would have */
     Held *held[SLOTS];
     /* The keys with which the driver has taken a plain call. It has no reason to refuse another. */
@@ -68,6 +73,8 @@ static void send(Gatherer *gatherer, size_t end) {
     Batch *batch = gatherer->batch;
     if (batch->sent >= end)
         return;
+    if (end == batch->count) /* first, so that the alarm has no reason to look meanwhile */
+        atomic_store_explicit(&gatherer->deadline, 0, memory_order_relaxed);
     unsigned long long chains_before = batch->chains.chains_run;
     if (!gatherer->gathering->refusal &&
         chains_run(&batch->chains, batch->held + batch->sent, end - batch->sent))
@@ -75,8 +82,13 @@ static void send(Gatherer *gatherer, size_t end) {
     if (batch->chains.chains_run != chains_before)
         gatherer->fruitless = gatherer->rests = 0;
     batch->sent = end;
-    if (end == batch->count)
-        atomic_store_explicit(&gatherer->deadline, 0, memory_order_relaxed);
+}
+
+static uint64_t hash_keys(Held *const *held, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_add(hash, held[i]->key);
+    return hash;
 }
 
 static void add_merit(Batch *batch, int64_t amount) {
@@ -102,6 +114,7 @@ static bool cut(Gatherer *gatherer, size_t length, bool may_make_chain) {
         batch->held[i] = batch->held[length + i];
         batch->held[length + i] = spare;
     }
+    batch->keys_hash = hash_keys(batch->held, batch->count);
     return review.has_chain;
 }
 
@@ -155,19 +168,28 @@ static size_t find_cut(Held *const *held, size_t limit) {
     return best;
 }
 
+static uint64_t end_mark(uint64_t keys_hash, size_t limit) {
+    return hash_add(keys_hash, limit);
+}
+
 /* A batch is whole at its limit. One that fills slowly ends at a lower one, before the alarm would
  * end it at any length. Returns whether it was cut. */
 static bool cut_if_whole(Gatherer *gatherer, double now) {
     Batch *batch = gatherer->batch;
     size_t limit = batch->limit;
-    if (LIKELY(batch->count <= limit)) {
+    uint64_t mark = end_mark(batch->keys_hash, limit);
+    bool is_known = batch->count && batch->known_ends[mark % KNOWN_ENDS] == mark;
+    if (LIKELY(!is_known && batch->count <= limit)) {
         if (now - batch->begun_at < HOLD_SECONDS * 0.7 || batch->sent == batch->count ||
             batch->count <= FIRST_LIMIT)
             return false;
         while (limit >= batch->count)
             limit /= 2;
     }
-    bool has_chain = cut(gatherer, find_cut(batch->held, limit), true);
+    size_t length = is_known ? batch->count : find_cut(batch->held, limit);
+    mark = is_known ? mark : end_mark(hash_keys(batch->held, length), limit);
+    bool has_chain = cut(gatherer, length, true);
+    batch->known_ends[mark % KNOWN_ENDS] = has_chain ? mark : 0;
     batch->limit = has_chain ? smaller(2 * limit, LAST_LIMIT) : limit;
     return true;
 }
@@ -243,6 +265,12 @@ static void note_fruitless(Gatherer *gatherer) {
     gatherer->fruitless = 0;
 }
 
+/* Returns the new count. */
+static size_t count_in(Batch *batch, uint64_t key) {
+    batch->keys_hash = hash_add(batch->keys_hash, key);
+    return ++batch->count;
+}
+
 static ag_status add_to_batch(Gatherer *gatherer, const ag_plugin_command *command, double now) {
     Batch *batch = gatherer->batch;
     uint64_t key = command_key(command);
@@ -250,13 +278,13 @@ static ag_status add_to_batch(Gatherer *gatherer, const ag_plugin_command *comma
     bool is_proven = *find_proven(batch, key) != 0;
     if (LIKELY(fits && is_proven && may_hold(gatherer, now))) {
         gatherer->idle_since = now > batch->begun_at ? now : batch->begun_at;
-        batch->count++;
+        count_in(batch, key);
     } else {
         send(gatherer, batch->count);
         TRY(gathering_check(gatherer->gathering));
         TRY(run_timed(gatherer, command, now));
         if (fits && (is_proven || prove(gatherer, command, key)))
-            batch->sent = ++batch->count;
+            batch->sent = count_in(batch, key);
         else
             flush(gatherer, true);
     }
