@@ -11,6 +11,7 @@ typedef struct Task {
     _Alignas(64) char *to;
     const char *from;
     size_t bytes;
+    bool is_for_device;
     atomic_uint pieces_left;
 } Task;
 
@@ -28,8 +29,9 @@ typedef struct Crew {
 void crew_start(Crew *crew, size_t threads);
 void crew_stop(Crew *crew);
 
-/* Begins a copy. No more than CREW_TASKS may be unfinished, and they are finished in order. */
-Task *crew_copy(Crew *crew, void *to, const void *from, size_t bytes);
+/* Begins a copy. No more than CREW_TASKS may be unfinished, and they are finished in order.
+ * `is_for_device` says that a device reads the copy next, and not a processor. */
+Task *crew_copy(Crew *crew, void *to, const void *from, size_t bytes, bool is_for_device);
 
 /* Works with the crew until the copy is done. */
 void crew_finish(Crew *crew, const Task *task);

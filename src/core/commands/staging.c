@@ -111,8 +111,9 @@ static ag_status begin_chunk(Flow *flow) {
         *moved = NULL;
     }
     char *ends[] = {flow->host + chunk * SLOT_BYTES, slot_for(flow, chunk)};
-    flow->tasks[flow->begun++ % SLOTS] = crew_copy(&flow->staging->crew, ends[flow->is_upload],
-                                                   ends[!flow->is_upload], bytes_of(flow, chunk));
+    flow->tasks[flow->begun++ % SLOTS] =
+        crew_copy(&flow->staging->crew, ends[flow->is_upload], ends[!flow->is_upload],
+                  bytes_of(flow, chunk), flow->is_upload);
     return AG_OK;
 }
 
