@@ -325,6 +325,11 @@ typedef struct ag_plugin {
     /* Optional, beside can_gather: whether the calling thread shows signs that the application
      * calls the driver itself. It may be asked before each launch. */
     bool (*thread_uses_driver)(void);
+    /* Optional, beside can_gather: in place of graph_create, for a graph that only graph_rerun will
+     * run. So it may rely on what holds now, if graph_rerun fails once that no longer does. */
+    ag_status (*batch_graph_create)(ag_plugin_context *context,
+                                    const ag_plugin_command *const *commands, size_t count,
+                                    ag_plugin_graph **graph);
 } ag_plugin;
 
 /* The one symbol that a plugin exports. It must not load a driver. */

@@ -27,6 +27,7 @@
     X(CUtexObject, unsigned long long)         \
     X(CUsurfObject, unsigned long long)        \
     X(CUmemorytype, unsigned)                  \
+    X(CUstreamCaptureMode, unsigned)           \
     X(CUDA_RESOURCE_VIEW_DESC, struct CUDA_RESOURCE_VIEW_DESC_st) \
     X(CUgraph, struct CUgraph_st *)            \
     X(CUgraphNode, struct CUgraphNode_st *)    \
@@ -82,6 +83,7 @@
     X(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT, 28)  \
     X(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS, 29)  \
     X(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, 69)    \
+    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                         \
     X(CU_MEMORYTYPE_ARRAY, 3)                                    \
     X(CU_AD_FORMAT_UNSIGNED_INT8, 1)                             \
     X(CU_AD_FORMAT_UNSIGNED_INT16, 2)                            \
@@ -142,6 +144,7 @@
     X(CUresult, cuCtxPushCurrent_v2, (CUcontext))                                                  \
     X(CUresult, cuCtxPopCurrent_v2, (CUcontext *))                                                 \
     X(CUresult, cuCtxGetCurrent, (CUcontext *))                                                    \
+    X(CUresult, cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                        \
     X(CUresult, cuCtxGetDevice, (CUdevice *))                                                      \
     X(CUresult, cuCtxSynchronize, (void))                                                          \
     X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \

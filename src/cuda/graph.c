@@ -14,6 +14,7 @@ struct ag_plugin_graph {
     ag_plugin_context *context;
     CUgraph graph; /* its nodes name those of `executable` */
     CUgraphExec executable;
+    bool is_alone; /* it is a batch of the context's only queue */
     size_t count;
     Node nodes[];
 };
@@ -46,7 +47,10 @@ static CUDA_MEMSET_NODE_PARAMS node_for_fill(const ag_plugin_command *command) {
  *
  * A small kernel may stand by even sooner, once those blocks have begun, which saves as much again.
  * But its blocks then take room from other streams for as long as the kernels before it run. So
- * those that stand by together may have a block on only half of the multiprocessors. */
+ * those that stand by together may have a block on only half of the multiprocessors, unless the
+ * context has no other stream. */
+
+enum { STANDING_BLOCKS_ALONE = 4 }; /* for each multiprocessor */
 
 static uint64_t blocks_of(const ag_plugin_command *command) {
     const uint64_t *groups = command->launch->groups;
@@ -56,12 +60,14 @@ static uint64_t blocks_of(const ag_plugin_command *command) {
 /* Both commands are launches. */
 static bool may_stand_by(const ag_plugin_graph *graph, size_t index,
                          const ag_plugin_command *const *commands) {
-    uint64_t room = graph->context->multiprocessors / 2;
+    uint64_t multiprocessors = graph->context->multiprocessors;
+    uint64_t small = multiprocessors / 2;
+    uint64_t room = graph->is_alone ? STANDING_BLOCKS_ALONE * multiprocessors : small;
     uint64_t blocks = blocks_of(commands[index]);
     for (size_t i = index - 1; graph->nodes[i].standing_blocks; i--)
         blocks += graph->nodes[i].standing_blocks;
-    return blocks <= room && blocks_of(commands[index - 1]) <= room &&
-           !commands[index]->kernel->has_growing_grid;
+    return blocks <= room && blocks_of(commands[index]) <= small &&
+           blocks_of(commands[index - 1]) <= small && !commands[index]->kernel->has_growing_grid;
 }
 
 /* If it does, the graph must be made again, and that kernel never stands by from then on. */
@@ -116,8 +122,23 @@ static ag_status add_node(ag_plugin_graph *graph, size_t index,
                             index != 0, &launch);
 }
 
-ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command *const *commands,
-                            size_t count, ag_plugin_graph **graph) {
+/* Making or destroying an executable graph would break a capture that the application has begun on
+ * a stream of its own, unless the thread's mode is relaxed. Returns the mode that it had. */
+static CUstreamCaptureMode swap_capture_mode(CUstreamCaptureMode mode) {
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}
+
+static ag_status instantiate(ag_plugin_graph *graph) {
+    CUstreamCaptureMode mode = swap_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    ag_status status =
+        CHECKED(graph->context, cuGraphInstantiateWithFlags, &graph->executable, graph->graph, 0);
+    swap_capture_mode(mode);
+    return status;
+}
+
+static ag_status create(ag_plugin_context *context, const ag_plugin_command *const *commands,
+                        size_t count, bool is_alone, ag_plugin_graph **graph) {
     if (!driver.cuGraphAddKernelNode_v2)
         return AG_ERROR_UNSUPPORTED;
     for (size_t i = 0; i < count; i++)
@@ -127,12 +148,13 @@ ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command 
     if (!fresh)
         return cuda_fail_memory();
     fresh->context = context;
+    fresh->is_alone = is_alone;
     fresh->count = count;
     ag_status status = CHECKED(context, cuGraphCreate, &fresh->graph, 0);
     for (size_t i = 0; i < count && !status; i++)
         status = add_node(fresh, i, commands);
     if (!status)
-        status = CHECKED(context, cuGraphInstantiateWithFlags, &fresh->executable, fresh->graph, 0);
+        status = instantiate(fresh);
     if (status)
         cuda_graph_destroy(fresh);
     else
@@ -140,11 +162,18 @@ ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command 
     return status;
 }
 
+ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command *const *commands,
+                            size_t count, ag_plugin_graph **graph) {
+    return create(context, commands, count, false, graph);
+}
+
 void cuda_graph_destroy(ag_plugin_graph *graph) {
+    CUstreamCaptureMode mode = swap_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
     if (graph->executable)
         (void)IN_CONTEXT(graph->context, cuGraphExecDestroy(graph->executable));
     if (graph->graph)
         (void)IN_CONTEXT(graph->context, cuGraphDestroy(graph->graph));
+    swap_capture_mode(mode);
     free(graph);
 }
 
@@ -179,6 +208,12 @@ bool cuda_can_gather(ag_plugin_queue *queue, const ag_plugin_command *command) {
             !cluster_width);
 }
 
+ag_status cuda_batch_graph_create(ag_plugin_context *context,
+                                  const ag_plugin_command *const *commands, size_t count,
+                                  ag_plugin_graph **graph) {
+    return create(context, commands, count, context->queue_count == 1, graph);
+}
+
 /* The context is current. */
 static CUresult change_node(const ag_plugin_graph *graph, CUgraphNode node,
                             const ag_plugin_command *command) {
@@ -198,7 +233,7 @@ static CUresult change_node(const ag_plugin_graph *graph, CUgraphNode node,
 
 ag_status cuda_graph_rerun(ag_plugin_queue *queue, ag_plugin_graph *graph,
                            const ag_plugin_command *const *changes) {
-    bool is_outgrown = false;
+    bool is_outgrown = graph->is_alone && graph->context->queue_count > 1;
     for (size_t i = 0; i < graph->count; i++)
         is_outgrown |= changes[i] && outgrows(&graph->nodes[i], changes[i]);
     if (is_outgrown)

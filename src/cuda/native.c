@@ -41,6 +41,7 @@ ag_status cuda_queue_adopt(ag_plugin_context *context, void *native, ag_plugin_q
     if (!*queue)
         return cuda_fail_memory();
     **queue = (ag_plugin_queue){context, stream, true, stream == LEGACY_STREAM};
+    context->queue_count++;
     return AG_OK;
 }
 

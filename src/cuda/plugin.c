@@ -40,6 +40,7 @@ static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queu
         return cuda_fail_memory();
     fresh->context = context;
     ag_status status = CHECKED(context, cuStreamCreate, &fresh->stream, CU_STREAM_NON_BLOCKING);
+    context->queue_count += !status;
     if (status)
         free(fresh);
     else
@@ -48,6 +49,7 @@ static ag_status queue_create(ag_plugin_context *context, ag_plugin_queue **queu
 }
 
 static void queue_destroy(ag_plugin_queue *queue) {
+    queue->context->queue_count--;
     if (!queue->is_adopted)
         (void)IN_CONTEXT(queue->context, cuStreamDestroy_v2(queue->stream));
     free(queue);
@@ -285,6 +287,7 @@ const ag_plugin *anygpu_plugin(const ag_plugin_host *core) {
         .program_import = cuda_program_import,
         .devices_without_compiler = cuda_devices_without_compiler,
         .thread_uses_driver = cuda_thread_uses_driver,
+        .batch_graph_create = cuda_batch_graph_create,
     };
     host = core;
     return &table;

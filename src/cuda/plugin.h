@@ -11,6 +11,7 @@ struct ag_plugin_context {
     bool is_primary;  /* and not adopted, so we retained it */
     CUdevice device;
     uint32_t multiprocessors;
+    _Atomic unsigned queue_count;
 
     char architecture[16]; /* "sm_90" */
     int card;              /* 90 */
@@ -77,6 +78,9 @@ CUDA_MEMCPY3D cuda_describe_copy(const ag_plugin_command *copy);
 /* graph.c */
 ag_status cuda_graph_create(ag_plugin_context *context, const ag_plugin_command *const *commands,
                             size_t count, ag_plugin_graph **graph);
+ag_status cuda_batch_graph_create(ag_plugin_context *context,
+                                  const ag_plugin_command *const *commands, size_t count,
+                                  ag_plugin_graph **graph);
 void cuda_graph_destroy(ag_plugin_graph *graph);
 ag_status cuda_graph_update(ag_plugin_graph *graph, size_t index, const ag_plugin_command *launch);
 ag_status cuda_graph_replay(ag_plugin_queue *queue, ag_plugin_graph *graph);

@@ -388,6 +388,31 @@ Test(batches, the_applications_own_wait_covers_a_read_into_pinned_memory) {
     leave_driver();
 }
 
+#ifndef ON_STANDIN
+Test(batches, their_graphs_leave_a_capture_of_the_applications_whole) {
+    enum { GLOBAL_MODE = 0 };
+    skip_unless_gathering();
+    CUresult (*begin)(CUstream stream, unsigned mode) = NULL;
+    CUresult (*end)(CUstream stream, CUgraph * graph) = NULL;
+    CUresult (*create)(CUstream * stream, unsigned flags) = NULL;
+    void *library = os_library_open("libcuda.so.1", NULL);
+    cr_assert(os_library_bind(library, "cuStreamBeginCapture_v2", &begin) &&
+              os_library_bind(library, "cuStreamEndCapture", &end) &&
+              os_library_bind(library, "cuStreamCreate", &create));
+    Pair *pair = new_pair(false);
+    CUstream stream = NULL;
+    burst(pair, 1);
+    enter_driver();
+    cr_assert(!create(&stream, CU_STREAM_NON_BLOCKING) && !begin(stream, GLOBAL_MODE));
+    for (int round = 0; round < 100 && !batch_info().commands; round++)
+        burst(pair, BURST);
+    cr_assert_eq(end(stream, &(CUgraph){NULL}), CUDA_SUCCESS);
+    leave_driver();
+    cr_assert_gt(batch_info().commands, 0);
+    check_pair(pair);
+}
+#endif
+
 /* ---- What they cost ------------------------------------------------------------------------- */
 
 static bool add_if_ours(const char *folder, void *found) {

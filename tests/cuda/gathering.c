@@ -101,6 +101,27 @@ Test(gathering, small_copies_and_fills_go_in_the_batches) {
     check_pair(pair);
 }
 
+/* Launches until new graphs have some early starts, and gives the share of those that stand by. */
+static double share_standing_by(ag_kernel kernel) {
+    standin()->early_starts = standin()->standing_by = 0;
+    for (double limit = os_seconds() + 60; standin()->early_starts < 7;) {
+        for (int i = 0; i < BURST; i++)
+            OK(AG_LAUNCH(kernel, ag_groups(40, 32))); /* Half of the stand-in is 66 blocks. */
+        OK(ag_context_wait(gpu));
+        cr_assert_lt(os_seconds(), limit);
+    }
+    return (double)standin()->standing_by / standin()->early_starts;
+}
+
+Test(gathering, more_kernels_stand_by_only_while_the_context_has_one_queue) {
+    if (!is_gathering_expected())
+        cr_skip_test("launches are gathered only with two CPUs or more");
+    ag_kernel kernel = kernel_from("__global__ void k() {}");
+    cr_assert_gt(share_standing_by(kernel), 0.9);
+    new_queue();
+    cr_assert_lt(share_standing_by(kernel), 0.9);
+}
+
 /* The stand-in takes the stream of its first launch for full, while a test says so. */
 static atomic_bool is_full, has_blocked;
 static atomic_uint launches_elsewhere;

@@ -175,6 +175,14 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    static _Thread_local CUstreamCaptureMode current;
+    CUstreamCaptureMode last = current;
+    current = *mode;
+    *mode = last;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuCtxGetDevice(CUdevice *device) {
     *device = state.opened_device;
     return admit(__func__, true);

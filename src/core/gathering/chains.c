@@ -86,6 +86,15 @@ static Fit try_chain(const Chain *chain, size_t index, Held *const *held) {
     return fit;
 }
 
+/* `fit` is a chain's. Of twins, the one that has rested longer wins. */
+static bool is_better(const Chains *chains, Fit fit, Fit best) {
+    if (fit.length != best.length)
+        return fit.length > best.length;
+    if (fit.resizes != best.resizes)
+        return fit.resizes < best.resizes;
+    return chains->all[fit.index]->last_use < chains->all[best.index]->last_use;
+}
+
 static Fit find_best(const Chains *chains, Held *const *held, size_t count) {
     Fit best = {0};
     for (size_t i = 0, end = count < SHORTEST_CHAIN ? 0 : chains->count; i < end; i++) {
@@ -94,7 +103,7 @@ static Fit find_best(const Chains *chains, Held *const *held, size_t count) {
         const Chain *chain = chains->all[i];
         Fit fit = chain->length <= count && chain->length >= best.length ? try_chain(chain, i, held)
                                                                          : (Fit){0};
-        if (fit.length > best.length || (fit.length && fit.resizes < best.resizes))
+        if (fit.length && is_better(chains, fit, best))
             best = fit;
     }
     return best;
@@ -137,6 +146,7 @@ static bool run_chain(Chains *chains, size_t index, Held *const *held) {
         Link *link = &chain->links[i];
         bool differs = memcmp(link->content, held[i]->content, link->content_bytes) != 0;
         changes[i] = differs ? &held[i]->command : NULL;
+        chains->has_repeated |= differs && chain->last_use == chains->chains_run;
         if (differs)
             set_link(link, held[i]);
     }
@@ -198,7 +208,9 @@ Review chains_review(Chains *chains, Held *const *held, size_t count, bool may_m
     int64_t credit = chains->credit + (int64_t)count / LAUNCHES_PER_CREDIT;
     chains->credit = credit < MOST_CREDIT ? credit : MOST_CREDIT;
     int64_t waste = cost - cost_of((Fit){.length = count});
-    if (count < SHORTEST_CHAIN || waste <= 0)
+    bool wants_twin = chains->has_repeated;
+    chains->has_repeated = false;
+    if (count < SHORTEST_CHAIN || (waste <= 0 && !wants_twin))
         return review;
 
     Want *want = want_for(chains, held, count, has_chain);
@@ -228,8 +240,11 @@ void chains_add(Chains *chains, Held *const *held, size_t count) {
         commands[i] = &held[i]->command;
         bytes += held[i]->content_bytes;
     }
+    const ag_plugin *plugin = chains->plugin;
+    __typeof__(plugin->graph_create) create =
+        plugin->batch_graph_create ? plugin->batch_graph_create : plugin->graph_create;
     Chain *chain = malloc(bytes);
-    if (!chain || chains->plugin->graph_create(chains->context, commands, count, &chain->graph)) {
+    if (!chain || create(chains->context, commands, count, &chain->graph)) {
         free(chain);
         return;
     }

@@ -2,7 +2,10 @@
  * commands that have those keys once its nodes have their arguments.
  *
  * Making a chain takes as long as launching its commands several times. So a sequence gets one only
- * once it has come a few times, and only out of time that the cache has earned. */
+ * once it has come a few times, and only out of time that the cache has earned.
+ *
+ * The driver takes about twice as long to update and launch the graph that it has just launched. So
+ * a chain that follows itself gets a twin, and the two take turns. */
 #ifndef CORE_GATHERING_CHAINS_H
 #define CORE_GATHERING_CHAINS_H
 
@@ -32,6 +35,7 @@ typedef struct Chains {
     uint64_t first_keys[MOST_CHAINS]; /* beside `all`, for a quick search */
     struct Chain *all[MOST_CHAINS];
     const struct Chain *expected; /* the last that chains_expect found, or null */
+    bool has_repeated;            /* a chain has followed itself since the last review */
     int64_t credit;               /* what it may spend on new chains */
     Want wants[MOST_WANTS];
 } Chains;
