@@ -136,7 +136,7 @@ AG_KERNEL ag_count_digits(AG_BUFFERS(keys), AgIndex count, AgIndex share, AG_PLA
     global AgBoard *board = scratch;
     local uint counts[AG_COLUMNS * AG_DIGITS], varying;
     AgTurn turn = {true};
-    if (pass)
+    if (!AG_LOOKS_BACK && pass)
         turn = ag_turn(board->varying, pass, passes, is_in_place);
     AG_ROLLED for (uint i = AG_ITEM; i < AG_COLUMNS * AG_DIGITS; i += AG_GROUP) counts[i] = 0;
     if (!AG_ITEM)
@@ -156,13 +156,12 @@ AG_KERNEL ag_count_digits(AG_BUFFERS(keys), AgIndex count, AgIndex share, AG_PLA
 }
 
 /* The sum of what the work-items before this one give. `sums` has room for each sub-group's. */
-AG_INLINE AgIndex ag_sum_before(local AgIndex *sums, AgIndex own) {
-    AgIndex sum = sub_group_scan_inclusive_add(own);
+AG_INLINE ulong ag_sum_before(local ulong *sums, ulong own) {
+    ulong sum = sub_group_scan_inclusive_add(own);
     if (AG_LANE == AG_WIDTH - 1)
         sums[AG_SUB_GROUP] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
-    AG_EACH (other, AG_SUB_GROUPS - 1)
-        sum += other < AG_SUB_GROUP ? sums[other] : 0;
+    AG_ROLLED for (uint other = 0; other < AG_SUB_GROUP; other++) sum += sums[other];
     return sum - own;
 }
 
@@ -170,7 +169,7 @@ AG_INLINE AgIndex ag_sum_before(local AgIndex *sums, AgIndex own) {
 /* A group for each digit turns the counts of `groups` into the sums of those before them. */
 AG_KERNEL ag_sum_counts(uint groups, global void *scratch) {
     global AgBoard *board = scratch;
-    local AgIndex sums[AG_SUB_GROUPS];
+    local ulong sums[AG_SUB_GROUPS];
     global AgIndex *counts = ag_entries(board) + get_group_id(0) * groups;
     uint share = (groups + AG_GROUP - 1) / AG_GROUP;
     uint first = AG_ITEM * share, end = min(first + share, groups);

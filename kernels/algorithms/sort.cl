@@ -1,39 +1,47 @@
 /* One pass of a radix sort. A group orders a tile by digit in local memory, and writes each digit's
  * run to its place. Elements and payloads then follow the keys through the same memory. Nothing is
- * prefetched, which on an H200 makes a sort of pairs slower. The user's part has:
+ * prefetched or given a hint for the cache, which on an H200 makes a sort of pairs slower. The
+ * user's part has:
  *
  *   AgPayload        what moves with the key, as words; if anything does
  *   AgHeld           holds a key, and later its place in the tile
  *   AG_IS_ARGSORT    whether the payloads start as the keys' indices, instead of being read
  *   AG_STAGED_BYTES  the largest size of element or payload that passes through local memory
- *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile
- *   AG_READ_BATCH    the same for reading elements or payloads, which takes long to answer */
+ *   AG_WINDOWS       in how many parts a tile of them does so
+ *   AG_BATCH         rows in one turn of a loop, since unrolling all would be slow to compile */
 
 #define AG_HAS_FOLLOWERS (AG_HAS_ELEMENTS | AG_HAS_PAYLOAD)
 #define AG_IS_STAGED(Type) (sizeof(Type) <= AG_STAGED_BYTES)
+#define AG_WINDOW (AG_TILE / AG_WINDOWS)
 
-/* Each work-item looks after some neighbouring digits. */
-#define AG_OWN_DIGITS (AG_DIGITS / AG_GROUP)
+/* Each of the first work-items looks after some neighbouring digits. */
+#define AG_OWN_DIGITS ((AG_DIGITS + AG_GROUP - 1) / AG_GROUP)
+#if AG_GROUP > AG_DIGITS
+#define AG_EACH_OWN(own, digit) \
+    for (uint own = 0, digit = AG_ITEM; !own && digit < AG_DIGITS; own++)
+#else
 #define AG_EACH_OWN(own, digit) \
     for (uint own = 0, digit = AG_ITEM * AG_OWN_DIGITS; own < AG_OWN_DIGITS; own++, digit++)
+#endif
 
 typedef struct {
     union {
+        uint counts[AG_SUB_GROUPS][AG_DIGITS];
         AgBits keys[AG_TILE];
 #if AG_HAS_ELEMENTS
-        AgElement elements[AG_IS_STAGED(AgElement) ? AG_TILE : 1];
+        AgElement elements[AG_IS_STAGED(AgElement) ? AG_WINDOW : 1];
 #endif
 #if AG_HAS_PAYLOAD
-        AgPayload payloads[AG_IS_STAGED(AgPayload) ? AG_TILE : 1];
+        AgPayload payloads[AG_IS_STAGED(AgPayload) ? AG_WINDOW : 1];
 #endif
-        ushort origins[AG_HAS_FOLLOWERS ? AG_TILE : 1];
+        ushort origins[AG_HAS_FOLLOWERS ? AG_WINDOW : 1];
     };
     union {
-        uint counts[AG_SUB_GROUPS][AG_DIGITS]; /* and then the next place in the tile for each */
+        ushort places[AG_SUB_GROUPS][AG_DIGITS]; /* the next in the tile for each */
         uchar digits[AG_HAS_FOLLOWERS ? AG_TILE : 1];
     };
     AgIndex shifts[AG_DIGITS]; /* from a place in the tile to one in the output */
-    AgIndex sums[2][AG_SUB_GROUPS];
+    ulong sums[AG_SUB_GROUPS];
     uint tile;
 } AgShared;
 
@@ -41,6 +49,7 @@ typedef struct {
 typedef struct {
     uint count, place; /* of the tile's run */
     AgIndex start;     /* of that run in the output */
+    AgIndex total;     /* from the pass's totals */
 } AgRun;
 
 typedef struct {
@@ -49,6 +58,7 @@ typedef struct {
     global AgBoard *board;
     uint pass;
     AgTurn turn;
+    global const AgIndex *totals; /* of each digit, or null once the runs' starts have them */
     uint tile, size;
     AgIndex first; /* the index of the tile's first key */
 } AgPass;
@@ -58,24 +68,12 @@ AG_INLINE uint ag_origin(uint row) {
     return (AG_SUB_GROUP * AG_ROWS + row) * AG_WIDTH + AG_LANE;
 }
 
-/* Whether that is within a short tile, for a row of the batch that starts at `first`. */
-AG_INLINE bool ag_has_row(AgPass *p, uint first, uint row) {
-    return (int)(row * AG_WIDTH) < (int)(p->size - ag_origin(first));
+/* Whether that is within a short tile. */
+AG_INLINE bool ag_has_row(AgPass *p, uint row) {
+    return (int)(row * AG_WIDTH) < (int)(p->size - ag_origin(0));
 }
 
 /* ---- Places in the output ------------------------------------------------------------------- */
-
-/* Starts each run after all keys with lower digits. */
-AG_INLINE void ag_start_runs(local AgShared *shared, AgRun *runs, global const AgIndex *totals) {
-    AgIndex sum = 0;
-    AG_EACH_OWN (own, digit)
-        sum += totals[digit];
-    sum = ag_sum_before(shared->sums[1], sum);
-    AG_EACH_OWN (own, digit) {
-        runs[own].start = sum;
-        sum += totals[digit];
-    }
-}
 
 #if AG_LOOKS_BACK
 /* Tiles are handed out as groups ask, so a group waits only for groups that are running. An entry
@@ -135,32 +133,35 @@ AG_INLINE void ag_count_tile(local AgShared *shared, AgPass *p, const AgHeld *ke
         ag_count_one(&counts[ag_digit(keys[row], p->pass)]);
 }
 
-/* Turns each sub-group's counts into its first places. */
+/* Turns each sub-group's counts into its first places, and with totals starts each run after all
+ * keys with lower digits. One sum does both, with the places in its low 16 bits. */
 AG_INLINE void ag_place_runs(local AgShared *shared, AgPass *p, AgRun *runs) {
-    uint place = 0;
+    ulong sum = 0;
     AG_EACH_OWN (own, digit) {
         runs[own].count = 0;
         AG_EACH (sub_group, AG_SUB_GROUPS)
             runs[own].count += shared->counts[sub_group][digit];
-        place += runs[own].count;
+        runs[own].total = p->totals ? p->totals[digit] : 0;
+        sum += (ulong)runs[own].total << 16 | runs[own].count;
 #if AG_LOOKS_BACK
         if (p->tile)
             ag_publish(p, digit, AG_TILES_OWN, runs[own].count);
 #endif
     }
-    place = ag_sum_before(shared->sums[0], place);
+    sum = ag_sum_before(shared->sums, sum);
     AG_EACH_OWN (own, digit) {
-        runs[own].place = place;
+        uint place = runs[own].place = (ushort)sum;
+        runs[own].start += sum >> 16;
+        sum += (ulong)runs[own].total << 16 | runs[own].count;
         AG_EACH (sub_group, AG_SUB_GROUPS) {
-            uint count = shared->counts[sub_group][digit];
-            shared->counts[sub_group][digit] = place;
-            place += count;
+            shared->places[sub_group][digit] = place;
+            place += shared->counts[sub_group][digit];
         }
     }
 }
 
 /* Lanes with one digit take that digit's next places, in their order. */
-AG_INLINE uint ag_take_place(local uint *places, uint digit) {
+AG_INLINE uint ag_take_place(local ushort *places, uint digit) {
 #if AG_WIDTH > 1
     AgLanes peers = sub_group_match_byte(digit), earlier = ((AgLanes)1 << AG_LANE) - 1;
     uint place = places[digit] + (uint)popcount(peers & earlier);
@@ -174,23 +175,19 @@ AG_INLINE uint ag_take_place(local uint *places, uint digit) {
 #endif
 }
 
-/* Registers can't be indexed by a loop's counter, so the next batch moves to the front. The places
- * of the batch that is done go to the back. */
-#define AG_NEXT_BATCH(held, places, batch)        \
-    AG_EACH (row, AG_ROWS - (batch))              \
-        held[row] = held[row + (batch)];          \
-    AG_EACH (row, AG_HAS_FOLLOWERS ? (batch) : 0) \
-    held[AG_ROWS - (batch) + row] = places[row]
-
-/* Puts the keys in their places, and leaves those in `held`. */
+/* Puts the keys in their places, and leaves those in `held`. Registers can't be indexed by a loop's
+ * counter, so after each batch the next moves to the front, and its own places to the back. */
 AG_INLINE void ag_stage_keys(local AgShared *shared, AgPass *p, AgHeld *held) {
     AG_ROLLED for (uint done = 0; done < AG_ROWS; done += AG_BATCH) {
         uint places[AG_BATCH];
         AG_EACH (row, AG_BATCH)
-            places[row] = ag_take_place(shared->counts[AG_SUB_GROUP], ag_digit(held[row], p->pass));
+            places[row] = ag_take_place(shared->places[AG_SUB_GROUP], ag_digit(held[row], p->pass));
         AG_EACH (row, AG_BATCH)
             shared->keys[places[row]] = held[row];
-        AG_NEXT_BATCH(held, places, AG_BATCH);
+        AG_EACH (row, AG_ROWS - AG_BATCH)
+            held[row] = held[row + AG_BATCH];
+        AG_EACH (row, AG_HAS_FOLLOWERS ? AG_BATCH : 0)
+            held[AG_ROWS - AG_BATCH + row] = places[row];
     }
 }
 
@@ -218,40 +215,41 @@ AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
  * their places. Of large ones only the origins are, and each is read when it is wanted.
  * Neighbouring work-items write neighbouring words. */
 #define AG_FOLLOWER(Type, name, are_indices)                                                   \
-    AG_INLINE void ag_stage_##name(local AgShared *shared, AgPass *p, AgHeld *held,            \
-                                   global const Type *from) {                                  \
-        AG_ROLLED for (uint done = 0; done < AG_ROWS; done += AG_READ_BATCH) {                 \
-            Type own[AG_IS_STAGED(Type) ? AG_READ_BATCH : 1] = {0};                            \
-            uint places[AG_READ_BATCH];                                                        \
-            ulong first = p->first + ag_origin(done);                                          \
-            AG_EACH (row, AG_IS_STAGED(Type) ? AG_READ_BATCH : 0) {                            \
-                if (are_indices)                                                               \
-                    own[row].words[0] = first + row * AG_WIDTH;                                \
-                else if (ag_has_row(p, done, row))                                             \
-                    own[row] = from[first + row * AG_WIDTH];                                   \
-            }                                                                                  \
-            AG_EACH (row, AG_READ_BATCH) {                                                     \
-                places[row] = held[row];                                                       \
-                if (AG_IS_STAGED(Type))                                                        \
-                    shared->name[places[row]] = own[row];                                      \
-                else                                                                           \
-                    shared->origins[places[row]] = min(ag_origin(done + row), p->size - 1);    \
-            }                                                                                  \
-            AG_NEXT_BATCH(held, places, AG_READ_BATCH);                                        \
+    AG_INLINE void ag_read_##name(AgPass *p, global const Type *from, Type *own) {             \
+        ulong first = p->first + ag_origin(0);                                                 \
+        AG_EACH (row, AG_IS_STAGED(Type) ? AG_ROWS : 0) {                                      \
+            if (are_indices)                                                                   \
+                own[row].words[0] = first + row * AG_WIDTH;                                    \
+            else if (ag_has_row(p, row))                                                       \
+                own[row] = from[first + row * AG_WIDTH];                                       \
+        }                                                                                      \
+    }                                                                                          \
+                                                                                               \
+    AG_INLINE void ag_stage_##name(local AgShared *shared, AgPass *p, const AgHeld *places,    \
+                                   const Type *own, uint window) {                             \
+        AG_EACH (row, AG_ROWS) {                                                               \
+            uint slot = (uint)places[row] - window;                                            \
+            if (AG_WINDOWS > 1 ? slot >= AG_WINDOW : false)                                    \
+                continue;                                                                      \
+            if (AG_IS_STAGED(Type))                                                            \
+                shared->name[slot] = own[row];                                                 \
+            else                                                                               \
+                shared->origins[slot] = min(ag_origin(row), p->size - 1);                      \
         }                                                                                      \
     }                                                                                          \
                                                                                                \
     AG_INLINE void ag_write_##name(local AgShared *shared, AgPass *p, global const Type *from, \
-                                   global Type *to) {                                          \
-        const uint words = sizeof(Type) / sizeof to->words[0], end = p->size * words;          \
+                                   global Type *to, uint window) {                             \
+        const uint words = sizeof(Type) / sizeof to->words[0];                                 \
+        const uint end = (clamp(p->size, window, window + AG_WINDOW) - window) * words;        \
         AG_ROLLED for (uint done = AG_ITEM; done < end; done += AG_BATCH * AG_GROUP) {         \
             Type##Word moved[AG_BATCH];                                                        \
             AgIndex targets[AG_BATCH];                                                         \
             AG_EACH (row, AG_BATCH) {                                                          \
-                uint i = done + row * AG_GROUP, place = i / words;                             \
+                uint i = done + row * AG_GROUP, slot = i / words, place = window + slot;       \
                 moved[row] = AG_IS_STAGED(Type)                                                \
-                                 ? shared->name[place].words[i % words]                        \
-                                 : (from + p->first)[shared->origins[place]].words[i % words]; \
+                                 ? shared->name[slot].words[i % words]                         \
+                                 : (from + p->first)[shared->origins[slot]].words[i % words];  \
                 targets[row] = shared->shifts[shared->digits[place]] + place;                  \
             }                                                                                  \
             AG_EACH (row, AG_BATCH) {                                                          \
@@ -261,11 +259,16 @@ AG_INLINE void ag_write_keys(local AgShared *shared, AgPass *p) {
         }                                                                                      \
     }
 
-#define AG_FOLLOW(name, from, to)           \
-    barrier(CLK_LOCAL_MEM_FENCE);           \
-    ag_stage_##name(shared, p, held, from); \
-    barrier(CLK_LOCAL_MEM_FENCE);           \
-    ag_write_##name(shared, p, from, to)
+/* A work-item's own, while they wait to be staged. */
+#define AG_OWN_ROWS(Type) (AG_IS_STAGED(Type) ? AG_ROWS : 1)
+
+#define AG_FOLLOW(name, from, to)                                            \
+    AG_ROLLED for (uint window = 0; window < AG_TILE; window += AG_WINDOW) { \
+        barrier(CLK_LOCAL_MEM_FENCE);                                        \
+        ag_stage_##name(shared, p, held, name, window);                      \
+        barrier(CLK_LOCAL_MEM_FENCE);                                        \
+        ag_write_##name(shared, p, from, to, window);                        \
+    }
 
 #if AG_HAS_ELEMENTS
 AG_FOLLOWER(AgElement, elements, false)
@@ -280,20 +283,31 @@ AG_INLINE void ag_move_tile(local AgShared *shared, AgPass *p, AgRun *runs, AgIn
     p->size = min(count - p->first, (AgIndex)AG_TILE);
     ulong first = p->first + ag_origin(0);
     AG_EACH (row, AG_ROWS)
-        held[row] = ag_has_row(p, 0, row) ? ag_key_at(p->keys, first + row * AG_WIDTH) : AG_LAST;
+        held[row] = ag_has_row(p, row) ? ag_key_at(p->keys, first + row * AG_WIDTH) : AG_LAST;
     ag_count_tile(shared, p, held);
     barrier(CLK_LOCAL_MEM_FENCE);
     ag_place_runs(shared, p, runs);
     barrier(CLK_LOCAL_MEM_FENCE);
     ag_stage_keys(shared, p, held);
+#if AG_HAS_PAYLOAD
+    /* Wide keys have just left registers free, so small payloads can arrive during the wait. */
+    const bool is_early = (sizeof(AgBits) > 4) & (AG_WINDOWS == 1) & !AG_HAS_ELEMENTS;
+    AgPayload payloads[AG_OWN_ROWS(AgPayload)];
+    if (is_early)
+        ag_read_payloads(p, p->payloads, payloads);
+#endif
     ag_find_shifts(shared, p, runs);
     barrier(CLK_LOCAL_MEM_FENCE);
     ag_write_keys(shared, p);
 #if AG_HAS_ELEMENTS
-    AG_FOLLOW(elements, p->keys, p->sorted_keys);
+    AgElement elements[AG_OWN_ROWS(AgElement)];
+    ag_read_elements(p, p->keys, elements);
+    AG_FOLLOW(elements, p->keys, p->sorted_keys)
 #endif
 #if AG_HAS_PAYLOAD
-    AG_FOLLOW(payloads, p->payloads, p->sorted_payloads);
+    if (!is_early)
+        ag_read_payloads(p, p->payloads, payloads);
+    AG_FOLLOW(payloads, p->payloads, p->sorted_payloads)
 #endif
 }
 
@@ -318,16 +332,16 @@ AG_KERNEL ag_move_by_digit(AG_BUFFERS(keys), AG_BUFFERS(payloads), AgIndex count
     if (!turn.runs)
         return;
     p.tile = shared.tile;
-    if (!p.tile)
-        ag_start_runs(&shared, runs, board->totals[pass]);
+    p.totals = p.tile ? 0 : board->totals[pass];
     ag_move_tile(&shared, &p, runs, count);
 #else
-    ag_start_runs(&shared, runs, board->totals[0]);
+    p.totals = board->totals[0];
     AG_EACH_OWN (own, digit)
-        runs[own].start += ag_entries(board)[digit * get_num_groups(0) + get_group_id(0)];
+        runs[own].start = ag_entries(board)[digit * get_num_groups(0) + get_group_id(0)];
     uint first = get_group_id(0) * steps, tiles = turn.runs ? (count - 1) / AG_TILE + 1 : 0;
     for (p.tile = first; p.tile < min(first + steps, tiles); p.tile++) {
         ag_move_tile(&shared, &p, runs, count);
+        p.totals = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 #endif

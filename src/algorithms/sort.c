@@ -8,7 +8,6 @@
 enum {
     DIGITS = 256,
     COUNT_ROWS = 8,
-    STAGED_BYTES = 16,
     CACHED_BYTES = 64 << 10, /* what a group can expect the cache to keep for it */
     MOST_FOR_U32 = 1 << 30   /* since looking back takes two bits of an index */
 };
@@ -22,78 +21,135 @@ typedef struct Stream {
     bool are_indices;          /* which the first pass makes up */
 } Stream;
 
+/* The most that an element or a value needs, which follows its key to the output. */
+typedef struct Followers {
+    uint64_t staged_bytes, registers; /* of those that pass through local memory */
+    uint64_t unstaged_bytes;
+} Followers;
+
 typedef struct Sort {
     Call call;
     ag_sort_desc desc;
     Stream keys, values;
     Key key;
+    Followers followers;
     ag_type index;
-    uint64_t tile;
+    uint64_t tile, windows;
     bool looks_back;
 } Sort;
 
 /* ---- The source ----------------------------------------------------------------------------- */
 
-static void choose_group(Call *call) {
+static uint64_t word_of(const Stream *stream) {
+    return alignment_of_bytes(stream->from.size | stream->from.offset | stream->to.offset);
+}
+
+static void add_follower(Followers *followers, const Stream *stream, uint64_t most_staged) {
+    uint64_t size = stream->from.size;
+    if (size > most_staged) {
+        followers->unstaged_bytes = larger(followers->unstaged_bytes, size);
+    } else {
+        followers->staged_bytes = larger(followers->staged_bytes, size);
+        followers->registers = larger(followers->registers, size / smaller(word_of(stream), 4));
+    }
+}
+
+static void find_followers(Sort *sort) {
+    bool has_elements = sort->key.type != sort->key.element;
+    bool has_narrow_words =
+        word_of(&sort->values) < 4 || (has_elements && word_of(&sort->keys) < 4);
+    uint64_t most_staged = is_on_nvidia(&sort->call) && !has_narrow_words ? 32 : 16;
+    if (has_elements)
+        add_follower(&sort->followers, &sort->keys, most_staged);
+    add_follower(&sort->followers, &sort->values, most_staged);
+}
+
+/* With followers, NVIDIA's cards are fastest when registers leave room for just two groups on a
+ * compute unit. Small followers take too few for that, unless the group is large. */
+static bool wants_large_group(const Sort *sort) {
+    const Followers *followers = &sort->followers;
+    return is_on_nvidia(&sort->call) && followers->registers == 1 && !followers->unstaged_bytes;
+}
+
+static uint64_t group_for(const Sort *sort) {
+    const Call *call = &sort->call;
+    if (!has_lanes(call))
+        return call->device->max_group_items < 8           ? 1
+               : call->device->max_local_bytes <= 32 << 10 ? 4
+                                                           : 8;
+    /* Twelve rows of wide keys then fill the local memory, or 24 of others. */
+    if (wants_large_group(sort))
+        return ag_type_size(sort->key.type) > 4 ? 416 : 384;
+    /* Bare bytes need a longer tile to look back: see tiles_for_each_group. */
+    if (is_on_nvidia(call) && sort->keys.from.size + sort->values.from.size == 1)
+        return 512;
     /* Each sub-group has counts of its own, so narrow ones make a smaller group. Those of 8 would
      * pass half of 32 KiB, and rusticl 22 counts a kernel's local memory twice. */
-    call->group = has_lanes(call) ? clamped(8 * (uint64_t)call->device->sub_group_width, 1, 256)
-                  : call->device->max_group_items < 8         ? 1
-                  : call->device->max_local_bytes <= 32 << 10 ? 4
-                                                              : 8;
+    return clamped(8 * (uint64_t)call->device->sub_group_width, 1, 256);
 }
 
-/* What a work-item keeps of its keys in registers. */
-static uint64_t words_of_keys(const Call *call) {
-    return !has_lanes(call) ? 512 : is_on_nvidia(call) ? 36 : is_on_amd(call) ? 16 : 8;
-}
-
-/* As large a tile as registers and local memory allow, for long runs of each digit. Except on
- * NVIDIA's cards a group takes half of the local memory at most, so that two can share it. */
-static uint64_t most_rows(const Sort *sort) {
+/* The size of an AgShared, rounded up. */
+static uint64_t local_bytes(const Sort *sort, uint64_t rows) {
     const Call *call = &sort->call;
-    uint64_t key_bytes = ag_type_size(sort->key.type);
-    uint64_t counts = sizeof(uint32_t) * DIGITS * call->group / call->device->sub_group_width;
-    uint64_t fixed = counts + DIGITS * ag_type_size(sort->index) + 256;
-    uint64_t share = call->device->max_local_bytes / (is_on_nvidia(call) ? 1 : 2);
-    uint64_t room = clamped(share, 2 * fixed, 48 << 10) - fixed;
-    uint64_t tile = room / key_bytes;
-    const uint64_t followers[] = {sort->key.type == sort->key.element ? 0 : sort->keys.from.size,
-                                  sort->values.from.size};
-    for (size_t i = 0; i < COUNT_OF(followers); i++) {
-        uint64_t size = followers[i];
-        if (!size)
-            continue;
-        /* Each has a byte for its digit, in the counts' memory and beyond. What isn't staged has
-         * its origin there instead, and must stay in the cache. */
-        uint64_t staged = larger(size <= STAGED_BYTES ? size : sizeof(uint16_t), key_bytes);
-        tile = smaller(tile, room / staged);
-        tile = smaller(tile, (room + counts) / (staged + 1));
-        tile = smaller(tile, CACHED_BYTES / size);
-    }
-    return clamped(tile / call->group, 3, words_of_keys(call) / ag_groups_for(key_bytes, 4));
+    uint64_t tile = call->group * rows;
+    uint64_t counts = DIGITS * call->group / call->device->sub_group_width;
+    uint64_t origin = sort->followers.unstaged_bytes ? sizeof(uint16_t) : 0;
+    uint64_t slot = larger(sort->followers.staged_bytes, origin);
+    uint64_t staged = larger(tile * ag_type_size(sort->key.type), tile / sort->windows * slot);
+    return larger(counts * sizeof(uint32_t), staged) +
+           larger(counts * sizeof(uint16_t), slot ? tile : 0) + DIGITS * ag_type_size(sort->index) +
+           256;
 }
 
-/* Without lanes the rows aren't in registers, and make one batch. */
-static uint64_t batch_of(const Call *call, uint64_t rows, uint64_t most) {
-    uint64_t batch = has_lanes(call) ? most : rows;
-    while (rows % batch)
-        batch--;
-    return batch;
+/* A work-item has its rows of keys in registers, and later their places beside their followers. */
+static uint64_t rows_in_registers(const Sort *sort) {
+    const Call *call = &sort->call;
+    uint64_t words = !has_lanes(call)          ? 512
+                     : wants_large_group(sort) ? 24
+                     : is_on_nvidia(call)      ? 40
+                     : is_on_amd(call)         ? 16
+                                               : 8;
+    uint64_t held = ag_groups_for(ag_type_size(sort->key.type), 4);
+    return smaller(words / held, 5 * words / 2 / (held + sort->followers.registers));
+}
+
+/* Without lanes the rows aren't in registers, and make one batch. 0 if the rows don't suit: with
+ * 32, consecutive keys would all be staged in one bank of local memory. */
+static uint64_t batch_of(const Sort *sort, uint64_t rows) {
+    if (rows % sort->windows || rows == 32)
+        return 0;
+    rows /= sort->windows;
+    return !has_lanes(&sort->call) ? rows : !(rows % 4) ? 4 : !(rows % 3) ? 3 : !(rows % 5) ? 5 : 0;
+}
+
+/* As large a tile as there is room for, for long runs of each digit. Except on NVIDIA's cards a
+ * group takes half of the local memory at most, so that two can share it. What isn't staged must
+ * stay in the cache. */
+static uint64_t rows_for(const Sort *sort) {
+    const Call *call = &sort->call;
+    uint64_t room = smaller(call->device->max_local_bytes / (is_on_nvidia(call) ? 1 : 2), 48 << 10);
+    uint64_t cached = CACHED_BYTES / larger(sort->followers.unstaged_bytes, 1) / call->group;
+    uint64_t least = 3 * sort->windows;
+    uint64_t rows = larger(smaller(rows_in_registers(sort), cached), least);
+    while (rows > least && (local_bytes(sort, rows) > room || !batch_of(sort, rows)))
+        rows--;
+    return rows;
 }
 
 static void choose_sizes(Sort *sort) {
     Call *call = &sort->call;
-    choose_group(call);
-    uint64_t rows = most_rows(sort);
-    while (batch_of(call, rows, 4) < 3)
-        rows--;
+    find_followers(sort);
+    call->group = group_for(sort);
+    bool has_wide_followers =
+        sort->followers.staged_bytes > larger(ag_type_size(sort->key.type), 4);
+    sort->windows = has_lanes(call) && has_wide_followers ? 2 : 1;
+    uint64_t rows = rows_for(sort);
     sort->tile = call->group * rows;
     define(call, "AG_ROWS", rows);
-    define(call, "AG_BATCH", batch_of(call, rows, 4));
-    define(call, "AG_READ_BATCH", batch_of(call, rows, 8));
+    define(call, "AG_WINDOWS", sort->windows);
+    define(call, "AG_BATCH", batch_of(sort, rows));
     define(call, "AG_COUNT_ROWS", COUNT_ROWS);
-    define(call, "AG_STAGED_BYTES", STAGED_BYTES);
+    define(call, "AG_STAGED_BYTES", sort->followers.staged_bytes);
     define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU && has_lanes(call));
 }
 

@@ -150,6 +150,7 @@ Test(sorts, signed_and_narrow_keys) {
     check_some_sizes((Case){AG_I32, AG_I32, .descending = true});
     check_some_sizes((Case){AG_I8, AG_I8, .value = AG_U32});
     check_some_sizes((Case){AG_U16, AG_U16, .descending = true});
+    check_some_sizes((Case){AG_U8, AG_U8});
 }
 
 Test(sorts, wide_keys) {
@@ -280,6 +281,7 @@ Test(sorts, values_of_any_size) {
     const Case cases[] = {{AG_U32, AG_U32, .value = AG_U8},
                           {AG_U16, AG_U16, .value = AG_TYPE(Tight)},
                           {AG_F32, AG_F32, .value = AG_VECTOR(AG_U32, 4)},
+                          {AG_U64, AG_U64, .value = AG_TYPE(Outer)},
                           {AG_U16, AG_U16, .value = AG_VECTOR(AG_U64, 16)}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         check_sort(&cases[i], some_tiles(), 4 * i);

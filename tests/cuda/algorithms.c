@@ -25,6 +25,8 @@ Test(algorithms_for_cuda, each_builds_and_makes_its_launches) {
     LAUNCHES(ag_search(AG_SEARCH(floats, NULL, out, words)), 1);
     LAUNCHES(ag_random(AG_RANDOM(zeros(AG_F16, COUNT), AG_NORMAL)), 1);
     LAUNCHES(ag_argsort(AG_SORT(keys, .key_bits = 16), words), 1 + 2);
+    LAUNCHES(ag_sort(AG_SORT(zeros(AG_U8, COUNT), .sorted_keys = zeros(AG_U8, COUNT))), 1 + 1);
+    LAUNCHES(ag_sort(AG_SORT(zeros(AG_U16, COUNT))), 1 + 2);
 }
 
 static size_t fills;
