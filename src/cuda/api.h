@@ -144,7 +144,6 @@
     X(CUresult, cuCtxPushCurrent_v2, (CUcontext))                                                  \
     X(CUresult, cuCtxPopCurrent_v2, (CUcontext *))                                                 \
     X(CUresult, cuCtxGetCurrent, (CUcontext *))                                                    \
-    X(CUresult, cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                        \
     X(CUresult, cuCtxGetDevice, (CUdevice *))                                                      \
     X(CUresult, cuCtxSynchronize, (void))                                                          \
     X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \
@@ -193,6 +192,7 @@
     X(CUresult, cuLaunchCooperativeKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned,    \
                                             unsigned, unsigned, unsigned, CUstream, void **))      \
     X(CUresult, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))     \
+    X(CUresult, cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                        \
     X(CUresult, cuGraphCreate, (CUgraph *, unsigned))                                              \
     X(CUresult, cuGraphDestroy, (CUgraph))                                                         \
     X(CUresult, cuGraphAddKernelNode_v2, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,     \
