@@ -115,7 +115,7 @@ def test_approximations_keep_most_of_a_floats_digits(gpu, math):
 def test_floats_saturate_as_they_become_integers(gpu):
     source = """
     __global__ void k(float x, long long *out) {
-        float far = x * -1e10f, low = x * INFINITY;
+        float far = 1e10f, low = -INFINITY;
         out[0] = (unsigned)x, out[1] = (unsigned long long)x, out[2] = (long long)(x * x * 1e20f);
         out[3] = (int)far, out[4] = (int)low, out[5] = (unsigned long long)(double)x;
         out[6] = (int)sqrtf(x);
