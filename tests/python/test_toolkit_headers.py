@@ -139,6 +139,19 @@ def test_small_powers_of_whole_numbers_are_exact(gpu):
     np.testing.assert_array_equal(out, [x**n, x**n])
 
 
+def test_a_pointer_steps_down_past_a_shared_array(gpu):
+    source = """
+    __global__ void k(int step, long *out) {
+        __shared__ int all[8];
+        int count = 0, *p = all + 7;
+        for (; p >= all && count < 8; p -= step) *p = count++;
+        out[0] = p < all, out[1] = p - all, out[2] = all[step];
+    }"""
+    out = np.zeros(3, "i8")
+    gpu.build(source, language="cuda").k(1, out, groups=1, group=1)
+    assert out.tolist() == [1, -1, 6]
+
+
 def test_members_serve_as_an_array(gpu):
     source = """
     struct Vector {

@@ -101,7 +101,26 @@ static bool is_easy_divisor(const Expr *divisor) {
                                               !(divisor->bits & (divisor->bits - 1)));
 }
 
+/* On a GPU, a shared or private array may start at address 0. A pointer that steps down past it, as
+ * in `for (p = last; p >= first; p--)`, then wraps around. Only a signed difference shows that. */
+static bool may_wrap_around(Emitter *e, const Expr *expr) {
+    bool orders = expr->kind == EXPR_BINARY && is_data_pointer(expr->first->type) &&
+                  is_one_of(expr->op, "< > <= >=");
+    return (orders || expr->kind == EXPR_DISTANCE) && e->output->device->type == AG_DEVICE_GPU &&
+           space_of(e, expr->first) & (SPACE_LOCAL | SPACE_PRIVATE);
+}
+
+static const char *difference_text(Emitter *e, const Expr *expr, const char *left,
+                                   const char *right) {
+    const char *bytes = TEXT(e, "(int)((size_t)%s - (size_t)%s)", left, right);
+    return expr->kind == EXPR_DISTANCE ? TEXT(e, "((long)(%s / (int)sizeof(%s)))", bytes,
+                                              object_type(e->output, expr->first->type->base))
+                                       : TEXT(e, "(%s %s 0)", bytes, expr->op);
+}
+
 const char *binary_text(Emitter *e, const Expr *expr, const char *left, const char *right) {
+    if (may_wrap_around(e, expr))
+        return difference_text(e, expr, left, right);
     if (expr->kind != EXPR_BINARY)
         return TEXT(e, expr->kind == EXPR_OFFSET ? "(%s + %s)" : "((long)(%s - %s))", left, right);
     if (space_of(e, expr->first) != space_of(e, expr->second))
