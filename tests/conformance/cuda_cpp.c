@@ -128,3 +128,22 @@ Test(cuda_cpp, a_specialisation_with_no_name_is_reported) {
         OK(ag_program_inspect(program, &info));
     CONTAINS(is_built ? info->warnings : ag_error_message(), "t.cu:2");
 }
+
+/* On NVIDIA's OpenCL, such an array is one of numbers; see add_basic_types. */
+Test(cuda_cpp, a_loop_may_keep_pointers_to_shared_memory_in_an_array) {
+    ag_kernel kernel = kernel_from(
+        "__global__ void k(const int *picks, int count, float4 *out) {\n"
+        "    __shared__ float3 corners[4];\n"
+        "    for (int i = 0; i < 4; i++) corners[i] = {1.0f * i, 10.0f * i, 100.0f * i};\n"
+        "    __syncthreads();\n"
+        "    for (int i = 0; i < count; i += 3) {\n"
+        "        float3 *v[3];\n"
+        "        v[0] = &corners[picks[i]], v[1] = &corners[picks[i + 1]], v[2] = &corners[picks[i + 2]];\n"
+        "        if (picks[i] < 3) out[i / 3] = {v[0]->x, v[1]->y, v[2]->z, 0};\n"
+        "    }\n"
+        "}");
+    ag_buffer out = zeros(AG_F32, 8);
+    OK(AG_LAUNCH(kernel, ag_groups(1, 1), buffer_of(AG_I32, 6, (int32_t[]){1, 2, 3, 2, 0, 1}), 6,
+                 out));
+    HOLDS(out, float, 1, 20, 300, 0, 2, 0, 100, 0);
+}

@@ -15,6 +15,7 @@ struct Output {
     /* Some memory is reached as two types. CUDA code does that freely, so every type may then
      * alias. */
     bool puns;
+    bool keeps_local_pointers; /* in arrays or classes */
     bool uses_any_space, uses_images;
     const Type *dynamic_shared; /* the element that it was last seen to have, or null */
 };

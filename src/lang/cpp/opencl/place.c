@@ -192,6 +192,7 @@ static const char *accessed(Emitter *e, Place place, Space space) {
     bool is_volatile = place.type->cv & CV_VOLATILE && place.space != SPACE_CONSTANT;
     if (!is_slot && !is_volatile)
         return place.text;
+    e->output->keeps_local_pointers |= is_slot && space == SPACE_LOCAL;
     const char *type = aliasing_type(e->output, value_type_name(e->output, place.type, space),
                                      place.is_misaligned);
     return object_at(e, TEXT(e, is_volatile ? "volatile %s" : "%s", type), place.space,

@@ -8,12 +8,17 @@ static const char *plain_scalar(Scalar scalar) {
 }
 
 /* A t_pointer holds any pointer that lies in memory. AMD's compilers take its space at its word,
- * so it is generic wherever a generic pointer may lie in one. */
+ * so it is generic wherever a generic pointer may lie in one. NVIDIA's may never finish if a
+ * local pointer lies in one that started as a null pointer of another space, so there it is a
+ * number. */
 void add_basic_types(const Output *output, Text *out) {
     bool has_generic = output->uses_any_space && output->device->has_generic_pointers;
-    text_printf(out, "#define MAY_ALIAS %s\ntypedef %svoid *MAY_ALIAS t_pointer;\n",
-                output->puns ? "__attribute__((may_alias))" : "__CU_MEMBERS_MAY_ALIAS",
-                has_generic ? "" : "__global ");
+    const char *pointer = has_generic ? "void *" : "__global void *";
+    text_printf(out, "#define MAY_ALIAS %s\n", output->puns ? "__attribute__((may_alias))" : "");
+    if (output->keeps_local_pointers)
+        text_add(out, "#ifdef __NV_CL_C_VERSION\ntypedef ulong MAY_ALIAS t_pointer;\n#else\n");
+    text_printf(out, "typedef %sMAY_ALIAS t_pointer;\n%s", pointer,
+                output->keeps_local_pointers ? "#endif\n" : "");
     for (Scalar scalar = SCALAR_BOOL; scalar <= SCALAR_F64; scalar++)
         if (scalar != SCALAR_F16)
             text_printf(out, "typedef %s MAY_ALIAS t_%s;\n",
