@@ -480,18 +480,8 @@ class Array(Operators):
         _types.storage_type(element.base)
         if element.shape:
             return self.view(f"V{element.itemsize}")._field(element, 0)
-        start, shape, strides = self._layout
-        if element.itemsize != self.itemsize:
-            row = math.prod(shape[-1:]) * self.itemsize
-            if row % element.itemsize or not shape:
-                raise InvalidError(f"rows of {row} bytes can't be seen as {element}")
-            if self.size and shape[-1] > 1 and strides[-1] != self.itemsize:
-                raise InvalidError(f"to be seen as {element}, the last axis must have no gaps")
-            shape, strides = (
-                (*shape[:-1], row // element.itemsize),
-                (*strides[:-1], element.itemsize),
-            )
-        return self._window(Layout(start, shape, strides), element, has_holes=False)
+        layout = self._layout.seen_as(element, self.itemsize)
+        return self._window(layout, element, has_holes=False)
 
     def _field(self, dtype: DType, offset: int) -> Array:
         element, inner = _types.split_subarray(dtype)

@@ -85,6 +85,20 @@ class Layout(NamedTuple):
             self.start + sum(reach for reach in reaches if reach > 0) + itemsize,
         )
 
+    def seen_as(self, element: np.dtype[Any], itemsize: int) -> Layout:
+        """The same bytes as `element`s, where its own elements have `itemsize` bytes."""
+        if element.itemsize == itemsize:
+            return self
+        start, shape, strides = self
+        row = math.prod(shape[-1:]) * itemsize
+        if row % element.itemsize or not shape:
+            raise InvalidError(f"rows of {row} bytes can't be seen as {element}")
+        if 0 not in shape and shape[-1] > 1 and strides[-1] != itemsize:
+            raise InvalidError(f"to be seen as {element}, the last axis must have no gaps")
+        return Layout(
+            start, (*shape[:-1], row // element.itemsize), (*strides[:-1], element.itemsize)
+        )
+
     def permuted(self, axes: Iterable[int]) -> Layout:
         """Axes that aren't named are dropped."""
         order = list(axes)
