@@ -75,6 +75,22 @@ Test(array_algorithms, bytes_are_their_own_bins_at_any_alignment_and_add_up) {
     cr_assert_arr_eq(read_all(output), wanted, sizeof wanted);
 }
 
+Test(array_algorithms, shorts_are_their_own_bins_however_many_those_are) {
+    const uint64_t bin_counts[] = {8193, 20000, 65536};
+    uint64_t count = many();
+    uint16_t *shorts = (uint16_t *)random_bytes(count * sizeof *shorts);
+    ag_buffer input = buffer_of(AG_U16, count, shorts);
+    for (size_t round = 0; round < COUNT_OF(bin_counts); round++) {
+        uint64_t bins = bin_counts[round];
+        uint32_t *wanted = ARENA_ARRAY(&scratch, uint32_t, 1 << 16);
+        ag_buffer output = buffer_of(AG_U32, bins, random_bytes(4 * bins));
+        for (uint64_t i = 0; i < count; i++)
+            wanted[shorts[i]]++;
+        OK(ag_histogram(AG_HISTOGRAM(input, output)));
+        cr_assert_arr_eq(read_all(output), wanted, 4 * bins, "with %zu bins", (size_t)bins);
+    }
+}
+
 Test(array_algorithms, even_bins_include_both_ends_and_no_nan) {
     ag_buffer output = zeros(AG_I32, 4);
     ag_buffer floats =
@@ -92,6 +108,43 @@ Test(array_algorithms, even_bins_include_both_ends_and_no_nan) {
     ag_buffer integers = buffer_of(AG_I32, 6, (int32_t[]){48, 49, 98, 147, 196, 197});
     OK(ag_histogram(AG_HISTOGRAM(.input = integers, .output = output, .highest = 196)));
     HOLDS(output, int32_t, 1, 1, 1, 2);
+}
+
+/* It tries the integers on both sides of each edge, and the type's own ends. */
+static void check_edges(ag_type type, int64_t least, int64_t lowest, int64_t highest,
+                        int64_t bins) {
+    size_t size = ag_type_size(type);
+    int64_t largest = least + (INT64_C(1) << 8 * size) - 1;
+    char *values = arena_alloc(&scratch, 3 * (bins + 3) * size);
+    uint32_t *wanted = ARENA_ARRAY(&scratch, uint32_t, bins);
+    uint64_t count = 0;
+    for (int64_t edge = -1; edge <= bins + 1; edge++) {
+        int64_t near = edge < 0      ? least
+                       : edge > bins ? largest
+                                     : lowest + edge * (highest - lowest) / bins;
+        for (int64_t x = near - (near > least); x <= near + 1 && x <= largest; x++) {
+            memcpy(values + count++ * size, &x, size);
+            if (x >= lowest && x <= highest)
+                wanted[(x - lowest) * bins / (highest - lowest) - (x == highest)]++;
+        }
+    }
+    ag_buffer output = zeros(AG_U32, bins);
+    OK(ag_histogram(AG_HISTOGRAM(buffer_of(type, count, values), output, .lowest = (double)lowest,
+                                 .highest = (double)highest)));
+    expect_contents(__FILE__, __LINE__, output, wanted, bins * sizeof *wanted);
+}
+
+Test(array_algorithms, an_integer_beside_an_edge_is_in_its_exact_bin) {
+    check_edges(AG_I8, INT8_MIN, -100, 200, 7);
+    check_edges(AG_I8, INT8_MIN, 3, 10, 1000);
+    check_edges(AG_I8, INT8_MIN, INT8_MIN, INT8_MAX + 1, 256);
+    check_edges(AG_U32, 0, 0, INT64_C(1) << 32, 999);
+    check_edges(AG_U32, 0, 4000000000, 4000000001, 3);
+    for (int round = 0; round < 8; round++) {
+        int64_t lowest = (int64_t)random_below(1 << 30);
+        check_edges(AG_U32, 0, lowest, lowest + 1 + (int64_t)random_below(UINT32_MAX),
+                    1 + (int64_t)random_below(1000));
+    }
 }
 
 Test(array_algorithms, a_float_on_an_edge_is_in_the_upper_bin_however_wide_the_range) {
