@@ -7,6 +7,15 @@
 AG_INLINE AgValue ag_join_pack(bool is_whole, global const void *input, ulong first,
                                ulong count AG_SCOPE) {
     AgValue values[AG_PACK];
+    /* All of a long pack's values at once would set the count of registers. */
+    if (!is_whole && AG_PACK >= 8 && sizeof values > 64) {
+        AgValue total = ag_fetch(true, input, min(first, count - 1) AG_PASS_SCOPE);
+        uint length = min(sub_sat(count, first), (ulong)AG_PACK);
+#pragma unroll 4
+        for (uint k = 1; k < length; k++)
+            total = AG_JOIN(total, ag_fetch(true, input, first + k AG_PASS_SCOPE));
+        return total;
+    }
     ag_load(values, true, is_whole, input, first, count AG_PASS_SCOPE);
     AG_EACH (k, AG_PACK - 1)
         if (is_whole || first + k + 1 < count)
@@ -25,17 +34,15 @@ AG_INLINE void ag_add_row(AgValue *total, bool is_first, AgValue own, uint lanes
 }
 
 #if defined AG_BEATS && AG_COMMUTES
+#define AG_KEY_IN(pack, first, k) ag_term(ag_element_of(pack.at[k]), first + k AG_PASS_SCOPE)
+
 /* A lane meets its elements in order, so it need not compare their indices, nor widen them. */
-AG_INLINE AgValue ag_find_best(global const AgInput *input, ulong first AG_SCOPE) {
-    AgInputPack packs[AG_ROWS];
+AG_INLINE AgValue ag_find_in_packs(const AgInputPack *packs, uint rows, ulong first AG_SCOPE) {
     AgValue best;
     uint offset = 0;
-    AG_EACH (row, AG_ROWS)
-        packs[row] = *(global const AgInputPack *)(input + first + row * AG_ROW);
-    AG_EACH (row, AG_ROWS) {
+    AG_EACH (row, rows) {
         AG_EACH (k, AG_PACK) {
-            AgTerm key =
-                ag_term(ag_element_of(packs[row].at[k]), first + row * AG_ROW + k AG_PASS_SCOPE);
+            AgTerm key = AG_KEY_IN(packs[row], first + row * AG_ROW, k);
             bool is_better = (!row && !k) || ag_beats(key, best.key);
             best.key = is_better ? key : best.key;
             offset = is_better ? row * AG_ROW + k : offset;
@@ -43,6 +50,29 @@ AG_INLINE AgValue ag_find_best(global const AgInput *input, ulong first AG_SCOPE
     }
     best.index = first + offset;
     return best;
+}
+
+/* Of long packs, it first finds the best one, which takes no index for each element. */
+AG_INLINE AgValue ag_find_best(global const AgInput *input, ulong first AG_SCOPE) {
+    AgInputPack packs[AG_ROWS];
+    AG_EACH (row, AG_ROWS)
+        packs[row] = *(global const AgInputPack *)(input + first + row * AG_ROW);
+    if (AG_PACK < 8)
+        return ag_find_in_packs(packs, AG_ROWS, first AG_PASS_SCOPE);
+    AgTerm best;
+    uint offset = 0;
+    AG_EACH (row, AG_ROWS) {
+        AgTerm key = AG_KEY_IN(packs[row], first + row * AG_ROW, 0);
+        AG_EACH (k, AG_PACK - 1) {
+            AgTerm next = AG_KEY_IN(packs[row], first + row * AG_ROW, k + 1);
+            key = ag_beats(next, key) ? next : key;
+        }
+        bool is_better = !row || ag_beats(key, best);
+        best = is_better ? key : best;
+        offset = is_better ? row * AG_ROW : offset;
+    }
+    packs[0] = *(global const AgInputPack *)(input + first + offset);
+    return ag_find_in_packs(packs, 1, first + offset AG_PASS_SCOPE);
 }
 #endif
 

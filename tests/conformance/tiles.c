@@ -63,6 +63,20 @@ Test(tiles, elements_of_any_size_and_alignment_are_moved_whole) {
     }
 }
 
+Test(tiles, the_first_of_the_best_bytes_is_found_at_any_place_in_its_pack) {
+    enum { COUNT = 9001 };
+    const uint64_t places[] = {0, 15, 16, 519, 4095, 8200, COUNT - 1};
+    ag_buffer index = zeros(AG_U64, 1);
+    for (size_t round = 0; round < COUNT_OF(places); round++) {
+        int8_t *bytes = ARENA_ARRAY(&scratch, int8_t, COUNT);
+        for (uint64_t i = 0; i < COUNT; i++)
+            bytes[i] = (int8_t)((int)random_below(i < places[round] ? 9 : 10) - 5);
+        bytes[places[round]] = 4;
+        OK(ag_reduce(AG_FOLD(buffer_of(AG_I8, COUNT, bytes), index, AG_ARGMAX)));
+        HOLDS(index, uint64_t, places[round]);
+    }
+}
+
 Test(tiles, a_run_may_end_with_the_last_tile) {
     for (uint64_t count = 512; count <= edge_sizes().most; count *= 2) {
         uint32_t *keys = ARENA_ARRAY(&scratch, uint32_t, count);
