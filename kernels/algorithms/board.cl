@@ -5,28 +5,46 @@
  * follow, each with 32 bits of news beside the mark, so that no fence is needed. */
 
 typedef struct {
-    uint number; /* how many groups drew theirs earlier */
+    uint number; /* how many were drawn earlier */
     uint mark;   /* never 0 */
+    uint count;  /* of the launch's tickets that stand for some work */
 } AgTicket;
 
 AG_INLINE bool ag_is_last(AgTicket ticket) {
-    return ticket.number + 1 == (uint)get_num_groups(0);
+    return ticket.number + 1 == ticket.count;
 }
 
-/* Each group draws once, with all its work-items. A group that is alone has a null board. */
-AG_INLINE AgTicket ag_draw(local ulong *shared, global void *board) {
-    AgTicket ticket = {0, 1};
-    if (!board)
-        return ticket;
-    if (!AG_ITEM)
-        *shared = atomic_fetch_add_explicit((global atomic_ulong *)board, 1, memory_order_relaxed);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    ticket.number = (uint)*shared;
-    ticket.mark = (uint)(*shared >> 32) + 1;
-    if (!AG_ITEM && ag_is_last(ticket))
-        atomic_store_explicit((global atomic_ulong *)board, upsample(ticket.mark, 0u),
+/* A draw has three steps, so that other work can hide its wait. Work-item 0 asks. */
+AG_INLINE ulong ag_ask(global void *board) {
+    if (AG_ITEM)
+        return 0;
+    return atomic_fetch_add_explicit((global atomic_ulong *)board, 1, memory_order_relaxed);
+}
+
+/* Then it tells its group. The last of the launch's `draws` leaves the board ready for the next. */
+AG_INLINE void ag_tell(local ulong *shared, global void *board, ulong drawn, uint draws) {
+    if (AG_ITEM)
+        return;
+    *shared = drawn;
+    if ((uint)drawn + 1 == draws)
+        atomic_store_explicit((global atomic_ulong *)board, upsample((uint)(drawn >> 32) + 1, 0u),
                               memory_order_relaxed);
+}
+
+/* All hear it, after a barrier. */
+AG_INLINE AgTicket ag_hear(local const ulong *shared, uint count) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    AgTicket ticket = {(uint)*shared, (uint)(*shared >> 32) + 1, count};
     return ticket;
+}
+
+/* For a launch in which each group draws once. A group that is alone has a null board. */
+AG_INLINE AgTicket ag_draw(local ulong *shared, global void *board) {
+    AgTicket alone = {0, 1, 1};
+    if (!board)
+        return alone;
+    ag_tell(shared, board, ag_ask(board), get_num_groups(0));
+    return ag_hear(shared, get_num_groups(0));
 }
 
 AG_INLINE global atomic_ulong *ag_note(global void *board, ulong index) {

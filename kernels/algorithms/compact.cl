@@ -1,8 +1,13 @@
-/* What select.cl and reduce_runs.cl share. Both flag some elements of a tile, and write one result
- * for each flag. A sub-group lines its results up in local memory, and writes them out together.
+/* What the folds of one_pass.cl share. Each flags some elements of a tile: those that it chooses,
+ * or those that start a run. A sub-group lines its results up in local memory, and writes them out
+ * together.
  *
  * The user's part has AgMoved, an element or a key as words of AgWord, and AgWide, the words in
  * which a pack of those is read. */
+
+/* The kernel's parameters. */
+#define AG_CALL AG_PASS, AG_TARGET AG_SCOPE
+#define AG_PASS_CALL AG_PASS_PASS, AG_PASS_TARGET AG_PASS_SCOPE
 
 /* One bit for each of a work-item's elements. */
 #if AG_ROWS * AG_PACK > 32
@@ -80,10 +85,15 @@ AG_DEFINE_LOAD(ag_load_moved, AgMovedPack, AgWide, AgMoved, moved)
 #ifdef AG_TYPE_OF_ag_keys
 AG_DEFINE_FROM_LANE(ag_key_from_lane, AgKey)
 
+AG_INLINE AgStoredKey ag_key_before(AgSpan span AG_SCOPE) {
+    return ((global const AgStoredKey *)ag_with_ag_keys)[ag_index(span, span.start ? -1 : 0)];
+}
+
 /* Flags the keys that start a run. */
-AG_INLINE AgFlags ag_flag_heads(const AgMovedPack *packs, AgSpan span AG_SCOPE) {
+AG_INLINE AgFlags ag_flag_heads(const AgMovedPack *packs, AgStoredKey key_before,
+                                AgSpan span AG_SCOPE) {
     AgFlags flags = !span.start && !AG_LANE;
-    AgKey last = AG_KEY(ag_index(span, span.start ? -1 : 0));
+    AgKey last = ag_key_of(key_before);
     AG_EACH (row, AG_ROWS) {
         AgKey own = ag_key_of(packs[row].at[AG_PACK - 1]);
         AgKey before = ag_key_from_lane(AG_LANE == AG_WIDTH - 1 ? last : own, AG_LANE - 1);

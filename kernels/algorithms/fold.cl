@@ -11,7 +11,9 @@
 #define AG_TILE (AG_GROUP * AG_ROWS * AG_PACK)
 
 #define AG_JOIN(a, b) ag_join(a, b AG_PASS_SCOPE)
+#ifndef AG_WORDS
 #define AG_WORDS ((sizeof(AgValue) + 3) / 4)
+#endif
 
 #if AG_HAS_INITIAL
 #define AG_INITIAL , AgValue ag_initial
@@ -23,7 +25,7 @@
 
 typedef union {
     AgValue value;
-    uint words[AG_WORDS];
+    uint words[(sizeof(AgValue) + 3) / 4];
 } AgWords;
 
 typedef struct __attribute__((aligned(AG_INPUT_ALIGNMENT))) {
@@ -36,8 +38,7 @@ typedef struct __attribute__((aligned(AG_INPUT_ALIGNMENT))) {
 #define AG_PASS_PASS input, count, whole, steps
 
 /* `room` and `selected` are for a selection, and for a reduction of runs. In a fold that looks
- * back, `carries` is the board, a group takes one tile, and `steps` says how far ahead it
- * prefetches. */
+ * back, `carries` is the board, and `steps` says how many tiles ahead a group prefetches. */
 #define AG_TARGET global void *output, global void *carries, ulong room, global ulong *selected
 #define AG_PASS_TARGET output, carries, room, selected
 
@@ -85,15 +86,18 @@ AG_INLINE AgMaybe ag_extend(AgMaybe before, AgValue value AG_SCOPE) {
 }
 #define AG_EXTEND(before, value) ag_extend(before, value AG_PASS_SCOPE)
 
+#if AG_HAS_INITIAL
+#define AG_START AG_EXTEND(ag_nothing(), ag_initial)
+#else
+#define AG_START ag_nothing()
+#endif
+
 /* Of the group's sub-groups. The first has no earlier ones. */
 typedef struct {
     AgValue all, earlier;
 } AgSums;
 
-AG_INLINE AgSums ag_join_sub_groups(local AgValue *totals, AgValue own AG_SCOPE) {
-    if (!AG_LANE)
-        totals[AG_SUB_GROUP] = own;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+AG_INLINE AgSums ag_sums_of(local const AgValue *totals AG_SCOPE) {
     AgSums sums;
     sums.all = sums.earlier = totals[0];
     AG_EACH (other, AG_SUB_GROUPS - 1) {
@@ -102,6 +106,13 @@ AG_INLINE AgSums ag_join_sub_groups(local AgValue *totals, AgValue own AG_SCOPE)
         sums.all = AG_JOIN(sums.all, totals[other + 1]);
     }
     return sums;
+}
+
+AG_INLINE AgSums ag_join_sub_groups(local AgValue *totals, AgValue own AG_SCOPE) {
+    if (!AG_LANE)
+        totals[AG_SUB_GROUP] = own;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    return ag_sums_of(totals AG_PASS_SCOPE);
 }
 
 AG_INLINE AgValue ag_fetch(bool is_input, global const void *input, ulong i AG_SCOPE) {

@@ -12,6 +12,10 @@ typedef struct {
     AgRunCount starts; /* of runs */
 } AgRun;
 
+/* Its words of 32 bits, without the padding at its end. `starts` has the last one or two. */
+#define AG_STARTS_WORDS (sizeof(AgRunCount) / 4)
+#define AG_WORDS (((sizeof(AgPart) - 1) / sizeof(AgRunCount) + 2) * AG_STARTS_WORDS)
+
 #ifdef AG_TYPE_OF_ag_starts
 /* It counts from 1, and is 0 before the first. */
 AG_INLINE ulong ag_segment(ulong i AG_SCOPE) {

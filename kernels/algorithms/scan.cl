@@ -67,9 +67,3 @@ AG_INLINE void ag_store(const AgValue *values, AgValue start, bool is_input, boo
 AG_INLINE ulong ag_first_of(ulong tile) {
     return tile * AG_TILE + AG_SUB_GROUP * AG_SPAN + AG_LANE * AG_PACK;
 }
-
-#if AG_HAS_INITIAL
-#define AG_START ag_extend(ag_nothing(), ag_initial AG_PASS_SCOPE)
-#else
-#define AG_START ag_nothing()
-#endif

@@ -71,9 +71,11 @@ AG_INLINE void ag_finish_rows(local const AgInputPack *kept, ulong heads, const 
 
 AG_KERNEL ag_scan_input(AG_PASS, AG_TARGET AG_SCOPE AG_INITIAL) {
     local AgLookBack shared;
+    local AgValue totals[AG_SUB_GROUPS];
     local AgInputPack kept[AG_KEEPS ? AG_ROWS * AG_GROUP : 1];
     AgValue starts[AG_ROWS];
-    AgTicket ticket = ag_take_tile(&shared, carries, AG_PASS_PASS AG_PASS_SCOPE);
+    ag_prefetch(get_group_id(0), get_num_groups(0), carries, AG_PASS_PASS AG_PASS_SCOPE);
+    AgTicket ticket = ag_draw(&shared.ticket, carries);
     ulong first = ag_first_of(ticket.number);
     bool is_whole = ((ulong)ticket.number + 1) * AG_TILE <= whole;
     ulong heads;
@@ -82,8 +84,9 @@ AG_KERNEL ag_scan_input(AG_PASS, AG_TARGET AG_SCOPE AG_INITIAL) {
     else
         heads = ag_keep_rows(kept, starts, false, input, first, count AG_PASS_SCOPE);
     AgValue own = ag_scan_packs(starts AG_PASS_SCOPE);
-    AgSums sums = ag_post_tile(&shared, carries, ticket, own AG_PASS_SCOPE);
-    AgMaybe before = ag_look_back(&shared, carries, ticket, sums, AG_START AG_PASS_SCOPE);
+    ag_post_tile(totals, carries, ticket, own AG_PASS_SCOPE);
+    AgMaybe before =
+        ag_look_back(&shared, totals, carries, ticket, AG_WINDOW, AG_START AG_PASS_SCOPE);
     if (is_whole)
         ag_finish_rows(kept, heads, starts, before, true, input, first, count,
                        AG_PASS_TARGET AG_PASS_SCOPE);

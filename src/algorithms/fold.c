@@ -82,6 +82,12 @@ static uint64_t tiles_ahead(const Fold *fold) {
                          fold->tile * each);
 }
 
+/* Those of one_pass.cl take tile after tile. Any that are too many for the device only end late. */
+static uint64_t groups_at_once(const Call *call) {
+    enum { ITEMS_PER_UNIT = 1024 };
+    return ITEMS_PER_UNIT / call->group * larger(call->device->compute_units, 1);
+}
+
 /* A partition needs to know where the others start. */
 static ag_status count_chosen(const Fold *fold) {
     Fold counter = {{fold->call.name, fold->call.queue}, REDUCES, fold->desc, .counts = true};
@@ -114,12 +120,12 @@ static ag_status scan(Fold *fold) {
         return has_count ? ag_queue_fill(call->queue, fold->selected.buffer, 0, 1, &(uint64_t){0})
                          : AG_OK;
     uint64_t steps = fold->looks_back ? 1 : steps_for(fold, count);
-    /* reduce_runs.cl has a head past the end. */
-    uint64_t places = count + (fold->lines_up && fold->runs.reduces);
-    uint64_t groups = ag_groups_for(places, steps * fold->tile);
+    uint64_t groups = ag_groups_for(count + places_past_end(fold), steps * fold->tile);
     ag_arg carries = ag_arg_null();
     if (groups > 1)
         TRY(prepare_carries(fold, steps, groups, &carries));
+    if (fold->goes_on)
+        groups = smaller(groups, groups_at_once(call));
     return CALL_LAUNCH(call, SCAN_INPUT, groups, fold->input.buffer, count, fold->whole,
                        fold->looks_back ? tiles_ahead(fold) : steps, fold->output.buffer, carries,
                        room_of(fold),

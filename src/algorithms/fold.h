@@ -37,7 +37,8 @@ typedef struct Fold {
     uint64_t whole;       /* the count, or 0 if the buffers are not aligned for packs */
     bool has_board;
     bool looks_back; /* it is a scan that reads its input once */
-    bool lines_up;   /* and then it gathers its results in local memory: see compact.cl */
+    bool lines_up;   /* and then it gathers its results in local memory: see one_pass.cl */
+    bool goes_on;    /* and then each group may take tile after tile */
 } Fold;
 
 /* Checks the descriptor, whose buffers have been taken, and builds the kernels. */
@@ -67,8 +68,17 @@ static inline bool has_runs(const Fold *fold) {
     return fold->kind != SELECTS && (fold->runs.keys.name || fold->runs.segments.name);
 }
 
+static inline bool reduces_by_key(const Fold *fold) {
+    return fold->runs.reduces && fold->runs.keys.name;
+}
+
 /* ag_fold_map_type, for a descriptor that has been read. */
 ag_status fold_map_type(const ag_fold_desc *desc, ag_type *type);
+
+/* reduce_runs.cl has a head past the end. */
+static inline uint64_t places_past_end(const Fold *fold) {
+    return fold->lines_up && reduces_by_key(fold);
+}
 
 /* The kernels of a reduction, and of a scan. */
 enum { REDUCE_INPUT, REDUCE_TOTALS };

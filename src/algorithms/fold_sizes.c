@@ -9,9 +9,9 @@ enum { NARROW_GROUP = 128, GROUP = 256, WIDE_GROUP = 512 };
 enum { MOST_LOCAL_BYTES = 40 << 10 };
 
 /* Tiles pass a total on once for each window, which takes about 2 microseconds. That must not be
- * longer than the window's loads and stores take, and so a fold that may store little needs more.
- * With 256 tiles, a scan is 10% slower on an H200. */
-enum { WINDOW = 128, LONG_WINDOW = 192 };
+ * longer than the window's loads and stores take. Where groups wait at once, a longer window slows
+ * them all: with 256 tiles, by 10% on an H200. */
+enum { WINDOW = 128, LONG_WINDOW = 256 };
 
 static bool commutes(const Fold *fold) {
     return (fold->desc.commutes || !fold->desc.combine) && !has_runs(fold);
@@ -118,14 +118,20 @@ static Shape shape_selection(const Fold *fold) {
 
 /* Much of the work here is for each pack or each work-item, so those are few and large. */
 static Shape shape_runs(const Fold *fold) {
-    enum { BYTES = 288, PACK_BYTES = 32, MOST_FLAGS = 32 };
-    uint64_t beside = fold->runs.keys.name ? fold->runs.keys.size : 2 * sizeof(uint16_t);
+    enum { KEYED_BYTES = 288, BYTES = 128, PACK_BYTES = 32, MOST_FLAGS = 32 };
+    uint64_t key = fold->runs.keys.size;
     uint64_t term = larger(fold->part_bytes, fold->input.size);
     uint64_t pack = 8;
-    while (pack > 1 && pack * larger(beside, term) > PACK_BYTES)
+    while (pack > 1 && pack * larger(key, term) > PACK_BYTES)
         pack /= 2;
-    uint64_t each = beside + term;
-    return (Shape){NARROW_GROUP, pack, clamped(BYTES / (pack * each), 1, MOST_FLAGS / pack), each};
+    uint64_t rows = (key ? KEYED_BYTES : BYTES) / (pack * (key + term));
+    return (Shape){key ? NARROW_GROUP : GROUP, pack, clamped(rows, 1, MOST_FLAGS / pack),
+                   fold->part_bytes + (reduces_by_key(fold) ? key : 0)};
+}
+
+/* scan_once.cl keeps elements, and not terms. So its tiles are longer where those are narrow. */
+static bool scans_in_lines(const Fold *fold) {
+    return fold->kind != REDUCES && fold->input.size >= larger(fold->value_bytes, 4);
 }
 
 /* Returns false, and adds nothing, if the fold is not of that kind or its tile doesn't fit. */
@@ -133,7 +139,7 @@ static bool size_lines(Fold *fold) {
     Call *call = &fold->call;
     const Runs *runs = &fold->runs;
     bool selects = fold->kind == SELECTS;
-    if (!selects && !runs->reduces)
+    if (!selects && !has_runs(fold) && !scans_in_lines(fold))
         return false;
     const Operand *moved = runs->keys.name ? &runs->keys : &fold->input;
     Shape shape = selects ? shape_selection(fold) : shape_runs(fold);
@@ -144,13 +150,28 @@ static bool size_lines(Fold *fold) {
     call->group = shape.group;
     set_tile(fold, pack, shape.rows);
     fold->looks_back = true;
+    /* Finding segments takes so many registers that too few groups would be left. */
+    fold->goes_on = !runs->segments.name;
+    define(call, "AG_GOES_ON", fold->goes_on);
+    define(call, "AG_SHORT_WINDOW", fold->goes_on ? LONG_WINDOW : WINDOW);
     uint64_t word = add_words(call, moved, selects ? &fold->output : &runs->firsts, "AgMoved");
     add_typedef(call, unsigned_of(word), "AgWord");
     align_packs(call, "AG_INPUT_ALIGNMENT", &fold->input, pack);
     bool is_aligned = add_wide(call, moved, pack, "AgWide");
     is_aligned &= add_wide(call, &fold->input, pack, "AgInputWide");
+    if (!selects && !runs->reduces) {
+        uint64_t stored = smaller(pack, 16 / alignment_of_bytes(fold->output.size));
+        define(call, "AG_OUTPUT_PACK", stored);
+        is_aligned &= align_packs(call, "AG_OUTPUT_ALIGNMENT", &fold->output, stored);
+    }
     fold->whole = is_aligned ? fold->input.count : 0;
     return true;
+}
+
+/* Where groups hold a tile, the total so far is posted a turn late, so the window must reach
+ * further back. But wide values take many notes. */
+static uint64_t choose_window(const Fold *fold) {
+    return !fold->goes_on ? WINDOW : fold->value_bytes < 16 ? 2 * fold->call.group : LONG_WINDOW;
 }
 
 void fold_choose_sizes(Fold *fold) {
@@ -165,5 +186,6 @@ void fold_choose_sizes(Fold *fold) {
     define(call, "AG_UNROLLS", call->device->type == AG_DEVICE_GPU || !has_lanes(call));
     define(call, "AG_COMMUTES", commutes(fold));
     if (fold->looks_back)
-        define(call, "AG_WINDOW", fold->lines_up ? LONG_WINDOW : WINDOW);
+        define(call, "AG_WINDOW", choose_window(fold));
+    define(call, "AG_PLACES_PAST_END", places_past_end(fold));
 }

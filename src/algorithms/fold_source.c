@@ -111,7 +111,8 @@ static ag_status settle_initial(Fold *fold) {
 
 /* Runs have theirs in the scope, since each of them starts from it. */
 static void add_initial(Fold *fold) {
-    bool is_used = fold->desc.initial && fold->input.count && !has_runs(fold) && !fold->lines_up;
+    bool is_used = fold->desc.initial && fold->input.count && !has_runs(fold) &&
+                   !(fold->lines_up && fold->kind == SELECTS);
     if (is_used)
         fold->call.shared[fold->call.shared_count++] =
             ag_arg_bytes(initial_term(fold), ag_type_size(fold->term));
@@ -163,7 +164,7 @@ static ag_status settle_term(Fold *fold) {
 }
 
 static ag_status build_kernels(Fold *fold) {
-    const char *files[12] = {"common.cl", "element.cl", "term.cl"};
+    const char *files[14] = {"common.cl", "element.cl", "term.cl"};
     const char *kernels[MAX_KERNELS + 1] = {NULL};
     size_t count = 3;
     if (has_runs(fold)) {
@@ -179,8 +180,13 @@ static ag_status build_kernels(Fold *fold) {
         kernels[REDUCE_TOTALS] = fold->has_board ? NULL : "ag_reduce_totals";
     } else if (fold->lines_up) {
         files[count++] = "compact.cl";
-        files[count] = fold->kind == SELECTS ? "select.cl" : "reduce_runs.cl";
-        kernels[SCAN_INPUT] = fold->kind == SELECTS ? "ag_select" : "ag_reduce_runs";
+        if (fold->kind != SELECTS)
+            files[count++] = "parts.cl";
+        files[count++] = fold->kind == SELECTS  ? "select.cl"
+                         : reduces_by_key(fold) ? "reduce_runs.cl"
+                                                : "scan_lines.cl";
+        files[count] = "one_pass.cl";
+        kernels[SCAN_INPUT] = "ag_one_pass";
     } else {
         files[count++] = "scan.cl";
         files[count] = fold->looks_back ? "scan_once.cl" : "scan_in_steps.cl";

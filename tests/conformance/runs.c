@@ -126,6 +126,29 @@ Test(runs, segments_may_be_empty_and_leave_elements_out) {
     }
 }
 
+/* What lies before the first segment is a run too, and so is what lies after the last. */
+Test(runs, a_scan_starts_afresh_in_each_segment) {
+    Shape shape;
+    for (size_t round = 0; get_shape(round, &shape); round++) {
+        uint64_t count = shape.count;
+        uint64_t bounds = count / shape.run + 1;
+        uint8_t *terms = random_bytes(count);
+        uint32_t *wanted = ARENA_ARRAY(&scratch, uint32_t, count);
+        uint64_t *starts = ARENA_ARRAY(&scratch, uint64_t, bounds);
+        for (uint64_t s = 0; s < bounds; s++)
+            starts[s] = (s ? starts[s - 1] : 0) + random_below(2 * shape.run);
+        for (uint64_t i = 0, next = 0; i < count; i++) {
+            wanted[i] = terms[i] + (i ? wanted[i - 1] : 0);
+            for (; next < bounds && starts[next] == i; next++)
+                wanted[i] = terms[i];
+        }
+        ag_buffer output = zeros(AG_U32, count);
+        OK(ag_scan_inclusive(AG_FOLD(buffer_of(AG_U8, count, terms), output, AG_SUM,
+                                     .segments = buffer_of(AG_U64, bounds, starts))));
+        STARTS_WITH(output, wanted, count);
+    }
+}
+
 Test(runs, scans_and_indices_go_by_segment_too) {
     ag_buffer input = buffer_of(AG_F32, 6, (float[]){4, 1, 7, NAN, 7, 2});
     ag_buffer segments = buffer_of(AG_I64, 4, (int64_t[]){0, 2, 2, 5});
