@@ -21,10 +21,11 @@ typedef struct Stream {
     bool are_indices;          /* which the first pass makes up */
 } Stream;
 
-/* The most that an element or a value needs, which follows its key to the output. */
+/* What follows a key to the output: its element, its value, or both. */
 typedef struct Followers {
-    uint64_t staged_bytes, registers; /* of those that pass through local memory */
-    uint64_t unstaged_bytes;
+    uint64_t staged_bytes;   /* of the largest that passes through local memory */
+    uint64_t unstaged_bytes; /* of the largest that doesn't */
+    uint64_t registers;      /* for the staged ones together */
 } Followers;
 
 typedef struct Sort {
@@ -50,7 +51,9 @@ static void add_follower(Followers *followers, const Stream *stream, uint64_t mo
         followers->unstaged_bytes = larger(followers->unstaged_bytes, size);
     } else {
         followers->staged_bytes = larger(followers->staged_bytes, size);
-        followers->registers = larger(followers->registers, size / smaller(word_of(stream), 4));
+        /* If it has several narrow words, their addresses take about one register more. */
+        uint64_t word = word_of(stream);
+        followers->registers += size / smaller(word, 4) + (word < smaller(size, 16));
     }
 }
 
@@ -110,6 +113,9 @@ static uint64_t rows_in_registers(const Sort *sort) {
                      : is_on_amd(call)         ? 16
                                                : 8;
     uint64_t held = ag_groups_for(ag_type_size(sort->key.type), 4);
+    /* On NVIDIA's OpenCL, 24 rows of 16-bit values are a fifth slower than on CUDA. */
+    if (wants_large_group(sort) && sort->followers.staged_bytes == 2 && held == 1)
+        return 20;
     return smaller(words / held, 5 * words / 2 / (held + sort->followers.registers));
 }
 
