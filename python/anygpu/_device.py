@@ -133,6 +133,8 @@ class OpenDevice:
 
     def __del__(self) -> None:
         self._destroy(self._id)
+        for lender in getattr(self, "_lenders", {}).values():
+            lender.release_streams()
 
     def __reduce__(self) -> str:
         raise TypeError("a context can't be copied or pickled")

@@ -5,6 +5,7 @@ it can't depend on anygpu's queues it simply runs on that stream, and else event
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ class Lender:
     """What the extension calls. Whatever raises sends the launch the slow way, through DLPack.
 
     The context owns this, and the library's queues and buffers in it."""
+
+    # The collector finalises a cycle's objects in any order, and would end a stream before the
+    # context that waits for it. So each stream has a reference that the collector doesn't know of.
+    _hold = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
+    _release = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_DecRef", ctypes.pythonapi))
 
     def __init__(self, context: OpenDevice) -> None:
         self._context_id = context._id
@@ -54,6 +60,11 @@ class Lender:
         self._is_sharing = True
         self._routes.clear()
 
+    def release_streams(self) -> None:
+        """For when the context is destroyed."""
+        while self._queues:
+            self._release(self._queues.popitem()[1].keeper)
+
     def _new_route(self, native: int, keeper: object) -> tuple[int, bool]:
         if native not in self._queues:
             if len(self._queues) == _MOST_STREAMS:
@@ -61,6 +72,7 @@ class Lender:
             self._queues[native] = _Stream(
                 word(lib.ag_queue_adopt, self._context_id, native), keeper
             )
+            self._hold(keeper)
         route = self._queues[native].id, not self._is_sharing
         return self._routes.setdefault(native, route)
 

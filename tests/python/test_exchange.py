@@ -1,3 +1,4 @@
+import gc
 import os
 import weakref
 
@@ -146,6 +147,30 @@ def test_repeated_launches_on_their_arrays_keep_both_orders(other):
     assert shared.tolist() == [32] * 4
     with pytest.raises(ag.ArgumentError, match="expects a buffer of i32"):
         program.k(tensor * 0.5, 0, groups=1, group=4)
+
+
+def test_their_stream_ends_after_a_context_that_dies_in_a_cycle(cuda):
+    cupy, gpu, seen = WithCupy(), ag.Context("cuda:0"), []
+    kernel, tensor, stream, id = gpu.build(SLOW).k, cupy.zeros(4), cupy.side_stream(), gpu._id
+    with stream:
+        for _ in range(3):
+            kernel(tensor, 0, groups=1, group=4)
+
+    def look_for_context():
+        try:
+            ag._native.lib.ag_context_wait(id)
+            seen.append("alive")
+        except ag.Error:
+            seen.append("destroyed")
+
+    weakref.finalize(stream, look_for_context)
+    cycle = [gpu, kernel]
+    cycle.append(cycle)
+    del gpu, kernel, stream
+    assert not seen
+    del cycle
+    gc.collect()
+    assert seen == ["destroyed"]
 
 
 def test_a_graph_keeps_their_array_alive(cuda, other):
