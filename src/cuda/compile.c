@@ -68,6 +68,14 @@ static size_t sift_report_options(Compilation *c, const char **options, size_t c
     return left;
 }
 
+/* From 12.9 on, NVRTC has a cache wherever there is a driver. A hit has no report from ptxas. */
+static bool has_own_cache(const Compilation *c) {
+    int major = 0;
+    int minor = 0;
+    c->api->nvrtcVersion(&major, &minor);
+    return major > 12 || (major == 12 && minor >= 9);
+}
+
 static nvrtcResult compile(Compilation *c, bool allows_report) {
     const ag_plugin_build *build = c->build;
     const char **options = ARENA_ARRAY(&c->arena, const char *, OWN_OPTIONS + build->option_count);
@@ -101,8 +109,12 @@ static nvrtcResult compile(Compilation *c, bool allows_report) {
         result = *options[i] ? NVRTC_SUCCESS : NVRTC_ERROR_OUT_OF_MEMORY;
     for (size_t i = 0; i < build->expression_count && !result; i++)
         result = c->api->nvrtcAddNameExpression(c->program, build->expressions[i]);
-    return result ? result
-                  : run_nvrtc(c, options, sift_report_options(c, options, count, allows_report));
+    if (result)
+        return result;
+    count = sift_report_options(c, options, count, allows_report);
+    if (c->has_report && has_own_cache(c))
+        options[count++] = "--no-cache";
+    return run_nvrtc(c, options, count);
 }
 
 static void add_log(Compilation *c, nvrtcResult result, Text *image) {
