@@ -261,6 +261,14 @@ static void run_round(Worker *const *workers, size_t count, size_t length, const
         check_sequence(workers[i], formatted("%s, thread %zu", where, i));
 }
 
+/* PoCL 5 and older may abort if a kernel's largest launch so far starts while another one runs. */
+static void launch_each_at_its_largest(void) {
+    for (unsigned kind = 0; kind < MIX_KINDS; kind++)
+        OK(launch_mix(&mixers, default_queue(), (Mix){kind, MIX_WORDS}, zeros(AG_U32, MIX_WORDS),
+                      zeros(AG_U32, MIX_WORDS)));
+    OK(ag_context_wait(gpu));
+}
+
 /* `queues` has two for each thread. Where launches are gathered, the rounds go on until many were.
  */
 static void run_rounds(const ag_queue *queues, size_t threads, uint64_t own_seed) {
@@ -273,6 +281,8 @@ static void run_rounds(const ag_queue *queues, size_t threads, uint64_t own_seed
     Worker *workers[MOST_WORKERS];
     random_seed(seed * 16 + own_seed);
     mixers = build_mixers();
+    if (device->type == AG_DEVICE_CPU)
+        launch_each_at_its_largest();
     OK(ag_pinned_alloc(gpu, (size_t)2 * BUFFER_BYTES, (void **)&table));
     memcpy(table, random_bytes((size_t)2 * BUFFER_BYTES), (size_t)2 * BUFFER_BYTES);
     for (size_t i = 0; i < threads; i++)

@@ -63,7 +63,8 @@ TEST(geometry) {
     NEAR(length(v * 1e25f), 7e25f);
     NEAR(distance(v, 2 * v), 7.0f);
     NEAR(normalize(v).z, 6 / 7.0f);
-#ifndef cl_intel_subgroups /* Intel's runtime for CPUs gives NaN, against the specification. */
+    /* Intel's runtime for CPUs gives NaN, against the specification. */
+#if !defined(cl_intel_subgroups) || defined(POCL_DEVICE_ADDRESS_BITS)
     SAME(normalize(v - v), (float3)(0));
 #endif
     SAME(cross(v, (float3)(1, 0, 0)), (float3)(0, 6, -3));

@@ -128,8 +128,10 @@ TEST(scalars_take_the_forms_that_there_are) {
     long back = -3 * one;
     CHECK(mul24(bright, bright) == 40000 && mad24(deep, deep, deep) == 89700);
     CHECK(mul24(back, 4) == -12 && mad24(-2, 8, (size_t)one) == -15 && mul24(3u, 5u) - 16 > 0);
+#ifndef __NV_CL_C_VERSION /* NVIDIA's OpenCL has forms for doubles too. */
     CHECK(sizeof(native_divide(1.0, 3.0f)) == 4 && sizeof(half_sqrt(2.0)) == 4 &&
           sizeof(fast_length(2.0)) == 4);
+#endif
 }
 
 enum { LOW = -1, HIGH = 0x80000000 };
