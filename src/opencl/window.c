@@ -104,13 +104,22 @@ static void move_to_last(ag_plugin_side *side, const uint64_t size[3], size_t ax
     side->plane_pitch = axis == 2 ? side->row_pitch * size[1] : size[0];
 }
 
-/* In a window, the driver wants room for the gap after a box's last plane and row too. So those
- * go on their own. */
+/* NVIDIA's driver wants room for the gap after a box's last plane or row too. */
+static bool lacks_room_for_gap(const ag_plugin_side *side, const uint64_t size[3], size_t axis) {
+    const ag_plugin_memory *memory = side->place.memory;
+    if (!memory || !memory->context->device->is_nvidia)
+        return false;
+    size_t room = 0; /* If the query fails, the box goes in parts. */
+    memory->context->cl->clGetMemObjectInfo(memory->buffer, CL_MEM_SIZE, sizeof room, &room, NULL);
+    return needs_window(side->place, span_of(side, size)) ||
+           size[axis] * (axis == 2 ? side->plane_pitch : side->row_pitch) > room;
+}
+
+/* Where that room is lacking, the last plane and row go on their own. */
 ag_status opencl_copy_box(ag_plugin_queue *queue, const ag_plugin_command *copy) {
     size_t axis = copy->size[2] > 1 ? 2 : 1;
-    if (copy->size[axis] == 1 ||
-        (!needs_window(copy->to.place, span_of(&copy->to, copy->size)) &&
-         !needs_window(copy->from.place, span_of(&copy->from, copy->size))))
+    if (copy->size[axis] == 1 || (!lacks_room_for_gap(&copy->to, copy->size, axis) &&
+                                  !lacks_room_for_gap(&copy->from, copy->size, axis)))
         return copy_through_windows(queue, copy);
     ag_plugin_command most = *copy;
     ag_plugin_command last = *copy;

@@ -31,6 +31,25 @@ Test(boxes, one_may_end_with_the_buffer) {
     cr_assert_arr_eq(seen, counting, sizeof seen);
 }
 
+Test(boxes, the_last_row_or_plane_needs_no_gap_after_it) {
+    enum { PITCH = 1 << 18, COUNT = PITCH + 1024 };
+    const ag_strides far[] = {{1, PITCH}, {1, 4, PITCH}};
+    const ag_size sizes[] = {ag_2d(6, 2), ag_3d(3, 2, 2)};
+    OK(ag_pool_limit(gpu, 0));
+    for (size_t i = 0; i < COUNT_OF(far); i++) {
+        int32_t seen[12] = {0};
+        int32_t last = 0;
+        ag_buffer first = zeros(AG_I32, COUNT);
+        ag_buffer second = zeros(AG_I32, COUNT);
+        OK(ag_queue_write_box(default_queue(), first, far[i], sizes[i], counting, (ag_strides){0}));
+        OK(ag_queue_copy_box(default_queue(), second, far[i], first, far[i], sizes[i]));
+        OK(ag_queue_read_box(default_queue(), second, far[i], sizes[i], seen, (ag_strides){0}));
+        OK(ag_buffer_read(second, PITCH + 6 + i, 1, &last));
+        cr_assert_arr_eq(seen, counting, sizeof seen);
+        cr_assert_eq(last, 11);
+    }
+}
+
 Test(boxes, those_that_overlap_themselves_or_leave_the_buffer_are_refused) {
     ag_buffer matrix = buffer_of(AG_I32, 12, counting);
     ag_queue queue = default_queue();
