@@ -38,9 +38,6 @@ void open_named_target(const char *target) {
     if (status == AG_ERROR_UNSUPPORTED)
         LACKS_A_TOOL("%s", ag_error_message());
     OK(status);
-    if (starts_with(target, "gfx") && try_build(AG_PROGRAM(.source = "kernel void k(void) {}")) &&
-        strstr(ag_error_message(), "lacks a header of its own"))
-        LACKS_A_TOOL("ROCm's compiler here lacks a header of its own");
 }
 
 void clear_choice(void) {

@@ -41,6 +41,8 @@ void expect_status(const char *file, int line, ag_status got, ag_status wanted,
                    const char *const *parts) {
     if (got && !wanted)
         skip_if_device_lacks(ag_error_message());
+    if (got && !wanted && strstr(ag_error_message(), "ROCm's compiler lacks a header of its own"))
+        LACKS_A_TOOL("ROCm's compiler here lacks a header of its own");
     cr_assert_eq(got, wanted, "%s:%d: expected %s, got %s: %s", file, line, ag_status_name(wanted),
                  ag_status_name(got), got ? ag_error_message() : "");
     expect_parts(file, line, ag_error_message(), parts);
