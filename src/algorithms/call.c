@@ -129,7 +129,7 @@ static uint64_t add_to_hash(uint64_t hash, const Text *text) {
             memcpy(&word, text->data + at, sizeof word);
         else
             memcpy(&word, text->data + at, text->length - at);
-        hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15;
+        hash = (hash << 5 | hash >> 59) + word * 0x9e3779b97f4a7c15; /* The products overlap. */
     }
     return hash;
 }

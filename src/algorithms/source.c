@@ -12,17 +12,28 @@ static void add_number(Text *text, uint64_t value) {
     text_append(text, first, (size_t)(digits + sizeof digits - first));
 }
 
-#define ADD(text, ...) add_all(text, (const char *[]){__VA_ARGS__, NULL})
+#define ADD(text, ...) \
+    add_all(text, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
 
-static void add_all(Text *text, const char *const *parts) {
-    for (; *parts; parts++)
-        text_add(text, *parts);
+/* A call adds hundreds of short parts. Inlined and unrolled, a literal one is a few moves. */
+static inline __attribute__((always_inline)) void add_all(Text *text, const char *const *parts,
+                                                          size_t count) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strlen(parts[i]);
+        if (text->length + length < text->capacity) {
+            memcpy(text->data + text->length, parts[i], length + 1);
+            text->length += length;
+        } else {
+            text_append(text, parts[i], length);
+        }
+    }
 }
 
 void define(Call *call, const char *name, uint64_t value) {
     ADD(&call->source, "#define ", name, " ");
     add_number(&call->source, value);
-    text_add(&call->source, "\n");
+    ADD(&call->source, "\n");
 }
 
 static void need_type(Call *call, ag_type type) {
