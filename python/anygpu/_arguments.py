@@ -15,7 +15,7 @@ from . import _aliasing, _exchange, _layout, _native, _packing, _pointers, _spel
 from ._array import Array
 from ._device import OpenDevice
 from ._errors import ArgumentError, InvalidError, warn
-from ._image import Image, Region, Sampler, stand_in
+from ._image import Image, Painted, Region, Sampler, stand_in
 from ._memory import to_host_layout
 from ._mirror import Mirror
 from ._native import Arg
@@ -120,7 +120,7 @@ class Launch:
         self._repacked: dict[object, Repacked] = {}
         self._stand_ins: dict[object, StandIn] = {}
         self._is_recorded = queue is not None and queue._records
-        self._painted: list[tuple[Image, NDArray[Any] | Array]] = []  # stand-ins that are written
+        self._painted: list[Painted] = []
         self._in_place: list[tuple[object, bool, str]] = []  # value, whether it is written, where
 
     def prepare(self) -> None:
@@ -151,6 +151,14 @@ class Launch:
                 if (is_written or packed.is_written) and packed.records._overlaps(array):
                     _warn_of_overlap(packed.where, where, "it is repacked into a copy")
                     packed.return_only_changes()
+        for painted in self._painted:
+            if any(painted.array._overlaps(array) for array in self._written_beside(painted)):
+                painted.return_only_changes()
+
+    def _written_beside(self, painted: Painted) -> Iterator[Array]:
+        yield from (other.array for other in self._painted if other is not painted)
+        yield from (copy.records for copy in self._device_copies() if copy.is_written)
+        yield from _arrays_in([value for value, is_written, _ in self._in_place if is_written])
 
     def _device_copies(self) -> list[Repacked | StandIn]:
         """In the order in which they go back, since a stand-in may be repacked in turn."""
@@ -159,11 +167,8 @@ class Launch:
     def finish(self) -> None:
         for packed in self._device_copies():
             packed.finish()
-        for image, values in self._painted:
-            if isinstance(values, Array):
-                image.to_array(values, queue=self._queue)
-            else:
-                np.copyto(values, image.get(queue=self._queue))
+        for painted in self._painted:
+            painted.finish()
         if (
             self._tensors and not self._is_recorded
         ):  # The producer's stream knows nothing of this launch.
@@ -215,7 +220,9 @@ class Launch:
         if param.image_uses & _native.IMAGE_IS_WRITTEN:
             if not values.flags.writeable:
                 raise ArgumentError(f"{where} is written, and got a read-only array")
-            self._painted.append((image, values))
+            # The pixels go back by way of a device copy, which other arguments may share.
+            array = values if isinstance(values, Array) else self._host_copy(values, True, where)
+            self._painted.append(Painted(image, array.reshape(values.shape), self._queue))
         return image._as_arg()
 
     def _mirror(self, mirror: Mirror, param: Any, where: str) -> Any:

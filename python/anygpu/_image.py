@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _native, _types
+from . import _loops, _native, _types
 from ._array import Array
 from ._device import OpenDevice
 from ._errors import ArgumentError, InvalidError, choose
@@ -262,3 +262,26 @@ def stand_in(
         raise ArgumentError(f"{where}: {error}") from None
     image.set(values, queue=queue)
     return image
+
+
+class Painted:
+    """An image that a launch writes in an array's stead."""
+
+    def __init__(self, image: Image, array: Array, queue: Queue | None) -> None:
+        self.array = array
+        self._image = image
+        self._queue = queue
+        self._before: Array | None = None
+
+    def return_only_changes(self) -> None:
+        """For an array whose memory the launch may also write in another way."""
+        self._before = self._image.to_array(queue=self._queue)
+
+    def finish(self) -> None:
+        if self._before is None:
+            self._image.to_array(self.array, queue=self._queue)
+            return
+        arrays = self.array, self._before, self._image.to_array(queue=self._queue)
+        target, before, after = (array._place() for array in arrays)
+        context = self.array.context
+        _loops.copy_changes(context, target, before, after, context._queue_id_of(self._queue))

@@ -275,6 +275,16 @@ def test_a_write_to_numpys_views_reaches_the_device(gpu, name):
     assert_array_equal(x.get(), host)
 
 
+def test_a_kernels_write_to_numpys_view_reaches_the_device(gpu):
+    add = gpu.build(ADD).add
+    x, stars, ones = gpu.zeros(2, "f4"), gpu.array(STARS), gpu.ones(2, "f4")
+    for _ in range(2):
+        add(np.atleast_2d(x), ones, items=2)
+        add(stars[1]["spin"], ones, items=2)
+    assert x.tolist() == [2, 2]
+    assert stars["spin"][1].tolist() == [9, 10]
+
+
 def test_a_write_that_is_lost_warns(gpu):
     stars, state = gpu.array(STARS), gpu.mirror(mass=1.0)
     for holder in (stars, stars[1:], stars[0], state):
