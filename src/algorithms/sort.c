@@ -67,11 +67,16 @@ static void find_followers(Sort *sort) {
     add_follower(&sort->followers, &sort->values, most_staged);
 }
 
+static bool takes_large_groups(const Call *call) {
+    return is_on_nvidia(call) && call->device->max_group_items >= 512;
+}
+
 /* With followers, NVIDIA's cards are fastest when registers leave room for just two groups on a
  * compute unit. Small followers take too few for that, unless the group is large. */
 static bool wants_large_group(const Sort *sort) {
     const Followers *followers = &sort->followers;
-    return is_on_nvidia(&sort->call) && followers->registers == 1 && !followers->unstaged_bytes;
+    return takes_large_groups(&sort->call) && followers->registers == 1 &&
+           !followers->unstaged_bytes;
 }
 
 static uint64_t group_for(const Sort *sort) {
@@ -84,7 +89,7 @@ static uint64_t group_for(const Sort *sort) {
     if (wants_large_group(sort))
         return ag_type_size(sort->key.type) > 4 ? 416 : 384;
     /* Bare bytes need a longer tile to look back: see tiles_for_each_group. */
-    if (is_on_nvidia(call) && sort->keys.from.size + sort->values.from.size == 1)
+    if (takes_large_groups(call) && sort->keys.from.size + sort->values.from.size == 1)
         return 512;
     /* Each sub-group has counts of its own, so narrow ones make a smaller group. Those of 8 would
      * pass half of 32 KiB, and rusticl 22 counts a kernel's local memory twice. */
