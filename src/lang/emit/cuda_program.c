@@ -1,4 +1,5 @@
 /* Statements, functions and the whole translated program. */
+#include "base/numbers.h"
 #include "lang/emit/carrier.h"
 #include "lang/emit/cuda.h"
 #include "lang/library.h"
@@ -12,8 +13,7 @@ void emit_variable(Emitter *e, const Variable *variable) {
     bool is_constant =
         space == SPACE_CONSTANT || (variable->at_file_scope && type->qualifiers.is_const);
     uint64_t alignment =
-        variable->alignment > alignment_of(type) ? variable->alignment : alignment_of(type);
-    alignment = alignment > natural_alignment(type) ? alignment : natural_alignment(type);
+        larger(variable->alignment, larger(alignment_of(type), natural_alignment(type)));
     /* Code that casts a local or constant array to vectors relies on the alignment that drivers
      * give it. */
     if (type->kind == TYPE_ARRAY && (space == SPACE_LOCAL || is_constant) && alignment < 16)
