@@ -126,7 +126,11 @@ enum {
     AG_IMAGE_AS_UNSIGNED = 16,
     /* The parameter is an AG_PARAM_VALUE of u64, which holds such an object. */
     AG_IMAGE_IS_TEXTURE = 32,
-    AG_IMAGE_IS_SURFACE = 64
+    AG_IMAGE_IS_SURFACE = 64,
+    /* How many channels the kernel reads from a texture; none of them if that isn't known. */
+    AG_IMAGE_AS_1_CHANNEL = 128,
+    AG_IMAGE_AS_2_CHANNELS = 256,
+    AG_IMAGE_AS_4_CHANNELS = 512
 };
 
 #endif

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _loops, _native, _types
 from ._array import Array
 from ._device import OpenDevice
-from ._errors import ArgumentError, InvalidError, choose
+from ._errors import ArgumentError, InvalidError, choose, warn
 from ._memory import to_host_layout
 from ._native import Arg, Destroyer, lib, word
 from ._queue import Queue
@@ -245,6 +245,16 @@ def _likeliest(kinds: list[Kind], shape: tuple[int, ...]) -> Kind:
     return next((kind for kind in kinds if _AXES[kind] == axes), kinds[0])
 
 
+def _check_channels(image: Image, uses: int, where: str) -> None:
+    """An array's shape is only a guess at its pixels, as with floats that are meant as float4s."""
+    read = [count for count in (1, 2, 4) if uses & count * _native.IMAGE_AS_1_CHANNEL]
+    given = math.prod(image._channels)
+    if read and given not in read:
+        warn(
+            f"{where} is read as pixels of {read[-1]} channel(s), and the shape {image.shape} gives pixels of {given}; reshape it, or pass an anygpu.Image"
+        )
+
+
 def stand_in(
     context: OpenDevice, values: NDArray[Any] | Array, param: Any, where: str, queue: Queue | None
 ) -> Image:
@@ -260,6 +270,7 @@ def stand_in(
         image = Image(context, values.shape, values.dtype, kind, normalized, "read-write")
     except InvalidError as error:
         raise ArgumentError(f"{where}: {error}") from None
+    _check_channels(image, param.image_uses, where)
     image.set(values, queue=queue)
     return image
 

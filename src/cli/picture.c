@@ -249,6 +249,15 @@ static ag_status make_image(ag_context context, Binding *binding, const Words *w
     return ag_image_write(binding->image, binding->packed);
 }
 
+/* A file's shape is only a guess at its pixels, as with floats that are meant as float4s. */
+static void check_channels(const Binding *binding, const Words *words) {
+    unsigned read = words->uses / AG_IMAGE_AS_1_CHANNEL % 8;
+    unsigned given = words->channels > 2 ? 4 : words->channels == 2 ? 2 : 1;
+    if (read && !(read & given))
+        warn("%s has pixels of %u channel(s), and the kernel reads another number of them",
+             binding->subject, given);
+}
+
 ag_status picture_argument(ag_context context, Binding *binding, ag_arg *arg) {
     Words words = read_words(binding);
     if (words.has_sampler && !(words.uses & AG_IMAGE_IS_TEXTURE))
@@ -257,6 +266,7 @@ ag_status picture_argument(ag_context context, Binding *binding, ag_arg *arg) {
         make_zeros(binding, &words);
     else
         load_picture(binding, &words);
+    check_channels(binding, &words);
     binding->is_image_written =
         words.uses & AG_IMAGE_IS_WRITTEN ||
         (words.uses & AG_IMAGE_IS_SURFACE && !(words.uses & AG_IMAGE_IS_READ));

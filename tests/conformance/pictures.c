@@ -111,6 +111,20 @@ Test(pictures, a_texture_takes_its_sampler_from_the_value) {
                      4 * sizeof(float));
 }
 
+Test(pictures, a_texture_with_other_channels_than_the_kernel_reads_warns) {
+    write_inputs();
+    write_file("k.cu", "__global__ void k(cudaTextureObject_t t, float *out) {\n"
+                       "    *out = tex2D<float4>(t, 0, 0).y;\n"
+                       "}\n");
+    EXITS("anygpu run k.cu --kernel k --items 1 t=row.npy out=zeros:1", 0, "warning",
+          "pixels of 1 channel");
+    CONTAINS(
+        SUCCEEDS(
+            "anygpu run k.cu --kernel k --items 1 t=zeros:1x1 out=zeros:1 2>&1 | grep -c warning || true")
+            .out,
+        "0");
+}
+
 Test(pictures, a_value_that_is_no_image_is_refused_with_the_reason) {
     write_inputs();
     write_npy("wide.npy", "'<f8'", "(1, 1)", (double[]){1}, sizeof(double));

@@ -105,6 +105,58 @@ def test_one_array_may_be_a_pointer_and_written_images_at_once(gpu, is_on_host):
     assert x.tolist() == [[11, 22, 33, 4]]
 
 
+def test_a_sampler_may_come_from_any_constant(gpu):
+    source = """
+    #define SMOOTH (CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR)
+    #define AT (float2)(1, 0.5f)
+    enum { ENUMERATOR = SMOOTH };
+    constant int number = SMOOTH;
+    const sampler_t first = SMOOTH;
+    float read(read_only image2d_t in, sampler_t sampler) { return read_imagef(in, sampler, AT).x; }
+    kernel void k(read_only image2d_t in, global float *out) {
+        const int own = SMOOTH;
+        const sampler_t second = first, third = (second);
+        out[0] = read_imagef(in, ENUMERATOR, AT).x;
+        out[1] = read_imagef(in, number, AT).x;
+        out[2] = read_imagef(in, own, AT).x;
+        out[3] = read_imagef(in, second, AT).x;
+        out[4] = read(in, third);
+        out[5] = read(in, ENUMERATOR);
+        out[6] = read(in, (sampler_t)own);
+        out[7] = read_imagef(in, number, (float2)(read(in, own) / 2, 0.5f)).x;
+    }"""
+    out = np.zeros(8, "f4")
+    gpu.build(source).k(np.array([[1, 3]], "f4"), out, items=1)
+    assert out.tolist() == [2] * 8
+
+
+def test_halves_are_read_with_a_sampler_from_an_integer(gpu):
+    source = """
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    constant int smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+    kernel void k(read_only image2d_t in, global float *out) {
+        *out = read_imageh(in, smooth, (float2)(1, 0.5f)).x;
+    }"""
+    out = np.zeros(1, "f4")
+    gpu.build(source).k(np.array([[1, 3]], "f4"), out, items=1)
+    assert out[0] == 2
+
+
+def test_an_array_with_other_channels_than_the_kernel_reads_warns(gpu):
+    program = gpu.build("""
+    __global__ void four(cudaTextureObject_t t, float *out) { *out = tex1Dfetch<float4>(t, 1).x; }
+    __global__ void one(cudaTextureObject_t t, float *out) { *out = tex1Dfetch<float>(t, 1); }""")
+    flat, out = np.arange(8, dtype="f4"), np.zeros(1, "f4")
+    for kernel, wrong, right, wanted in (
+        (program.four, flat, flat.reshape(2, 4), 4),
+        (program.one, flat.reshape(2, 4), flat, 1),
+    ):
+        with pytest.warns(ag.UsageWarning, match="'t' is read as pixels of"):
+            kernel(wrong, out, items=1)
+        kernel(right, out, items=1)
+        assert out[0] == wanted
+
+
 def test_mistakes_are_named(gpu):
     shift = gpu.build(SHIFT).shift
     image = gpu.empty_image((2, 2), "f4")

@@ -182,6 +182,59 @@ def test_barriers_in_both_branches_warn_if_threads_may_part(gpu, test, warns):
     assert is_said == (warns and gpu.device.backend == "opencl")
 
 
+@pytest.mark.parametrize(("value", "warns"), [("threadIdx.x / 32", True), ("blockIdx.x", False)])
+def test_barriers_in_two_cases_warn_if_threads_may_part(gpu, value, warns):
+    source = f"""
+    __global__ void k(int *x) {{
+        switch ({value}) {{
+        case 0: x[0] = 1; __syncthreads(); break;
+        default: __syncthreads(); x[1] = x[0];
+        }}
+    }}"""
+    is_said = ":3: warning: if a block's threads take" in warnings_of(gpu, source)
+    assert is_said == (warns and gpu.device.backend == "opencl")
+
+
+@pytest.mark.parametrize(
+    ("test", "mask", "warns"),
+    [
+        ("lane < 16", "0xffffffff", True),
+        ("i & 1", "-1", True),
+        ("threadIdx.x == 0", "~0u", True),
+        ("lane < 16", "__activemask()", False),
+        ("i < 32", "~0u", False),
+        ("i / 32 % 2", "~0u", False),
+        ("threadIdx.y == 0", "~0u", False),
+        ("i - lane == 0", "~0u", False),
+    ],
+)
+def test_shuffles_in_both_branches_warn_if_a_whole_warp_must_meet(gpu, test, mask, warns):
+    source = f"""
+    __device__ int swapped(int x) {{ return __shfl_xor_sync({mask}, x, 1); }}
+    __global__ void k(int *x) {{
+        int i = blockIdx.x * blockDim.x + threadIdx.x, lane = i % 32;
+        if ({test}) x[i] = swapped(x[i]); else x[i] = __shfl_xor_sync({mask}, -x[i], 1);
+    }}"""
+    is_said = ":5: warning: if a warp's threads take" in warnings_of(gpu, source)
+    assert is_said == (warns and gpu.device.backend == "opencl")
+
+
+def test_any_byte_but_zero_is_true(gpu):
+    source = """
+    struct Cell { bool is_set; };
+    __global__ void k(const bool *flags, int *out) {
+        int i = threadIdx.x;
+        Cell copy = ((const Cell *)flags)[i];
+        out[i] = !flags[i];
+        out[4 + i] = flags[i] && flags[3];
+        out[8 + i] = !copy.is_set;
+        out[12 + i] = !((const volatile bool *)flags)[i];
+    }"""
+    raw, out = np.array([0, 1, 2, 255], "u1"), np.zeros((4, 4), "i4")
+    gpu.build(source, language="cuda").k(raw.view(bool), out, groups=1, group=4)
+    np.testing.assert_array_equal(out, [raw == 0, raw != 0, raw == 0, raw == 0])
+
+
 def test_a_kernel_for_newer_cards_warns_that_it_is_empty(gpu):
     source = """
     __global__ void idle(int *x) {}

@@ -45,6 +45,8 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
     if (accept(p, "=")) {
         variable->init = parse_initializer(p, variable->type);
         variable->type = variable->init->type;
+        if (is_sampler(variable->type) && variable->init->value)
+            PUSH(p->unit, p->tree.set_samplers, variable->init->value);
     }
     check_storage(p, specifiers, variable);
     if (p->scope && specifiers->is_static)

@@ -192,11 +192,22 @@ static Expr *exact_builtin_call(Parser *p, const Token *name, Exprs arguments) {
     return lower_half_call(p->unit, attempt.call);
 }
 
+static Expr *note_samplers(Parser *p, Expr *expr) {
+    bool is_call = expr->kind == EXPR_CALL || expr->kind == EXPR_BUILTIN;
+    for (size_t i = 0; is_call && i < expr->parts.count; i++) {
+        if (is_sampler(expr->parts.items[i]->type)) {
+            PUSH(p->unit, p->tree.sampler_calls, expr);
+            break;
+        }
+    }
+    return expr;
+}
+
 static Expr *parse_name(Parser *p) {
     const Token *name = p->next++;
     const Binding *binding = name->symbol->binding;
     if (!binding)
-        return parse_undeclared(p, name);
+        return note_samplers(p, parse_undeclared(p, name));
     if (binding->kind == BINDING_ENUMERATOR)
         return make_integer(p->unit, name, binding->type->scalar, binding->value);
     if (binding->kind == BINDING_FUNCTION) {
@@ -205,7 +216,8 @@ static Expr *parse_name(Parser *p) {
                                 !has_exact_overload(p->unit, binding->function, arguments)
                             ? exact_builtin_call(p, name, arguments)
                             : NULL;
-        return builtin ? builtin : call_function(p, name, binding->function, arguments);
+        return note_samplers(p, builtin ? builtin
+                                        : call_function(p, name, binding->function, arguments));
     }
     if (binding->kind == BINDING_TYPE)
         fail_at(p->unit, name, "expected an expression, and '%s' is a type", spelling(name));

@@ -187,6 +187,8 @@ typedef struct Tree {
      * doesn't have them for. */
     Exprs renamed_calls;
     Exprs half_calls; /* those of printf, and of the library's group functions on halves */
+    /* For a native compiler: calls that take a sampler, and the initialisers of samplers. */
+    Exprs sampler_calls, set_samplers;
     /* Those that nothing else here holds, such as sizeof's operands. */
     Exprs loose_expressions;
     const char *first_skipped; /* why a part of a native program wasn't understood, or null */

@@ -73,4 +73,9 @@ bool takes_buffer_images(const Tree *tree);
  * constant. A function's own `constant` sampler fails to assemble there, and becomes `const`. */
 void name_literal_samplers(Editor *editor, const Tree *tree, Text *declarations);
 
+/* Compilers misread a sampler that starts as another, and an enumerator or an integer variable in a
+ * sampler's place. Each becomes a sampler that starts as that integer. This comes before other
+ * edits, which may then wrap its calls. */
+void make_samplers_directly(Editor *editor, const Tree *tree);
+
 #endif

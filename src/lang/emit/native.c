@@ -264,6 +264,7 @@ static bool needs_generic_pointers(const Unit *unit, const Tree *tree) {
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Translation *out) {
     Rewriter r = {unit, edit_begin(unit, tokens), NEW_TEXT(unit), false, library_applies(unit)};
     out->has_generic_pointers |= needs_generic_pointers(unit, tree);
+    make_samplers_directly(&r.editor, tree);
     if (unit->emulates_half)
         emulate_halves(&r.editor, tree);
     else

@@ -124,3 +124,85 @@ void name_literal_samplers(Editor *editor, const Tree *tree, Text *declarations)
         }
     }
 }
+
+/* ---- Samplers from other constants ---------------------------------------------------------- */
+
+static const char *text_of(Unit *unit, const Token *first, const Token *end) {
+    Text text = NEW_TEXT(unit);
+    for (const Token *token = first; token < end; token++)
+        text_join(&text, " ", spelling(token));
+    return text_string(&text);
+}
+
+static const Expr *without_parentheses(const Expr *expr) {
+    while (expr->kind == EXPR_PARENS)
+        expr = expr->first;
+    return expr;
+}
+
+/* Whether the source declares a sampler with that name, which the parser may have skipped. */
+static bool names_sampler(const Editor *editor, const Token *name) {
+    for (const Token *token = editor->tokens.items; token->kind != TOKEN_END; token++)
+        if (token[1].symbol == name->symbol && is(token, "sampler_t"))
+            return true;
+    return false;
+}
+
+/* The integer that a sampler is made from, through any constant samplers. Null for a parameter. */
+static const Expr *integer_behind(const Editor *editor, const Expr *sampler) {
+    sampler = without_parentheses(sampler);
+    while (sampler->kind == EXPR_VARIABLE) {
+        const Init *init = sampler->variable->init;
+        if (!init || !init->value || init->value->end > sampler->token)
+            return NULL;
+        sampler = without_parentheses(init->value);
+    }
+    if (sampler->kind != EXPR_CAST)
+        return NULL;
+    const Expr *integer = without_parentheses(sampler->first);
+    bool is_unknown = integer->kind == EXPR_FLOAT;
+    return is_integer(integer->type) && !(is_unknown && names_sampler(editor, integer->token))
+               ? sampler->first
+               : NULL;
+}
+
+static void replace_expression(Editor *editor, const Expr *expr, const char *text) {
+    edit_drop(editor, expr->start + 1, expr->end);
+    edit_replace(editor, expr->start, text);
+}
+
+/* A statement expression around the call declares the samplers, where their integers are known. */
+static void declare_samplers_of_call(Editor *editor, const Expr *call) {
+    Unit *unit = editor->unit;
+    Text declarations = NEW_TEXT(unit);
+    for (size_t i = 0; i < call->parts.count; i++) {
+        const Expr *argument = call->parts.items[i];
+        bool is_made =
+            is_sampler(argument->type) && without_parentheses(argument)->kind == EXPR_CAST;
+        const Expr *integer = is_made ? integer_behind(editor, argument) : NULL;
+        if (!integer || literal_text(unit, argument->start, argument->end))
+            continue;
+        const char *name =
+            unit_format(unit, "__ag_sampler%td", argument->start - editor->tokens.items);
+        text_printf(&declarations, "const sampler_t %s = %s; ", name,
+                    text_of(unit, integer->start, integer->end));
+        replace_expression(editor, argument, name);
+    }
+    if (!declarations.length)
+        return;
+    edit_insert(editor, call->token, unit_format(unit, "({ %s", declarations.data));
+    edit_insert_first(editor, skip_group(call->token + 1), "; })");
+}
+
+void make_samplers_directly(Editor *editor, const Tree *tree) {
+    for (size_t i = 0; i < tree->set_samplers.count; i++) {
+        const Expr *value = tree->set_samplers.items[i];
+        const Expr *integer = without_parentheses(value)->kind == EXPR_VARIABLE
+                                  ? integer_behind(editor, value)
+                                  : NULL;
+        if (integer)
+            replace_expression(editor, value, text_of(editor->unit, integer->start, integer->end));
+    }
+    for (size_t i = 0; i < tree->sampler_calls.count; i++)
+        declare_samplers_of_call(editor, tree->sampler_calls.items[i]);
+}

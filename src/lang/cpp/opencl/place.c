@@ -225,8 +225,20 @@ static void store_bits(Emitter *e, Place place, const char *value) {
     }
 }
 
+/* To CUDA any byte but 0 is true, as after a memset with 0xff. An OpenCL compiler may look at the
+ * lowest bit alone. */
+static const char *load_bool(Emitter *e, Place place) {
+    bool is_volatile = place.type->cv & CV_VOLATILE && place.space != SPACE_CONSTANT;
+    return TEXT(e, "(%s != 0)",
+                object_at(e, is_volatile ? "volatile uchar" : "uchar", place.space,
+                          TEXT(e, "&%s", place.text)));
+}
+
 const char *load_from(Emitter *e, Place place, Space space) {
-    return place.bit_field ? load_bits(e, place) : accessed(e, place, space);
+    if (place.bit_field)
+        return load_bits(e, place);
+    return is_bool(place.type) && !place.is_variable ? load_bool(e, place)
+                                                     : accessed(e, place, space);
 }
 
 void store_in(Emitter *e, Place place, const char *value, Space space) {

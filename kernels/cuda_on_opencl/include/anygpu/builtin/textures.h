@@ -14,7 +14,8 @@ enum {
     __CU_SIGNED = 8,
     __CU_UNSIGNED = 16,
     __CU_TEXTURE = 32,
-    __CU_SURFACE = 64
+    __CU_SURFACE = 64,
+    __CU_EACH_CHANNEL = 128
 };
 
 // Each of these starts with the object and with three constants, which say how it is used. The
@@ -63,7 +64,8 @@ __CU_NARROW_PIXELS(unsigned long long, ulonglong, 0);
 template <class T> constexpr int __cu_texture_use() {
     static_assert(__cu_pixel<T>::exists && sizeof(typename __cu_pixel<T>::channel) <= 4,
                   "a texture gives 1, 2 or 4 floats, or integers of up to 32 bits");
-    return __CU_TEXTURE | __CU_READS | __cu_pixel<T>::as;
+    constexpr int channels = sizeof(T) / sizeof(typename __cu_pixel<T>::channel);
+    return __CU_TEXTURE | __CU_READS | __cu_pixel<T>::as | channels * __CU_EACH_CHANNEL;
 }
 
 // The channel that starts `at` bytes into the words.
