@@ -191,6 +191,25 @@ Test(graphs, read_and_write_host_memory_at_each_replay) {
     }
 }
 
+Test(graphs, a_running_one_never_writes_to_the_pinned_block_that_follows_its_own) {
+    ag_kernel slow = kernel_from(
+        "kernel void k(volatile global int *x) { for (int i = 0; i < 100000; i++) x[0] += 1; }");
+    ag_buffer x = zeros(AG_I32, 1);
+    int32_t *neighbour;
+    int32_t *host;
+    OK(ag_pinned_alloc(gpu, sizeof *host, (void **)&neighbour));
+    OK(ag_pinned_alloc(gpu, sizeof *host, (void **)&host));
+    OK(AG_LAUNCH(slow, RECORDED(1), x));
+    OK(ag_queue_read(recorder, x, 0, 1, host));
+    OK(ag_pinned_free(gpu, host));
+    replay();
+    OK(ag_graph_destroy(graph));
+    OK(ag_pinned_alloc(gpu, sizeof *host, (void **)&host));
+    *host = 7;
+    HOLDS(x, int32_t, 100000);
+    cr_assert_eq(*host, 7);
+}
+
 Test(graphs, hold_fills_of_any_element_local_memory_and_odd_grids) {
     ag_kernel reverse = kernel_from(
         "kernel void k(global short *x, local short *t) { int i = get_local_id(0); t[i] = x[i]; barrier(CLK_LOCAL_MEM_FENCE); x[i] = t[3 - i]; }");

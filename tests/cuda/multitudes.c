@@ -65,6 +65,26 @@ Test(multitudes, pinned_blocks_are_found_by_any_byte_and_freed_by_the_first) {
     }
 }
 
+Test(multitudes, pinned_blocks_share_allocations_and_never_meet) {
+    static unsigned char *blocks[MANY];
+    static size_t bytes[MANY];
+    int live = standin()->live;
+    for (size_t round = 0; round < 5 * (size_t)MANY; round++) {
+        size_t i = round < MANY ? round : random_below(MANY);
+        OK(ag_pinned_free(gpu, blocks[i]));
+        bytes[i] = (i % 200 ? 256 << random_below(6) : 64 << 10) + random_below(3) - 1;
+        OK(ag_pinned_alloc(gpu, bytes[i], (void **)&blocks[i]));
+        memset(blocks[i], (int)(i % 251), bytes[i]);
+    }
+    cr_assert_leq(standin()->live - live, MANY / 32);
+    for (size_t i = 0; i < MANY; i++) {
+        cr_assert(blocks[i][0] == i % 251 && memcmp(blocks[i], blocks[i] + 1, bytes[i] - 1) == 0,
+                  "%zu", i);
+        OK(ag_pinned_free(gpu, blocks[i]));
+    }
+    cr_assert_eq(standin()->live, live);
+}
+
 typedef struct {
     uint8_t *to;
 } Pointer;

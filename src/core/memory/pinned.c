@@ -1,12 +1,13 @@
 #include "core/memory/pinned.h"
 
 #include "core/memory/buffer.h"
+#include "core/memory/sheet.h"
 
 #include <stdlib.h>
 
 typedef struct Pinned {
     Object object;
-    ag_plugin_memory *memory;
+    Sheet *sheet;
     Range listed; /* its bytes, among the context's pinned memory until it is freed */
 } Pinned;
 
@@ -16,7 +17,8 @@ static void finalize_pinned(Object *object) {
         ranges_remove(&object->context->pinned, &pinned->listed);
         context_unlock(object->context);
     }
-    context_destroy_memory(object->context, pinned->memory);
+    context_wait(object->context); /* A graph that kept the block may still be running. */
+    sheet_give_back(object->context, pinned->sheet, pinned->listed.start);
     free(pinned);
 }
 
@@ -24,23 +26,22 @@ static ag_status make_pinned(Context *context, size_t bytes, void **memory) {
     Pinned *pinned = calloc(1, sizeof *pinned);
     if (!pinned)
         return FAIL_MEMORY();
-    uint64_t argument = 0;
-    ag_status status =
-        context->plugin->memory_create(context->native, bytes, true, &pinned->memory, &argument);
+    uint64_t address = 0;
+    ag_status status = sheet_take(context, bytes, &pinned->sheet, &address);
     if (status) {
         free(pinned);
         error_set(status, "can't pin %zu bytes of host memory: %s", bytes, ag_error_message());
         return context_note(context, status);
     }
     uint64_t id;
-    pinned->listed = (Range){argument, bytes};
+    pinned->listed = (Range){address, bytes};
     object_init(&pinned->object, context, finalize_pinned);
     if (!context_lock(context)) {
         ranges_add(&context->pinned, &pinned->listed);
         context_unlock(context);
     }
     TRY(object_publish(&pinned->object, KIND_PINNED, &id));
-    *memory = (void *)(uintptr_t)argument;
+    *memory = (void *)(uintptr_t)address;
     return AG_OK;
 }
 

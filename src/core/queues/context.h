@@ -43,6 +43,7 @@ struct Context {
     Range *addresses;      /* the buffers whose address was taken */
     Range *adopted;        /* the application's memory, apart since it may overlap any other */
     Range *pinned;         /* blocks of pinned memory */
+    Range *sheets;         /* those with a free slot, by the slots' size */
     Range *gaps;           /* in the slabs, by their size */
     struct Slab *slabs;    /* newest first */
     uint64_t slab_bytes;   /* of them all */
