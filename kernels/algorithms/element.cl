@@ -6,6 +6,8 @@ AG_INLINE AgElement ag_element_of(AgInput stored) {
 #elif defined AG_INPUT_IS_WORDS
     AgInputUnion both = {stored};
     return both.value;
+#elif defined AG_INPUT_IS_BOOL
+    return stored != 0;
 #else
     return stored;
 #endif

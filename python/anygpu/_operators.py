@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core, _element
 from ._errors import InvalidError, UnsupportedError, warn
+from ._strides import read_order
 from ._types import DType
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -311,6 +312,9 @@ class Operators(_core.BufferHandle):
     def __format__(self, spec: str) -> str:
         return format(np.asarray(self), spec) if spec else str(self)
 
+    def tobytes(self: Any, order: str = "C") -> bytes:
+        return np.asarray(self).tobytes("F" if read_order(order, self.flags) == "F" else "C")
+
     def __int__(self) -> int:
         return int(self.item())
 
@@ -341,7 +345,6 @@ class Operators(_core.BufferHandle):
     ravel = _method(np.ravel)
     item = _host_method("item")
     tolist = _host_method("tolist")
-    tobytes = _host_method("tobytes")
     round = _host_method("round")
     std = _host_method("std")
     var = _host_method("var")

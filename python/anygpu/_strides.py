@@ -52,6 +52,12 @@ class Flags(NamedTuple):
     writeable: bool
 
 
+def read_order(order: str | None, flags: Flags) -> str:
+    """Settles NumPy's order "A". It follows the layout, which a copy on the host doesn't keep."""
+    order = (order or "C").upper()
+    return order if order != "A" else "F" if flags.f_contiguous > flags.c_contiguous else "C"
+
+
 class Layout(NamedTuple):
     start: int  # of the element whose indices are all 0
     shape: Shape

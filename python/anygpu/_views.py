@@ -11,16 +11,27 @@ from numpy.lib.stride_tricks import as_strided
 from ._array import Array
 from ._errors import InvalidError
 from ._operators import implements
-from ._strides import Layout, ShapeLike, read_axes, read_axis, read_shape
+from ._strides import Layout, ShapeLike, read_axes, read_axis, read_order, read_shape
+
+
+def _in_memory_order(a: Array) -> Array:
+    """The axes go from the longest stride to the shortest. A broadcast one keeps its place."""
+    moving = [at for at in range(a.ndim) if a.strides[at] and a.shape[at] > 1]
+    ranked = iter(sorted(moving, key=lambda at: -abs(a.strides[at])))
+    return a.transpose([next(ranked) if at in moving else at for at in range(a.ndim)])
 
 
 @implements(np.reshape)
 def _reshape(a: Array, /, shape: ShapeLike, order: str = "C") -> Any:
+    order = read_order(order, a.flags)
     return a.reshape(shape, order=order) if order in "CF" else NotImplemented
 
 
 @implements(np.ravel)
 def _ravel(a: Array, order: str = "C") -> Any:
+    order = read_order(order, a.flags)
+    if order == "K":
+        return _ravel(_in_memory_order(a))
     if order not in "CF":
         return NotImplemented
     a = a.T if order == "F" else a

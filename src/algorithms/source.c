@@ -100,6 +100,8 @@ void add_input_types(Call *call, ag_type stored) {
     size_t lanes = ag_type_lanes(stored);
     if (add_stored_type(call, stored, "AgInput"))
         text_add(&call->source, "#define AG_INPUT_IS_WORDS\n");
+    if (stored == AG_BOOL)
+        text_add(&call->source, "#define AG_INPUT_IS_BOOL\n");
     add_typedef(call, element_type(stored), "AgElement");
     if (type_scalar(stored) == SCALAR_F16)
         text_printf(&call->source,

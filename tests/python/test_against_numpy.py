@@ -115,6 +115,10 @@ def test_views_read_and_write_what_numpys_do(gpu, dtype, data):
     assert_same(ours, theirs)
     assert_same(ours.copy(), theirs)
     assert_same(ours.reshape(-1), theirs.reshape(-1))
+    assert_same(ours.ravel("K"), theirs.ravel("K"))
+    assert_same(ours.ravel("A"), theirs.ravel("A"))
+    assert_same(np.reshape(ours, -1, order="A"), np.reshape(theirs, -1, order="A"))
+    assert theirs.dtype.names or ours.tobytes("A") == theirs.tobytes("A")
     values = counted(theirs.shape[data.draw(st.integers(0, theirs.ndim)) :], theirs.dtype, 50)
     ours[...] = view_of(gpu, data, values) if data.draw(st.booleans()) else values
     theirs[...] = values
@@ -391,3 +395,9 @@ def test_dot_follows_numpy(gpu, dtype, data):
         npst.arrays("u1", (2, data.draw(st.integers(0, 40))), elements=st.integers(0, 7))
     ).astype(dtype)
     assert_close(view_of(gpu, data, a) @ view_of(gpu, data, b), a @ b, 0)
+
+
+@pytest.mark.parametrize("name", ["sum", "cumsum", "argmax", "count_nonzero"])
+def test_any_byte_but_zero_of_a_bool_counts_as_one(gpu, name):
+    mask = np.array([0, 2, 255, 0, 1] * 40, "u1")
+    assert_same(getattr(np, name)(gpu.array(mask).view(bool)), getattr(np, name)(mask != 0))
