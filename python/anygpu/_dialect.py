@@ -74,6 +74,7 @@ _LIKE_FLOOR_DIVISION = re.compile(
 )
 _ORDER = r"(?<![<>-])(?:<=?|>=?)(?![<>])"
 _CHAINED_COMPARISON = re.compile(rf"{_ORDER}(?:[\w\s.+*/-]|\[\w*\]|\(\w*\))+{_ORDER}")
+_ABS_IN_DIFFERENCE = re.compile(r"-\s*abs\s*\(|(?<![\w)])abs\s*\((?:[^()]|\([^()]*\))*\)\s*-")
 
 
 @functools.lru_cache(maxsize=1024)
@@ -82,7 +83,12 @@ def pythons_habits(snippet: str) -> tuple[str, ...]:
     found = []
     if _LIKE_FLOOR_DIVISION.search(snippet):
         found.append("// starts a comment in OpenCL C; for a quotient write /")
-    if _CHAINED_COMPARISON.search(_NO_CODE.sub("", snippet).replace("->", ".")):
+    code = _NO_CODE.sub("", snippet).replace("->", ".")
+    if _ABS_IN_DIFFERENCE.search(code):
+        found.append(
+            "in OpenCL C, abs gives an unsigned number, which wraps round below 0; write (long)abs(x)"
+        )
+    if _CHAINED_COMPARISON.search(code):
         found.append(
             "in OpenCL C, a < x < b compares the 0 or 1 of a < x with b; write a < x && x < b"
         )

@@ -6,6 +6,7 @@
 
 /* What users see for any of the made-up files that hold anygpu's own code. */
 #define GENERATED_CODE "<generated code>"
+#define SPELLING " <Spelling="
 
 static bool is_known(const LearnedMacro *learned, unsigned epoch, const char *name) {
     while (learned && !(learned->epoch == epoch && equal(learned->name, name)))
@@ -63,12 +64,12 @@ static const char *bracketed_line(const char *line, size_t length) {
 }
 
 /* Where the position ends in a line that begins, as PoCL's do, with "error: file:1:2: "; else null.
- */
+ * In a macro's expansion, " <Spelling=header:3:4>" comes before the last colon. */
 static const char *late_position_end(const char *line, const char *end) {
     if (!starts_with(line, "error: ") && !starts_with(line, "warning: "))
         return NULL;
     for (const char *at = strchr(line, ' '); at + 1 < end; at++)
-        if (is_digit(at[-1]) && at[0] == ':' && at[1] == ' ')
+        if (is_digit(at[at[-1] == '>' ? -2 : -1]) && at[0] == ':' && at[1] == ' ')
             return at + 2;
     return NULL;
 }
@@ -87,8 +88,10 @@ static void map_positions(const char *log, const char *source, Text *out) {
             add_origin(source, strtoul(log + strlen(unmapped), &rest, 10), out);
         } else if (late) {
             const char *position = strchr(log, ' ') + 1;
-            text_printf(out, "%.*s%.*s", (int)(late - position), position, (int)(position - log),
-                        log);
+            const char *spelling =
+                memmem(position, (size_t)(late - position), SPELLING, strlen(SPELLING));
+            text_printf(out, "%.*s: %.*s", (int)((spelling ? spelling : late - 2) - position),
+                        position, (int)(position - log), log);
             rest = (char *)late;
         } else if (bracket) {
             text_printf(out, "%.*s:%lu", (int)(bracket - log), log,
@@ -159,6 +162,8 @@ static void add_in_users_terms(const char *line, bool has_serials, Text *out) {
             starts_with(at, FILE_PART_MARK) ? strspn(at + strlen(FILE_PART_MARK), "0123456789") : 0;
         size_t prefix =
             *at == '_' && (at == line || !is_word_character(at[-1])) ? prefix_length(at) : 0;
+        if (at > line && starts_with(at - 1, "'_cl_")) /* as PoCL renames the built-in functions */
+            prefix = strlen("_cl_");
         if (has_serials && at > line && at[-1] == '\'')
             prefix += serial_length(at);
         if (starts_with(at, "<anygpu") && memchr(at, '>', (size_t)(end - at))) {
@@ -176,7 +181,7 @@ void lang_map_log(const char *log, const char *source, Text *out) {
     Text mapped = {.arena = out->arena};
     map_positions(log, source, &mapped);
     bool has_serials = *log && strstr(source, embedded_text("cuda_on_opencl/start.cl"));
-    bool is_hidden = false; /* the last diagnostic is a note on generated code */
+    bool is_hidden = false; /* the last diagnostic is a note or a warning on generated code */
     for (const char *line = text_string(&mapped); *line; line = next_line(line)) {
         if (is_quoted(line) && (is_hidden || is_generated_source(line))) {
             while (is_caret(next_line(line)))
@@ -184,7 +189,8 @@ void lang_map_log(const char *log, const char *source, Text *out) {
             continue;
         }
         if (!is_caret(line) && !is_quoted(line))
-            is_hidden = starts_with(line, "<anygpu") && has(line, ": note: ");
+            is_hidden =
+                starts_with(line, "<anygpu") && (has(line, ": note: ") || has(line, ": warning: "));
         if (!is_hidden)
             add_in_users_terms(line, has_serials, out);
     }

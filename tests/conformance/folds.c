@@ -302,6 +302,7 @@ Test(folds, a_snippets_error_points_into_it) {
           "code:2:", "oops");
     FAILS(ag_reduce(AG_FOLD(.input = x, .output = x, .combine = "a +\n\n c")), AG_ERROR_BUILD,
           "ag_reduce: ", "combine:3:");
+    cr_assert(!strstr(ag_error_message(), "<generated code>"), "%s", ag_error_message());
     FAILS(ag_reduce(AG_FOLD(.input = x, .output = x, .op = AG_SUM, .map = "x +")), AG_ERROR_BUILD,
           "map:1:");
     FAILS(ag_scan_inclusive(AG_FOLD(.input = x, .output = x, .op = AG_SUM,

@@ -117,6 +117,14 @@ Test(macros, an_error_shows_no_generated_code) {
     }
 }
 
+Test(macros, an_error_in_a_built_in_call_names_its_line_and_the_function) {
+    FAILS(try_build(AG_PROGRAM(.path = "t.cl",
+                               .source = "kernel void k(global int *x) {\n*x = max(*x, 1, 2); }")),
+          AG_ERROR_BUILD, "t.cl:2:", "max");
+    cr_assert(!strstr(ag_error_message(), "_cl_") && !strstr(ag_error_message(), "Spelling"), "%s",
+              ag_error_message());
+}
+
 Test(macros, learning_the_compilers_prints_nothing) {
     enter_folder();
     write_file(

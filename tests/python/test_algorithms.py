@@ -199,6 +199,15 @@ def test_keywords_that_are_used_in_any_way_draw_none(gpu):
     assert list(out) == [1, 1, 0]
 
 
+def test_a_difference_with_the_unsigned_abs_warns(gpu):
+    x = gpu.array([-5, 1], "i4")
+    with pytest.warns(ag.UsageWarning, match="abs gives an unsigned"):
+        ag.reduce(x, "sum", map="abs(x) - 10")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert ag.reduce(x, "sum", map="(long)abs(x) - 10 + (abs(x - 1) > 9)") == -14
+
+
 def test_pythons_operators_in_a_snippet_warn(gpu):
     x = gpu.array([2, 9], "i4")
     with pytest.warns(ag.UsageWarning, match="starts a comment"):
