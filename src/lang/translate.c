@@ -161,7 +161,8 @@ static const char *from_cuda(Job *job, Tokens tokens) {
         DescribedTypes described = declare_described(&job->unit, &tokens);
         return translate_cuda(&job->unit, tokens, described, job->out);
     }
-    hoist_attributes(&job->unit, &tokens);
+    mend_attributes(&job->unit, &tokens);
+    mend_layouts(&job->unit, &tokens);
     rewrite_gnu_forms(&job->unit, &tokens);
     job->probes.described = declare_described(&job->unit, &tokens);
     job->probes.declared = scan_cuda(&job->unit, &tokens, job->probes.described, job->out);

@@ -46,6 +46,7 @@ typedef struct Symbol {
     uint8_t built_in_as;       /* for cuda/yield.c */
     struct Declared *declared; /* for cuda/instances.c */
     bool is_hosts;             /* the name of a function or variable that was left out of CUDA C */
+    bool hides_for_host;       /* one such is a variable in a namespace or a class */
     uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
     bool is_array;             /* for subscripts.c: something of this name is declared as one */
     bool is_namespace;

@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -346,4 +347,53 @@ CASE(pairs_and_tuples_of_other_types_are_moved_from) {
     std::tuple<Traced, int> few;
     std::tuple<Traced, long> first = few, second = std::move(few);
     SEE(std::get<0>(first).how), SEE(std::get<0>(second).how);
+}
+
+CASE(pairs_assign_through_references) {
+    int a = 1, b = 2, c = hidden(3), d = 4;
+    std::pair<int &, int &> to(a, b), from(c, d);
+    to = from;
+    SEE(a), SEE(b);
+    to = std::make_pair(5, 6);
+    SEE(a), SEE(b), SEE(c);
+    SEE(std::is_trivially_copyable_v<std::pair<int, int>>);
+    SEE(std::is_trivially_destructible_v<std::pair<int, int>>);
+    SEE(std::is_copy_assignable_v<std::pair<const int, int>>);
+    SEE(std::is_trivially_default_constructible_v<std::pair<int, int>>);
+}
+
+CASE(tuples_join) {
+    int x = hidden(1);
+    auto all = std::tuple_cat(std::tie(x), std::make_pair('a', 2.5f), std::tuple<>(),
+                              std::array<short, 2>{3, 4});
+    std::get<0>(all) = 9;
+    SEE(x), SEE(std::get<1>(all)), SEE(std::get<2>(all)), SEE(std::get<4>(all));
+    SEE(std::tuple_size_v<decltype(all)>);
+    std::get<0>(std::forward_as_tuple(x, 1))++;
+    SEE(x);
+}
+
+CASE(ranges_are_filled_and_copied) {
+    int a[6], b[6] = {};
+    std::fill(a, a + 6, hidden(2.5));
+    SEE(std::fill_n(a + 1, 2, 7) - a), SEE(std::copy(a, a + 4, b + 1) - b);
+    SEE(std::copy_n(a + 2, 1, b) - b);
+    for (int x : b)
+        SEE(x);
+}
+
+CASE(a_double_widens_a_complex_power) {
+    std::complex<float> z(hidden(1.5f), 0.5f);
+    SEE(sizeof pow(z, 2.0)), SEE(sizeof pow(2.0, z)), SEE(sizeof pow(z, 2.f)),
+        SEE(sizeof pow(z, 2));
+    SEE(sizeof pow(z, std::complex<double>(2))), SEE(sizeof pow(std::complex<double>(2), 2.f));
+    SEE(llround(1e12 * pow(z, 0.1).real()));
+}
+
+CASE(gnu_names_of_math_functions) {
+    float x = hidden(-2.5f);
+    SEE(__builtin_fmaxf(x, 1)), SEE(__builtin_fmin(x, 1)), SEE(__builtin_floorf(x));
+    SEE(__builtin_ceil(x)), SEE(__builtin_roundf(x)), SEE(__builtin_copysignf(3, x));
+    SEE(__builtin_fmodf(x, 2)), SEE(__builtin_isfinite(x)), SEE(__builtin_abs(hidden(-3)));
+    SEE(__builtin_fma(x, x, x)), SEE(__builtin_signbit(x) != 0), SEE(__builtin_isinf(x));
 }

@@ -268,6 +268,44 @@ Test(whole_files, warn_where_what_is_left_out_might_change_the_meaning) {
     cr_assert(!strstr(info->log, "CUBLAS_CHECK") && !strstr(info->log, "NCCL"), "%s", info->log);
 }
 
+Test(whole_files, warn_where_nvrtc_departs_from_nvcc) {
+    GIVES("__device__ double y; enum E { A };\n"
+          "namespace n { char y[3]; __device__ int size() { return sizeof y; } }\n"
+          "struct Base { double x; }; struct __align__(4) Weak : Base {};\n"
+          "#pragma pack(2)\n"
+          "struct Bits { char a; int b : 30; }; struct Grain { short id; float mass; };\n"
+          "#pragma pack()" K "{\n"
+          "    Grain g = *(Grain *)o;\n"
+          "    __underlying_type(E) e = sizeof \"\\u00e9\";\n"
+          "    *o = n::size() + sizeof(Weak) + sizeof(Bits) + g.mass + e; }",
+          "k");
+    CONTAINS(info->warnings, "t.cu:2: warning: 'y' is declared for the host only",
+             "t.cu:3: warning: if this alignment is weaker",
+             "t.cu:5: warning: under this #pragma pack, NVRTC may place the bit-fields of Bits",
+             "t.cu:8: warning: in a copy of Grain", "t.cu:9: warning: to NVRTC an enum",
+             "t.cu:9: warning: NVRTC doesn't encode");
+    GIVES("struct __align__(4) Bits { unsigned a : 3; };\n"
+          "#pragma pack(2)\nstruct Grain { short id; float mass; char a : 3; };\n#pragma pack()" K
+          "{ const Grain &g = *(Grain *)o; *o = g.mass + sizeof(Bits) + (o == NULL); }",
+          "k");
+    cr_assert_str_eq(info->warnings, "");
+}
+
+/* nvcc finds the call ambiguous, and NVRTC doesn't. */
+Test(whole_files, null_stays_an_int_where_a_call_needs_that) {
+    GIVES("__device__ int f(int) { return 1; } __device__ int f(void *) { return 2; }" K
+          "{ *o = f(NULL); }",
+          "k");
+    CONTAINS(info->warnings, "t.cu:2: warning: NULL is an int here");
+}
+
+Test(whole_files, a_table_of_functions_has_its_name) {
+    GIVES("__device__ int f() { return 1; } __device__ int (*table[2][1])() = {f, f};" K
+          "{ *o = table[*o][0](); }",
+          "k");
+    cr_assert(info->variable_count == 1 && equal(info->variables[0]->name, "table"));
+}
+
 Test(whole_files, a_bad_kernel_stops_no_other) {
     GIVES("struct Table { std::vector<int> rows; };\n"
           "__device__ int pick(double x) { return 1; }\n"

@@ -126,6 +126,15 @@ template <class T> __host__ __device__ inline complex<T> pow(const complex<T> &z
 template <class T> __host__ __device__ inline complex<T> pow(const complex<T> &z, const __AG_PART &x) { return pow(z, complex<T>(x)); }
 template <class T> __host__ __device__ inline complex<T> pow(const __AG_PART &x, const complex<T> &z) { return pow(complex<T>(x), z); }
 
+// A float beside a double gives doubles.
+#define __AG_WIDE_POWER(A, B) \
+    template <class T, class U, class = ::std::enable_if_t<::std::is_floating_point_v<T> && ::std::is_floating_point_v<U> && sizeof(T) != sizeof(U)>> \
+    __host__ __device__ inline complex<double> pow(const A &z, const B &w) { return pow(complex<double>(z), complex<double>(w)); }
+__AG_WIDE_POWER(complex<T>, complex<U>)
+__AG_WIDE_POWER(complex<T>, U)
+__AG_WIDE_POWER(T, complex<U>)
+
+#undef __AG_WIDE_POWER
 #undef __AG_COMPLEX
 #undef __AG_PART
 #undef __AG_ARITHMETIC

@@ -29,6 +29,29 @@ template <class At, class Less> __AG_CONSTEXPR At max_element(At at, At end, Les
     return best;
 }
 
+template <class At, class T> __AG_CONSTEXPR void fill(At at, At end, const T &value) {
+    for (; at != end; ++at)
+        *at = value;
+}
+
+template <class At, class Count, class T> __AG_CONSTEXPR At fill_n(At at, Count count, const T &value) {
+    for (; count > 0; --count, ++at)
+        *at = value;
+    return at;
+}
+
+template <class From, class To> __AG_CONSTEXPR To copy(From from, From end, To to) {
+    for (; from != end; ++from, ++to)
+        *to = *from;
+    return to;
+}
+
+template <class From, class Count, class To> __AG_CONSTEXPR To copy_n(From from, Count count, To to) {
+    for (; count > 0; --count, ++from, ++to)
+        *to = *from;
+    return to;
+}
+
 struct __less {
     template <class A, class B> __AG_CONSTEXPR bool operator()(const A &a, const B &b) const { return a < b; }
 };

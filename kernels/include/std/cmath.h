@@ -31,6 +31,13 @@ __AG_BOTH(fma) __AG_BOTH(frexp) __AG_BOTH(modf) __AG_BOTH(remquo) __AG_BOTH(scal
 __AG_BOTH(ilogb) __AG_BOTH(nan);
 // clang-format on
 
+template <class A, class B, class C,
+          int Kinds = __ag_mixed::kind<A>::value | __ag_mixed::kind<B>::value |
+                      __ag_mixed::kind<C>::value>
+__host__ __device__ inline enable_if_t<(Kinds > 4 && Kinds < 8), double> fma(A x, B y, C z) {
+    return ::fma((double)x, (double)y, (double)z);
+}
+
 using ::powf;
 using __ag_mixed::pow;
 

@@ -109,6 +109,19 @@ static constexpr __device__ __ignoring ignore = {};
 
 template <class... T> __AG_CONSTEXPR tuple<T &...> tie(T &...places) { return tuple<T &...>(places...); }
 
+template <class... T> __AG_CONSTEXPR tuple<T &&...> forward_as_tuple(T &&...values) { return tuple<T &&...>(static_cast<T &&>(values)...); }
+
+template <class T> using __indices_of = make_index_sequence<tuple_size<remove_cvref_t<T>>::value>;
+template <class A, class B, size_t... I, size_t... J> __AG_CONSTEXPR auto __join(A &&a, B &&b, index_sequence<I...>, index_sequence<J...>) {
+    return tuple<tuple_element_t<I, remove_cvref_t<A>>..., tuple_element_t<J, remove_cvref_t<B>>...>(
+        get<I>(static_cast<A &&>(a))..., get<J>(static_cast<B &&>(b))...);
+}
+__AG_CONSTEXPR tuple<> tuple_cat() { return {}; }
+template <class A, class... Rest> __AG_CONSTEXPR auto tuple_cat(A &&a, Rest &&...rest) {
+    auto others = std::tuple_cat(static_cast<Rest &&>(rest)...);
+    return std::__join(static_cast<A &&>(a), std::move(others), __indices_of<A>(), __indices_of<decltype(others)>());
+}
+
 // The comparisons of the elements from number I on.
 template <size_t I, class A, class B> __AG_CONSTEXPR bool __are_equal(const A &a, const B &b) {
     if constexpr (I == tuple_size<A>::value) return true;

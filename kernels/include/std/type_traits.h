@@ -136,6 +136,7 @@ __AG_TRAIT(is_empty, __is_empty(T))
 __AG_TRAIT(is_pod, __is_pod(T))
 __AG_TRAIT(is_trivial, __is_trivial(T))
 __AG_TRAIT(is_trivially_copyable, __is_trivially_copyable(T))
+__AG_TRAIT(is_final, __is_final(T))
 __AG_TRAIT(is_standard_layout, __is_standard_layout(T))
 
 template <class T, bool = is_arithmetic_v<T>> struct __has_sign : false_type {};
@@ -158,6 +159,8 @@ template <class T, class... A> struct is_constructible : bool_constant<__is_cons
 template <class T, class... A> inline constexpr bool is_constructible_v = is_constructible<T, A...>::value;
 __AG_RELATION(is_assignable, __is_assignable(T, U))
 __AG_RELATION(is_base_of, __is_base_of(T, U))
+__AG_TRAIT(is_trivially_destructible, __is_trivially_destructible(T))
+__AG_TRAIT(is_trivially_default_constructible, __is_trivially_constructible(T))
 __AG_TRAIT(is_default_constructible, is_constructible_v<T>)
 __AG_TRAIT(is_copy_constructible, is_constructible_v<T, add_lvalue_reference_t<const T>>)
 __AG_TRAIT(is_move_constructible, is_constructible_v<T, add_rvalue_reference_t<T>>)
@@ -198,7 +201,21 @@ __AG_CHANGE(decay, conditional_t<is_array_v<remove_reference_t<T>> || is_functio
                                  add_pointer_t<remove_extent_t<remove_reference_t<T>>>, remove_cvref_t<T>>)
 
 template <class T, bool = is_enum_v<T>> struct __underlying {};
+#ifdef __ANYGPU_CUDA_ON_OPENCL__
 template <class T> struct __underlying<T, true> { using type = __underlying_type(T); };
+#else
+// nvcc makes an enum with no stated type unsigned unless a value is negative, and NVRTC doesn't. But
+// that does give a bit-field of one its sign in this way.
+template <class T> struct __narrowed { T bits : 8 * sizeof(T) - 1; };
+template <class T, class = void> struct __lacks_sign : bool_constant<((long)__narrowed<T>{T(1L << (8 * sizeof(T) - 2))}.bits > 0)> {};
+template <class T> struct __lacks_sign<T, void_t<decltype(T{0})>> : false_type {};
+template <class T> struct __underlying<T, true> {
+    using __stated = __underlying_type(T);
+    using type = conditional_t<!conjunction_v<is_signed<__stated>, __lacks_sign<remove_cv_t<T>>>, __stated,
+                 conditional_t<sizeof(T) == 1, unsigned char, conditional_t<sizeof(T) == 2, unsigned short,
+                 conditional_t<sizeof(T) == 4, unsigned, unsigned long>>>>;
+};
+#endif
 template <class T> struct underlying_type : __underlying<T> {};
 __AG_TYPE_OF(underlying_type)
 

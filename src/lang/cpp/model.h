@@ -97,7 +97,7 @@ typedef struct Enumeration {
     const char *name; /* or null */
     Scope *scope;
     const Type *underlying, *promoted;
-    bool is_scoped, is_fixed;
+    bool is_scoped, is_fixed, has_negatives;
 } Enumeration;
 
 /* Each distinct type exists once, so types compare with ==. */
@@ -153,6 +153,8 @@ struct Scope {
     const char *name; /* of a namespace; null for the global and an unnamed one */
     Record *record;
     LIST(Nomination) nominations; /* by `using namespace`, and the inline namespaces in it */
+    Types arguments;              /* that a SCOPE_TEMPLATE binds */
+
     /* Whether this scope or one around it binds such arguments. */
     bool in_template, has_packs, has_patterns;
 };
@@ -200,6 +202,8 @@ enum {
     MARK_ASSERTION = 1 << 20,
     MARK_PRIVATE = 1 << 21,
     MARK_TAG_ONLY = 1 << 22, /* a named class or an enum, with no declarator */
+
+    MARK_NOEXCEPT = 1 << 23,
 
     MARKS_FOR_DEVICE = MARK_KERNEL | MARK_DEVICE | MARK_SHARED | MARK_CONSTANT | MARK_CONSTEXPR,
 };
@@ -263,6 +267,7 @@ struct Variable {
     bool is_specialised;         /* a static member of one instance of a class template */
     bool is_literal, is_binding; /* a string literal; a name of a structured binding */
     bool is_indirect;            /* a parameter that is passed as a pointer to the caller's copy */
+    const Field *bound_bits;     /* of a binding of a bit-field, which refers to the whole object */
     const char *opencl_name;     /* threadIdx and its kin: the function that gives each axis */
 
     Deferred initialiser; /* of one that isn't in a thread; it starts at "=", "(" or "{" */
@@ -301,6 +306,8 @@ struct Function {
     bool is_deleted, is_defaulted, is_implicit, is_trivial, is_specialised;
     const char *opencl_name; /* of a built-in function that is one of OpenCL's or the library's */
     LIST(Deferred) defaults;
+    const Token *first_at; /* of its first declaration; `at` moves on to the definition */
+
     Template *origin; /* of a template's instance */
     Types arguments;
 

@@ -92,6 +92,9 @@ static void scan_expression(Visitor *visitor, const Expr *expr) {
     if (expr->kind == EXPR_CONVERT && !expr->keeps_shape && is_data_pointer(expr->type) &&
         type_holds_pointers(expr->type->base))
         r->world->casts_to_holders = true;
+    if (expr->kind == EXPR_CONVERT && is_data_pointer(expr->type) &&
+        is_data_pointer(expr->first->type) && is_bool(expr->first->type->base))
+        r->world->puns_bools = true;
     visit_operands(visitor, expr);
 }
 

@@ -69,6 +69,7 @@ typedef struct World {
     char child_kernels; /* a key of the table, with the name of each that device code launches */
     bool has_shared_memory; /* some declaration that was read is __shared__ */
     bool makes_pointers;    /* some code that is reached makes a pointer of an integer */
+    bool puns_bools;        /* some reaches a bool through a pointer of another type */
     /* Some casts a pointer into one to memory that holds pointers. That may lead from a member to
      * the object around it. */
     bool casts_to_holders;

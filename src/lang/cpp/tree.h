@@ -21,7 +21,7 @@ typedef enum ExprKind {
 
     /* Values */
     EXPR_CONSTANT, /* a scalar's `bits`; integers are extended as their sign says */
-    EXPR_LOAD,
+    EXPR_LOAD, /* if it gives a lambda a local constant's address, `variable` is a copy of that */
     EXPR_ADDRESS,
     EXPR_CONVERT, /* between scalars, or to void */
     EXPR_UNARY,
@@ -191,6 +191,14 @@ static inline bool has_mutable_parts(const Type *type) {
 
 static inline bool is_bit_field_place(const Expr *place) {
     return place->kind == EXPR_FIELD && place->field->is_bit_field;
+}
+
+/* To nvcc, a narrow one of an enum has a sign only if an enumerator needs it. */
+static inline bool is_signed_bit_field(const Field *field) {
+    const Type *type = field->type;
+    return scalar_is_signed_integer(scalar_behind(type)) &&
+           (type->kind != TYPE_ENUM || type->enumeration->has_negatives ||
+            field->bits == 8 * bytes_of_type(type));
 }
 
 static inline bool makes_pointer(const Expr *expr) {

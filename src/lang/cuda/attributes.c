@@ -1,5 +1,5 @@
-/* NVRTC ignores an attribute after a struct's closing brace, where nvcc and the host's compiler
- * obey it. Before the struct's name, all of them do. */
+/* NVRTC ignores some attributes that nvcc and the host's compiler obey: those after a struct's
+ * closing brace, and those that are spelled as in [[gnu::packed]]. */
 #include "lang/cuda/cuda.h"
 
 static const Token *skip_gnu_attributes(const Token *token) {
@@ -8,22 +8,40 @@ static const Token *skip_gnu_attributes(const Token *token) {
     return token;
 }
 
-/* The "{" of the definition whose head goes on at `token`, or null. */
-static const Token *members_of(const Token *token) {
+const Token *members_after(const Token *keyword) {
+    if (keyword->kind != TOKEN_WORD || !is_one_of(spelling(keyword), "struct union class enum"))
+        return NULL;
+    const Token *token = keyword + 1;
     while (takes_parentheses(token) && is(token + 1, "("))
         token = skip_group(token + 1);
     while (token->kind == TOKEN_WORD ? !is_one_of(spelling(token), "struct union class enum")
-                                     : is(token, ":") || is(token, "::"))
-        token++;
+                                     : is_one_of(spelling(token), ": :: , <"))
+        token = is(token, "<") ? skip_angles(token) : token + 1;
     return is(token, "{") ? token : NULL;
 }
 
-void hoist_attributes(Unit *unit, Tokens *tokens) {
+static bool starts_gnu_list(const Token *open) {
+    return is(open, "[") && is(open + 1, "[") && is(open + 2, "gnu") && is(open + 3, "::") &&
+           is_one_of(spelling(open + 4), "packed aligned");
+}
+
+static void respell_gnu_list(Editor *editor, const Token *open) {
+    const Token *end = skip_group(open);
+    edit_drop(editor, open, open + 1);
+    edit_replace(editor, open + 1, "__attribute__((");
+    for (const Token *token = open; token < end; token++)
+        if (is(token, "gnu") && is(token + 1, "::"))
+            edit_drop(editor, token, token + 2);
+    edit_replace(editor, end - 2, ")");
+    edit_replace(editor, end - 1, ")");
+}
+
+void mend_attributes(Unit *unit, Tokens *tokens) {
     Editor editor = edit_begin(unit, *tokens);
     for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {
-        bool is_head =
-            token->kind == TOKEN_WORD && is_one_of(spelling(token), "struct union class enum");
-        const Token *members = is_head ? members_of(token + 1) : NULL;
+        if (starts_gnu_list(token))
+            respell_gnu_list(&editor, token);
+        const Token *members = members_after(token);
         const Token *first = members ? skip_group(members) : NULL;
         const Token *end = first ? skip_gnu_attributes(first) : NULL;
         if (first == end)

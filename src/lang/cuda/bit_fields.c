@@ -126,6 +126,10 @@ void place_bit_fields(Unit *unit, DeclaredStruct *declared) {
     bool is_sure = starts && earliest;
     for (size_t i = 0; is_sure && i < count; i++)
         is_sure = !declared->members.items[i].field.name || starts[i] == earliest[i];
+    if (!is_sure && starts && earliest && declared->pack > 1)
+        warn_at(unit, declared->at,
+                "under this #pragma pack, NVRTC may place the bit-fields of %s otherwise than nvcc",
+                declared->name);
     for (size_t i = 0; i < count; i++) {
         DeclaredMember *member = &declared->members.items[i];
         if (member->kind != MEMBER_BITS || !member->field.name)

@@ -109,6 +109,8 @@ typedef struct DeclaredStruct {
     const char *alias;    /* its tag, else that name, with its namespaces; null inside a struct */
     const char *spelling; /* for the compiler */
     LIST(DeclaredMember) members;
+    const Token *copy;    /* from find_copy, in a source with packing */
+    uint64_t pack;        /* from #pragma pack, or 0 */
     bool may_be_packed;   /* the source has packing somewhere */
     bool has_unsure_bits; /* the members' text doesn't settle where its bit-fields lie */
     ag_struct draft;
@@ -175,13 +177,24 @@ const char *cuda_preamble(Unit *unit, const Tokens *tokens, Translation *out);
 bool is_in_thrust_for_nvrtc(const Token *name);
 /* The failure after which int64_t is a long long, or null. */
 const Failure *failure_over_int64(const Unit *unit);
+/* The failure after which NULL is an int, or null. */
+const Failure *failure_over_null(const Unit *unit, const Tokens *tokens);
 
 /* yield.c: for both routes. The source's own declarations replace built-in ones of the same name.
  */
 void yield_built_ins(Unit *unit, Tokens *tokens);
 
-/* attributes.c: moves those after a definition to its head. */
-void hoist_attributes(Unit *unit, Tokens *tokens);
+/* attributes.c: gives them a place and a spelling that NVRTC obeys. */
+void mend_attributes(Unit *unit, Tokens *tokens);
+/* The "{" if the token is the keyword that starts a class's or an enum's definition, else null. */
+const Token *members_after(const Token *keyword);
+
+/* layouts.c: makes NVRTC lay structs out as nvcc does. */
+void mend_layouts(Unit *unit, Tokens *tokens);
+/* Where the functions first declare a variable or a parameter of the struct's type, or null. */
+const Token *find_copy(Outlines kept, const Outline *record);
+/* Call once the compiler has told of the struct's members. */
+void warn_of_misaligned_copy(Unit *unit, const DeclaredStruct *declared);
 
 /* objects.c: lists the images of kernels whose parameters are known. */
 void list_native_objects(Unit *unit, Translation *out);

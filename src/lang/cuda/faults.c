@@ -23,6 +23,7 @@ typedef struct Blamer {
     size_t instance_count;
     const char *missing_header; /* the line that says so, or "" */
     Outlines functions;
+    const Failure *over_null;
     const char *log; /* that is being read */
     bool is_cause; /* the present fault is an earlier one, which explains a kernel's other errors */
     bool has_doubt; /* the present log has an error that nothing is blamed for yet */
@@ -401,7 +402,7 @@ static void read_failures(Blamer *b, const Failure *failure) {
     if (!failure)
         return;
     read_failures(b, failure->earlier);
-    if (failure != failure_over_int64(b->unit))
+    if (failure != failure_over_int64(b->unit) && failure != b->over_null)
         read_log(b, failure->log);
     spread_faults(b);
 }
@@ -430,9 +431,9 @@ static const char *known_fault(Unit *unit, const Token *token) {
 
 const char **blame_faults(Editor *editor, Outlines kept, size_t instance_count) {
     Unit *unit = editor->unit;
-    Blamer b = {unit, editor,
-                .instance_faults = ARENA_ARRAY(&unit->arena, const char *, instance_count),
-                .instance_count = instance_count};
+    Blamer b = {
+        unit, editor, .instance_faults = ARENA_ARRAY(&unit->arena, const char *, instance_count),
+        .instance_count = instance_count, .over_null = failure_over_null(unit, &editor->tokens)};
     LIST(const Token *) refused = {0};
     for (const Token *token = editor->tokens.items; token->kind != TOKEN_END; token++)
         if (!is_dropped(token) && !is_built_in(token) && known_fault(unit, token))

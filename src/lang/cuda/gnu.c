@@ -136,6 +136,17 @@ static bool has_suffix(const Token *literal) {
     return literal[1].kind == TOKEN_WORD && word[0] == '_' && word[1] != '_';
 }
 
+/* NVRTC takes the source, and plain literals, for Latin-1. */
+static void check_encoding(Unit *unit, const Token *token) {
+    if (token->kind != TOKEN_STRING && token->kind != TOKEN_CHARACTER)
+        return;
+    const char *text = spelling(token);
+    bool is_plain = strchr("\"'R", *text) != NULL;
+    for (const char *c = text; *c; c += *c == '\\' && c[1] ? 2 : 1)
+        if (is_plain ? *text == '"' && *c == '\\' && (c[1] | 32) == 'u' : *c & 0x80)
+            warn_at(unit, token, "NVRTC doesn't encode this literal's characters as nvcc does");
+}
+
 void rewrite_gnu_forms(Unit *unit, Tokens *tokens) {
     Editor editor = edit_begin(unit, *tokens);
     size_t depth = 0;
@@ -143,8 +154,11 @@ void rewrite_gnu_forms(Unit *unit, Tokens *tokens) {
         depth += (size_t)opens_group(token) - closes_group(token);
         if (is_built_in(token) || depth > MAX_NESTING)
             continue;
+        check_encoding(unit, token);
         if (is(token, "register") || is(token, "__extension__")) {
             edit_drop(&editor, token, token + 1);
+        } else if (is(token, "__func__")) { /* NVRTC's has the scopes around the function too. */
+            token->symbol = intern_string(unit, "__FUNCTION__");
         } else if (has_suffix(token)) {
             token->symbol = intern_string(
                 unit, unit_format(unit, "%s%s", spelling(token), spelling(token + 1)));

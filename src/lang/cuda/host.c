@@ -43,8 +43,11 @@ static bool serves_device(Editor *editor, Outline *function) {
 
 static void drop(Editor *editor, const Outline *outline) {
     edit_drop(editor, outline->entity.first, outline->entity.end);
-    for (size_t i = 0; i < outline->names.count && !outline->is_instantiation; i++)
-        outline->names.items[i]->symbol->is_hosts = true;
+    for (size_t i = 0; i < outline->names.count && !outline->is_instantiation; i++) {
+        Symbol *name = outline->names.items[i]->symbol;
+        name->is_hosts = true;
+        name->hides_for_host |= !is_function(outline) && (outline->whole || *outline->scope);
+    }
 }
 
 /* The layout depends on its being there. What would call it is the host's. */

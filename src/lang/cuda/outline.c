@@ -216,8 +216,11 @@ static const Token *read_part(Unit *unit, Outline *outline, const Token *token) 
     if (is(token, "(") && opens_declarator(token)) {
         const Token *end = skip_group(token);
         outline->is_pointer = true;
-        if (end[-2].kind == TOKEN_WORD)
-            PUSH(unit, outline->names, end - 2);
+        const Token *name = token + 1;
+        while (name < end - 2 && !is(name + 1, "["))
+            name++;
+        if (name->kind == TOKEN_WORD)
+            PUSH(unit, outline->names, name);
         return is(end, "(") ? skip_group(end) : end;
     }
     if (is(token, "(") && !outline->is_assertion && outline->names.count &&

@@ -196,6 +196,7 @@ static size_t read_struct(const Probes *probes, size_t index) {
             declared->members.count = 0;
     }
     place_bit_fields(probes->unit, declared);
+    warn_of_misaligned_copy(probes->unit, declared);
     return code.number;
 }
 

@@ -1,6 +1,7 @@
 /* Goes through native CUDA C's file scope: what its kernels reach, and what of that has a name for
  * the host. */
 #include "lang/cuda/cuda.h"
+#include "lang/packing.h"
 
 typedef struct Scanner {
     Unit *unit;
@@ -292,9 +293,23 @@ static void add_instance(Scanner *s, const Instance *instance, const char *fault
     PUSH(s->unit, s->out->kernels, signature);
 }
 
+/* Adds a declaration's structs. `packings` is null for a source with no packing. */
+static void add_structs(Scanner *s, const Outline *outline, const Packings *packings,
+                        DeclaredStructs *all) {
+    size_t first = all->count;
+    list_struct(&s->editor, outline, all);
+    for (size_t i = first; i < all->count && packings; i++) {
+        DeclaredStruct *declared = &all->items[i];
+        declared->may_be_packed = true;
+        declared->pack = packings_find(packings, declared->at + 1);
+        bool is_loose = declared->pack > 1 || mentions(&outline->entity, "packed __packed__");
+        declared->copy = i == first && is_loose ? find_copy(s->kept, outline) : NULL;
+    }
+}
+
 DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, Translation *out) {
     DeclaredStructs declared = {0};
-    bool aligns = has_packing(tokens);
+    const Packings *packings = has_packing(tokens) ? packings_read(unit, tokens->items) : NULL;
     Scanner s = {.unit = unit,
                  .out = out,
                  .editor = edit_begin(unit, *tokens),
@@ -311,13 +326,11 @@ DeclaredStructs scan_cuda(Unit *unit, Tokens *tokens, DescribedTypes described, 
             add_variables(&s, outline);
         if (outline->fault)
             continue;
-        if (aligns && outline->is_kernel && outline->parameters && !outline->is_template)
+        if (packings && outline->is_kernel && outline->parameters && !outline->is_template)
             align_parameters(&s.editor, outline);
         if (!is_built_in(outline->entity.first))
-            list_struct(&s.editor, outline, &declared);
+            add_structs(&s, outline, packings, &declared);
     }
-    for (size_t i = 0; i < declared.count; i++)
-        declared.items[i].may_be_packed = aligns;
     for (size_t i = 0; i < s.listed.count; i++)
         PUSH(unit, out->kernels, *s.listed.items[i]);
     for (size_t i = 0; i < s.instances.count; i++)

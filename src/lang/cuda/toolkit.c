@@ -152,6 +152,32 @@ const Failure *failure_over_int64(const Unit *unit) {
     return first;
 }
 
+static const Token *first_null(const Tokens *tokens) {
+    const Token *token = tokens->items;
+    while (token->kind != TOKEN_END && (is_dropped(token) || !is(token, "NULL")))
+        token++;
+    return token->kind == TOKEN_END ? NULL : token;
+}
+
+/* nvcc makes it a long, but a call in code for NVRTC may be ambiguous unless it is an int. */
+const Failure *failure_over_null(const Unit *unit, const Tokens *tokens) {
+    const Failure *first = NULL;
+    for (const Failure *failure = unit->request->failures; failure; failure = failure->earlier)
+        if (strstr(failure->log, "argument types are") && strstr(failure->log, "long"))
+            first = failure;
+    return first && first_null(tokens) ? first : NULL;
+}
+
+static void define_null(Preamble *p, const Tokens *tokens) {
+    const Token *null = first_null(tokens);
+    if (failure_over_null(p->unit, tokens))
+        warn_at(p->unit, null,
+                "NULL is an int here and not a long, since a call may need that; nullptr is the "
+                "same everywhere");
+    else if (null)
+        text_add(&p->text, "#undef NULL\n#define NULL 0L\n");
+}
+
 static bool has_option(const Unit *unit, const char *part) {
     for (const ag_option *o = unit->request->desc->options; o && o->text; o++)
         if (strstr(o->text, part))
@@ -201,6 +227,7 @@ const char *cuda_preamble(Unit *unit, const Tokens *tokens, Translation *out) {
     text_add(&p.text, failure_over_int64(unit)
                           ? "#define __AG_LONG long long\n"
                           : "#define __AG_LONG long\n#define __AG_INT64_IS_LONG\n");
+    define_null(&p, tokens);
     if (p.has_thrust)
         text_add(&p.text, "namespace thrust {}\n");
     for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {

@@ -14,20 +14,43 @@ static const Outline *class_that_loses_operations(const Outline *outline) {
     return found;
 }
 
+/* Whether the host has a variable of that name in a namespace or a class, and the device another.
+ */
+static bool may_be_hidden(const Token *name) {
+    return name->symbol->hides_for_host && is_declared(name) &&
+           !is_one_of(spelling(name - 1), ". -> ::");
+}
+
 /* Returns its end. */
-static const Token *check_operand(Unit *unit, const Token *open) {
-    const Token *end = skip_group(open);
-    for (const Token *token = open + 1; token < end; token++)
-        if (token->symbol->is_hosts &&
-            (is(token + 1, "(") || (is(token - 1, "::") && is(token + 1, ")"))))
+static const Token *check_operand(Unit *unit, const Token *keyword) {
+    const Token *end = is(keyword + 1, "(") ? skip_group(keyword + 1) : keyword + 2;
+    for (const Token *token = keyword + 1; token < end; token++)
+        if (may_be_hidden(token) ||
+            (token->symbol->is_hosts &&
+             (is(token + 1, "(") || (is(token - 1, "::") && is(token + 1, ")")))))
             warn_at(unit, token,
                     "'%s' is declared for the host only, which %s sees under nvcc and not here",
-                    spelling(token), spelling(open - 1));
+                    spelling(token), spelling(keyword));
     return end;
+}
+
+static bool is_plain_enum(const Outline *outline) {
+    return outline->members && is(outline->tag_keyword, "enum") && !outline->has_bases &&
+           !is_one_of(spelling(outline->tag_keyword + 1), "class struct") &&
+           !is_built_in(outline->members);
+}
+
+static bool asks_nvrtc_for_underlying_type(const Token *token) {
+    return is(token, "__underlying_type") ||
+           (is(token, "cuda") && is(token + 1, "::") && is(token + 2, "std") &&
+            is(token + 3, "::") && starts_with(spelling(token + 4), "underlying_type"));
 }
 
 void warn_of_unseen_functions(Unit *unit, Outlines kept) {
     const Outline *loser = NULL;
+    bool has_plain_enum = false;
+    for (size_t i = 0; i < kept.count; i++)
+        has_plain_enum |= is_plain_enum(kept.items[i]);
     for (size_t i = 0; i < kept.count && !loser; i++)
         loser = class_that_loses_operations(kept.items[i]);
     for (Outline **each = kept.items; each < LIST_END(kept); each++) {
@@ -36,9 +59,12 @@ void warn_of_unseen_functions(Unit *unit, Outlines kept) {
              token++) {
             if (token->kind != TOKEN_WORD || is_dropped(token))
                 continue;
-            if (token >= checked && is(token + 1, "(") &&
-                (is(token, "decltype") || is(token, "sizeof")))
-                checked = check_operand(unit, token + 1);
+            if (token >= checked && (is(token, "decltype") || is(token, "sizeof")))
+                checked = check_operand(unit, token);
+            if (has_plain_enum && asks_nvrtc_for_underlying_type(token))
+                warn_at(unit, token,
+                        "to NVRTC an enum with no stated type is an int, where nvcc may make it "
+                        "unsigned; std::underlying_type is the same as under nvcc");
             if (loser && loser->tag && is_listed(spelling(token), traits_of_operations))
                 warn_at(
                     unit, token,

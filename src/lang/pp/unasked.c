@@ -6,14 +6,14 @@
 static const struct {
     const char *header, *names;
 } implied[] = {
-    {"algorithm", "clamp minmax min_element max_element"},
+    {"algorithm", "clamp minmax min_element max_element fill fill_n copy copy_n"},
     {"array", "array"},
     {"bit", "bit_cast"},
     {"complex", "complex"},
     {"functional",
      "plus minus multiplies divides modulus bit_and bit_or bit_xor logical_and logical_or equal_to not_equal_to less less_equal greater greater_equal"},
     {"iterator", "begin end size distance next prev"},
-    {"tuple", "tuple make_tuple tie"},
+    {"tuple", "tuple make_tuple tie forward_as_tuple tuple_cat"},
 };
 
 /* CUDA has these built in. For OpenCL they are read only if the source names one, to save time. */

@@ -103,7 +103,7 @@ uint64_t bits_load(Scalar scalar, const Field *field, const char *bytes) {
     }
     for (unsigned i = 0, at = field->first_bit; i < field->bits; i++, at++)
         bits |= (uint64_t)(bytes[at / 8] >> at % 8 & 1) << i;
-    return extended(bits, field->bits, scalar_is_signed_integer(scalar));
+    return extended(bits, field->bits, is_signed_bit_field(field));
 }
 
 void bits_store(Scalar scalar, const Field *field, char *bytes, uint64_t bits) {

@@ -233,7 +233,10 @@ static uint64_t scalar_by_kind(Evaluation *e, const Expr *expr) {
         if (is_data_pointer(expr->type) && expr->bits >> OFFSET_BITS)
             give_up(e, "it takes a number for an address");
         return expr->bits;
-    case EXPR_LOAD: return load(e, place_of(e, expr->first), expr->type, field_of(expr->first));
+    case EXPR_LOAD:
+        return expr->variable
+                   ? variable_pointer(e, expr->variable, false)
+                   : load(e, place_of(e, expr->first), expr->type, field_of(expr->first));
     case EXPR_ADDRESS: return place_of(e, expr->first);
     case EXPR_CONVERT: return conversion(e, expr);
     case EXPR_UNARY:

@@ -57,9 +57,7 @@ static Expr *field_part(Reader *r, const Token *at, Expr *whole, size_t index) {
         const Field *field = record->fields.items[i];
         if (field->is_base && !field->type->record->is_empty)
             return field_part(r, at, field_node(r, at, whole, field), index);
-        if (field->is_bit_field)
-            refuse_construct(r, at, "a structured binding of a bit-field");
-        if (!field->is_base && !index--)
+        if (!field->is_base && (field->name || !field->is_bit_field) && !index--)
             return declared_as(
                 r, through_reference(r, field_node(r, at, whole, field), field->type), field->type);
     }
@@ -103,11 +101,14 @@ Stmt *declare_bindings(Reader *r, const Specifiers *specifiers, Expr *value) {
     size_t index = 0;
     for (const Token *name = open + 1; is_plain_name(name); name += is(name + 1, ",") ? 2 : 1) {
         Expr *part = part_of(r, name, named_variable(r, name, whole), index++);
+        const Field *bits = is_bit_field_place(part) ? part->field : NULL;
+        part = bits ? part->first : part;
         bool refers = part->declared && is_reference(part->declared);
         Variable *variable =
             new_variable(r, name, spelling(name),
                          refers ? part->declared : reference_type(r, part->type, TYPE_REFERENCE));
         variable->is_binding = !refers;
+        variable->bound_bits = bits;
         add_entity(r, r->scope, name->symbol,
                    (Entity){ENTITY_VARIABLE, name, .variable = variable});
         append_stmt(&tail, define_local(r, variable, address_node(r, materialised(r, part))));

@@ -98,6 +98,7 @@ Declarator read_declarator(Reader *r, const Specifiers *specifiers);
 /* From a function's "(" through its trailing result. */
 const Type *read_function_type(Reader *r, const Type *result, Declarator *declarator);
 
+void warn_of_noexcept(const Reader *r, const Token *at);
 const Type *read_type(Reader *r);
 
 /* The same if a type comes next and one of `closers` follows it. Otherwise null, and it stays. */

@@ -97,6 +97,20 @@ static const Type *read_trailing_result(Reader *r, Scope *scope, unsigned cv) {
     return result;
 }
 
+void warn_of_noexcept(const Reader *r, const Token *at) {
+    if (!is_built_in(at))
+        warn_at(
+            r->unit, at,
+            "on OpenCL, noexcept is no part of a function's type, so a template can't tell by it");
+}
+
+static void read_exception_rule(Reader *r, Declarator *declarator) {
+    if (!declarator->id.at)
+        warn_of_noexcept(r, r->next);
+    declarator->attributes.marks |= MARK_NOEXCEPT;
+    r->next = is(r->next + 1, "(") ? past_group(r, r->next + 1) : r->next + 1;
+}
+
 const Type *read_function_type(Reader *r, const Type *result, Declarator *declarator) {
     Type function = {TYPE_FUNCTION};
     declarator->parameters = read_parameters(r, &function);
@@ -107,8 +121,8 @@ const Type *read_function_type(Reader *r, const Type *result, Declarator *declar
     for (;;) {
         if (word_of(r->next) == WORD_SPECIFIER) /* a lambda's */
             declarator->attributes.marks |= r->next++->symbol->keyword >> WORD_BITS;
-        else if (take(r, "noexcept") || take(r, "throw"))
-            r->next = is(r->next, "(") ? past_group(r, r->next) : r->next;
+        else if (is(r->next, "noexcept") || is(r->next, "throw"))
+            read_exception_rule(r, declarator);
         else if (starts_attribute(r->next))
             read_attributes(r, &declarator->attributes);
         else

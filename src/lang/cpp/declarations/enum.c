@@ -82,6 +82,7 @@ static void read_enumerators(Reader *r, const Type *type, Attributes *attributes
         read_attributes(r, attributes);
     if (attributes->alignment)
         refuse_construct(r, r->next, "an enum with an alignment of its own");
+    enumeration->has_negatives = range.lowest < 0;
     if (!enumeration->is_fixed)
         choose_types(r, enumeration, range, attributes->is_packed);
     for (size_t i = 0; i < all.count; i++)

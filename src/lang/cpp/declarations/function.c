@@ -46,6 +46,7 @@ Function *make_function(Reader *r, const Specifiers *specifiers, const Declarato
                            .home = home_for(r, marks, declarator),
                            .opencl_name = declarator->opencl_name,
                            .parameters = declarator->parameters};
+    function->first_at = id->at;
     if (!declarator->parameters)
         refuse_construct(r, id->at, "a function that is declared through a typedef");
     function->role = id->symbol == world->constructor  ? ROLE_CONSTRUCTOR

@@ -66,6 +66,21 @@ static void capture_object(Closure *c, const Token *at, Variable *variable, Expr
                                                     : converted(r, place, place->type, true));
 }
 
+/* A constant needs no capture, unless the lambda's address of it could be held against another. */
+static bool may_show_address(const Variable *constant) {
+    if (is_reference(constant->type) || is_compound(constant->type))
+        return !is_reference(constant->type);
+    size_t depth = 1;
+    for (const Token *token = constant->at; depth && token->kind != TOKEN_END; token++) {
+        depth += (size_t)is(token, "{") - is(token, "}");
+        bool follows_operand =
+            token[-1].kind == TOKEN_PUNCTUATOR ? is_closer(token - 1) : !is(token - 1, "return");
+        if (is(token, "&") && token[1].symbol == constant->at->symbol && !follows_operand)
+            return true;
+    }
+    return false;
+}
+
 static void capture_entity(Closure *c, const Token *at, const Entity *entity, bool by_reference) {
     Reader *r = c->r;
     for (size_t i = 0; i < entity->elements.count; i++)
@@ -73,7 +88,8 @@ static void capture_entity(Closure *c, const Token *at, const Entity *entity, bo
     Variable *variable = entity->kind == ENTITY_VARIABLE ? entity->variable
                          : entity->kind == ENTITY_FIELD  ? entity->field->owner->holder_variable
                                                          : NULL;
-    if (!variable || variable->residence != IN_THREAD || variable->image ||
+    if (!variable || variable->residence != IN_THREAD ||
+        (variable->image && !(by_reference && may_show_address(variable))) ||
         variable->type->is_pattern ||
         (variable->owner != r->function && !captured_variable(r, at, variable)))
         return;

@@ -112,7 +112,9 @@ Expr *named_variable(Reader *r, const Token *at, Variable *variable) {
         valuate(r, variable);
     if (variable->residence == IN_THREAD &&
         variable->owner != r->function) { /* A constant needs no capture. */
-        Expr *captured = variable->image ? NULL : captured_variable(r, at, variable);
+        Expr *captured = captured_variable(r, at, variable);
+        if (captured && variable->image)
+            captured->first->variable = constant_twin(r, variable);
         if (captured)
             return captured;
         variable = variable->image ? constant_twin(r, variable) : variable;
@@ -125,6 +127,8 @@ Expr *named_variable(Reader *r, const Token *at, Variable *variable) {
 Expr *function_node(Reader *r, const Token *at, Function *function) {
     if (takes_object(function))
         refuse_construct(r, at, "a pointer to a member");
+    if (function->marks & MARK_NOEXCEPT && r->is_unevaluated)
+        warn_of_noexcept(r, at);
     if (!function->address) {
         ADD(r, r->world->addressed, function);
         function->address = r->world->addressed.count;
@@ -164,6 +168,10 @@ Expr *named_expression(Reader *r, const Id *id, Expr *object) {
         variable = variable_instance(r, entity->primary, id->arguments);
     if (variable) {
         Expr *place = named_variable(r, id->at, variable);
+        if (variable->bound_bits) {
+            place = field_node(r, id->at, place, variable->bound_bits);
+            return with_declared(r, place, object, place->type);
+        }
         return with_declared(r, place, object,
                              variable->is_binding ? variable->type->base : variable->type);
     }

@@ -148,8 +148,11 @@ Expr *materialised(Reader *r, Expr *expr) {
 
 /* The value of a scalar constant such as `const int n = 4`, or null. */
 static Expr *folded_variable(Reader *r, const Expr *place) {
-    Variable *variable = place->variable;
-    if (is_compound(place->type) || place->type->cv & CV_VOLATILE)
+    bool is_captured = place->kind == EXPR_DEREFERENCE && place->first->kind == EXPR_LOAD;
+    Variable *variable = place->kind == EXPR_VARIABLE ? place->variable
+                         : is_captured                ? place->first->variable
+                                                      : NULL;
+    if (!variable || is_compound(place->type) || place->type->cv & CV_VOLATILE)
         return NULL;
     if (variable->residence == IN_PROGRAM)
         valuate(r, variable);
@@ -168,7 +171,7 @@ Expr *load_node(Reader *r, Expr *place) {
     if (place->kind == EXPR_TEMPORARY && place->first && !place->second &&
         !is_compound(place->type))
         return place->first;
-    Expr *folded = place->kind == EXPR_VARIABLE ? folded_variable(r, place) : NULL;
+    Expr *folded = folded_variable(r, place);
     if (folded)
         return folded;
     Expr *load = new_node(r, EXPR_LOAD, place->at, place->type->bare, place, NULL);

@@ -195,10 +195,70 @@ noreturn void reject_choice(Reader *r, const Choice *choice) {
            name, text_string(&types));
 }
 
+/* ---- Overloads that are declared after a template ------------------------------------------- */
+
+static bool is_among(const Type *type, Types arguments) {
+    for (size_t i = 0; i < arguments.count; i++) {
+        const Type *argument = arguments.items[i];
+        if (argument->kind == TYPE_RECORD && is_among(type, argument->record->arguments))
+            return true;
+        while (argument->kind != TYPE_VALUE && argument->base)
+            argument = argument->base;
+        if (argument->bare == type->bare || is_among(type, argument->list))
+            return true;
+    }
+    return false;
+}
+
+/* Whether it is a class or an enum that the template around, or its arguments, must have given. */
+static bool is_from_template(const Reader *r, const Type *type, const Token *at) {
+    while (type && type->base)
+        type = type->base;
+    if (!type || (type->kind != TYPE_RECORD && type->kind != TYPE_ENUM))
+        return false;
+    const Record *record = type->kind == TYPE_RECORD ? type->record : NULL;
+    if (record && (record->at > at || record->home->in_template))
+        return true;
+    for (const Scope *scope = r->scope; scope; scope = scope->parent) {
+        if (is_among(type, scope->arguments))
+            return true;
+        for (size_t i = 0; record && i < record->arguments.count; i++)
+            if (is_among(record->arguments.items[i], scope->arguments))
+                return true;
+    }
+    return false;
+}
+
+static bool is_declared_before(const Function *function, const Token *at) {
+    return !function || function->owner || function->marks & MARK_FRIEND ||
+           (function->origin ? function->origin->at : function->first_at) < at;
+}
+
+/* Only operands that depend on a template's parameters may find what is declared after it. But an
+ * instance is read with its arguments in place, which hides whether they do. */
+static void warn_if_late(const Reader *r, const Choice *choice, const Function *best) {
+    if (!r->scope->in_template || is_built_in(choice->at) || is_declared_before(best, choice->at))
+        return;
+    bool has_earlier = false;
+    for (const Candidate *c = choice->viable.items; c < LIST_END(choice->viable); c++)
+        has_earlier |= is_declared_before(c->function, choice->at);
+    bool depends = choice->object && is_from_template(r, choice->object->type, choice->at);
+    for (size_t i = 0; i < choice->arguments.count && !depends; i++)
+        depends = is_from_template(r, choice->arguments.items[i]->type, choice->at);
+    if (has_earlier && !depends)
+        warn_at(r->unit, choice->at,
+                "on OpenCL this calls the '%s' of line %u, which is declared after the template; "
+                "CUDA does so only if an operand depends on the template's parameters",
+                choice->name->text, best->at->line);
+}
+
+/* ---- The choice ----------------------------------------------------------------------------- */
+
 Function *chosen_function(Reader *r, Choice *choice) {
     const Candidate *best = best_candidate(r, choice);
     if (!best)
         reject_choice(r, choice);
+    warn_if_late(r, choice, best->function);
     return best->function;
 }
 

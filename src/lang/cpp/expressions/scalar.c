@@ -186,8 +186,41 @@ static Expr *single_place(Reader *r, Expr *place) {
                : place;
 }
 
+/* Whether it is a conditional or a sequence that may give a bit-field, which has no address. */
+static bool leads_to_bit_field(const Expr *place) {
+    if (place->kind != EXPR_CONDITIONAL && place->kind != EXPR_SEQUENCE)
+        return false;
+    return is_bit_field_place(place->second) || leads_to_bit_field(place->second) ||
+           (place->third && (is_bit_field_place(place->third) || leads_to_bit_field(place->third)));
+}
+
+/* A copy of the store for each place that a conditional or a sequence may give. */
+static Expr *distributed(Reader *r, const Expr *store, Expr *place) {
+    if (place->kind == EXPR_SEQUENCE)
+        return sequence_node(r, place->first, distributed(r, store, place->second));
+    if (place->kind == EXPR_CONDITIONAL)
+        return conditional_node(r, place->at, place->first, distributed(r, store, place->second),
+                                distributed(r, store, place->third));
+    Expr *copy = retyped(r, store, store->type, store->category);
+    copy->first = place;
+    return copy;
+}
+
+/* Settles the target of an assignment or an update that was made with any place. */
+static Expr *finished_store(Reader *r, Expr *store) {
+    if (!leads_to_bit_field(store->first)) {
+        store->first = single_place(r, store->first);
+        return store;
+    }
+    if (!store->second)
+        return distributed(r, store, store->first);
+    Expr *saving;
+    store->second = saved_value(r, store->second, &saving);
+    return sequence_node(r, discarded(r, saving), distributed(r, store, store->first));
+}
+
 Expr *assign_node(Reader *r, const Token *at, Expr *place, Expr *value) {
-    return new_node(r, EXPR_ASSIGN, at, place->type, single_place(r, place), value);
+    return finished_store(r, new_node(r, EXPR_ASSIGN, at, place->type, place, value));
 }
 
 static Expr *operand_node(Reader *r, const Expr *like, uint64_t number) {
@@ -204,7 +237,7 @@ static Expr *update_node(Reader *r, const Token *at, const char *op, Expr *place
     if (type->kind == TYPE_ENUM ||
         (result->type->kind == TYPE_POINTER) != (type->kind == TYPE_POINTER))
         reject_operands(r, at, op, place, value);
-    Expr *update = new_node(r, EXPR_UPDATE, at, place->type, single_place(r, place),
+    Expr *update = new_node(r, EXPR_UPDATE, at, place->type, place,
                             value->kind == EXPR_CONSTANT ? NULL : value);
     update->third = convert_node(r, result, type);
     return update;
@@ -218,8 +251,8 @@ Expr *scalar_assignment(Reader *r, const Token *at, const char *op, Expr *left, 
         right = converted(r, right,
                           left->type->kind == TYPE_POINTER ? number_of(r, NUMBER_LONG) : left->type,
                           false);
-    return update_node(r, at, unit_format(r->unit, "%.*s", (int)strlen(op) - 1, op), left,
-                       value_of(r, right));
+    const char *plain_op = unit_format(r->unit, "%.*s", (int)strlen(op) - 1, op);
+    return finished_store(r, update_node(r, at, plain_op, left, value_of(r, right)));
 }
 
 Expr *scalar_step(Reader *r, const Token *at, const char *op, Expr *place, bool is_postfix) {
@@ -227,5 +260,5 @@ Expr *scalar_step(Reader *r, const Token *at, const char *op, Expr *place, bool 
         reject_operands(r, at, op, place, NULL);
     Expr *update = update_node(r, at, *op == '+' ? "+" : "-", writable(r, at, op, place),
                                integer_node(r, at, NUMBER_INT, 1));
-    return is_postfix ? retyped(r, update, update->type->bare, PRVALUE) : update;
+    return finished_store(r, is_postfix ? retyped(r, update, update->type->bare, PRVALUE) : update);
 }

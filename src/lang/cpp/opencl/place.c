@@ -207,8 +207,8 @@ static const char *load_bits(Emitter *e, Place place) {
     for (unsigned i = 1; 8 * i < field->first_bit + field->bits; i++)
         text_printf(&bits, " | (ulong)%s[%u] << %u", place.text, i, 8 * i - field->first_bit);
     return TEXT(e, "((%s)((%s)((%s) << %u) >> %u))", value_type_name(e->output, place.type, 0),
-                scalar_is_signed_integer(scalar_behind(place.type)) ? "long" : "ulong", bits.data,
-                64 - field->bits, 64 - field->bits);
+                is_signed_bit_field(field) ? "long" : "ulong", bits.data, 64 - field->bits,
+                64 - field->bits);
 }
 
 static void store_bits(Emitter *e, Place place, const char *value) {
@@ -237,8 +237,8 @@ static const char *load_bool(Emitter *e, Place place) {
 const char *load_from(Emitter *e, Place place, Space space) {
     if (place.bit_field)
         return load_bits(e, place);
-    return is_bool(place.type) && !place.is_variable ? load_bool(e, place)
-                                                     : accessed(e, place, space);
+    bool may_be_any_byte = !place.is_variable || e->output->r.world->puns_bools;
+    return is_bool(place.type) && may_be_any_byte ? load_bool(e, place) : accessed(e, place, space);
 }
 
 void store_in(Emitter *e, Place place, const char *value, Space space) {

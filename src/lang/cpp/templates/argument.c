@@ -113,6 +113,7 @@ void bind_argument(Reader *r, Scope *scope, const Parameter *parameter, const Ty
         *element = entity_for(parameter, argument->list.items[i]);
         ADD(r, entity.elements, element);
     }
+    ADD(r, scope->arguments, argument);
     scope->in_template = true;
     scope->has_packs |= parameter->is_pack;
     scope->has_patterns |= argument->is_pattern;

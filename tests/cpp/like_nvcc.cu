@@ -1,0 +1,152 @@
+// Where NVRTC on its own departs from nvcc and the host's compiler. The assertions need no GPU.
+#include "see.h"
+
+#include <cmath>
+#include <cstddef>
+#include <type_traits>
+
+#define HOLDS(...)                  \
+    static_assert(__VA_ARGS__, ""); \
+    SEE(__VA_ARGS__)
+
+#define ALIGNED(n) __attribute__((aligned(n)))
+
+__device__ constexpr int picked(int) {
+    return 1;
+}
+__device__ constexpr int picked(long) {
+    return 2;
+}
+
+CASE(null_is_as_wide_as_a_pointer) {
+    HOLDS(sizeof(NULL) == sizeof(void *));
+    HOLDS(picked(NULL) == 2);
+}
+
+enum Plain { PLAIN = 5 };
+enum Negative { NEGATIVE = -1 };
+enum High { HIGH = 0x80000000 };
+enum Wide { WIDE = 0x100000000 };
+enum Stated : int { STATED };
+enum class Scoped { ONLY };
+
+template <class E, class T> constexpr bool lies_on = std::is_same_v<std::underlying_type_t<E>, T>;
+
+CASE(an_enum_is_unsigned_unless_it_needs_a_sign) {
+    HOLDS(lies_on<Plain, unsigned> && lies_on<const Plain, unsigned> && lies_on<High, unsigned>);
+    HOLDS(lies_on<Negative, int> && lies_on<Stated, int> && lies_on<Scoped, int>);
+    HOLDS(lies_on<Wide, unsigned long>);
+    SEE(std::underlying_type_t<Plain>(hidden(PLAIN)) - 6);
+}
+
+struct ALIGNED(4) Weak {
+    double x;
+    char c;
+};
+typedef struct {
+    char c[3], d;
+    float4 v;
+} ALIGNED(8) WeakAfter;
+struct ALIGNED(8) Strong {
+    char *first, second;
+    Plain third;
+};
+struct WeakMembers {
+    char c;
+    ALIGNED(2) int x, y;
+    char d;
+    double z[2] __attribute__((aligned(2), aligned(4)));
+};
+struct ALIGNED(4) BothWeak {
+    ALIGNED(2) double x = 1;
+    char c;
+};
+template <class T, int N> struct ALIGNED(N) Cell {
+    char c;
+    T item;
+};
+struct ALIGNED(64) Line {
+    char c;
+};
+union ALIGNED(16) HoldsLine {
+    char c;
+    Line line;
+};
+
+CASE(an_attribute_only_raises_an_alignment) {
+    struct ALIGNED(2) Local {
+        int x;
+    };
+    HOLDS(alignof(Weak) == 8 && sizeof(Weak) == 16 && alignof(Local) == 4);
+    HOLDS(alignof(WeakAfter) == 16 && offsetof(WeakAfter, d) == 3 && sizeof(Strong) == 16);
+    HOLDS(offsetof(WeakMembers, y) == 8 && offsetof(WeakMembers, z) == 16);
+    HOLDS(alignof(BothWeak) == 8 && alignof(HoldsLine) == 64);
+    HOLDS(alignof(Cell<double, 4>) == 8 && alignof(Cell<char, 4>) == 4);
+    Weak two[2] = {{1, 2}, {3, 4}};
+    SEE(((char *)two)[hidden(24)]);
+}
+
+struct [[gnu::packed]] Tight {
+    char c;
+    int x;
+};
+struct [[gnu::packed, gnu::aligned(2)]] Even {
+    char c;
+    int x;
+};
+struct Derived : Cell<char, 1> {
+    char d;
+    int x;
+} __attribute__((packed));
+#pragma pack(push, 1)
+struct Header {
+    char kind;
+    unsigned length : 30, flags : 10;
+    unsigned short low : 9, high : 9;
+};
+#pragma pack(pop)
+
+CASE(packing_holds_however_it_is_spelled) {
+    HOLDS(sizeof(Tight) == 5 && sizeof(Even) == 6 && sizeof(Derived) == 7 && sizeof(Header) == 9);
+    Header header = {1, hidden(0x12345678U), 0x2aa, 0x155, 0x0f3};
+    for (int i = 0; i < 8; i++)
+        SEE(((unsigned char *)&header)[i]);
+}
+
+namespace outer {
+struct Named {
+    __device__ void method() {
+        HOLDS(sizeof __func__ == sizeof "method");
+    }
+};
+} // namespace outer
+
+CASE(a_function_has_its_plain_name) {
+    outer::Named().method();
+}
+
+CASE(an_integer_makes_fma_a_double) {
+    HOLDS(sizeof std::fma(1.f, 2.f, 3) == 8 && sizeof std::fma(1U, 2.f, 3.f) == 8);
+    HOLDS(sizeof std::fma(1.f, 2.f, 3.f) == 4);
+    SEE(std::fma(hidden(0.1f), 0.1f, 16777217));
+}
+
+// nvcc gives an enum's bit-field a sign only if an enumerator needs one, and gcc goes by the type.
+#ifdef __CUDACC__
+enum class Side { NORTH, EAST, SOUTH, WEST };
+#else
+enum class Side : unsigned { NORTH, EAST, SOUTH, WEST };
+#endif
+enum class Turn { LEFT = -1, RIGHT = 1 };
+
+struct Heading {
+    Side side : 2;
+    Turn turn : 2;
+};
+
+CASE(a_bit_field_holds_each_enumerator) {
+    constexpr Heading fixed = {Side::WEST, Turn::LEFT};
+    HOLDS(fixed.side == Side::WEST && fixed.turn == Turn::LEFT);
+    Heading heading = {hidden(Side::SOUTH), hidden(Turn::LEFT)};
+    SEE((int)heading.side), SEE((int)heading.turn), SEE(heading.side > Side::EAST);
+}

@@ -1,0 +1,93 @@
+"""CUDA C++ that tests/cpp can't hold against the host's compiler: the runtime's structs, which
+need the toolkit's headers there, and the corners that get a warning on OpenCL."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import anygpu as ag
+
+TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "include"
+
+MEMBERS = {
+    "cudaExtent": "width height depth",
+    "cudaPos": "x y z",
+    "cudaPitchedPtr": "ptr pitch xsize ysize",
+    "cudaChannelFormatDesc": "x y z w f",
+    "cudaResourceDesc": "resType res res.array.array res.mipmap.mipmap res.linear.devPtr "
+    "res.linear.desc res.linear.sizeInBytes res.pitch2D.devPtr res.pitch2D.desc "
+    "res.pitch2D.width res.pitch2D.height res.pitch2D.pitchInBytes",
+    "cudaTextureDesc": "addressMode filterMode readMode sRGB borderColor normalizedCoords "
+    "maxAnisotropy mipmapFilterMode mipmapLevelBias minMipmapLevelClamp maxMipmapLevelClamp "
+    "disableTrilinearOptimization seamlessCubemap",
+    "dim3": "x y z",
+}
+ENUMERATORS = {
+    "cudaChannelFormatKind": "Signed Unsigned Float None",
+    "cudaResourceType": "Array MipmappedArray Linear Pitch2D",
+    "cudaAddressMode": "Wrap Clamp Mirror Border",
+    "cudaFilterMode": "Point Linear",
+    "cudaReadMode": "ElementType NormalizedFloat",
+}
+
+
+def facts():
+    for struct, members in MEMBERS.items():
+        yield from (f"sizeof({struct})", f"alignof({struct})")
+        for member in members.split():
+            yield from (f"offsetof({struct}, {member})", f"sizeof((({struct} *)0)->{member})")
+    for prefix, names in ENUMERATORS.items():
+        yield from (prefix + name for name in names.split())
+
+
+def test_the_runtimes_structs_are_the_toolkits(gpu, tmp_path):
+    if not (TOOLKIT / "crt/host_defines.h").exists():
+        pytest.skip("the CUDA Toolkit's headers were not found")
+    names = list(facts())
+    values = f"unsigned long values[] = {{{', '.join(names)}}};"
+    (tmp_path / "host.cpp").write_text(
+        f"#include <cstdio>\n#include <texture_types.h>\n{values}\n"
+        'int main() { for (auto value : values) printf("%lu ", value); }'
+    )
+    subprocess.run(["c++", f"-I{TOOLKIT}", "host.cpp", "-o", "host"], cwd=tmp_path, check=True)
+    expected = map(int, subprocess.check_output([tmp_path / "host"]).split())
+    program = gpu.build(f"__device__ {values} __global__ void k() {{ ++*values; }}")
+    seen = program.variable("values").get().tolist()
+    assert dict(zip(names, seen, strict=True)) == dict(zip(names, expected, strict=True))
+
+
+LATE = """struct V { int x; };
+__device__ int operator+(V, long) { return 1; }
+template <class T> __device__ int sum() { %s v = {}; return v + 1; }
+__device__ int operator+(V, int) { return 2; }
+__global__ void k(int *o) { *o = sum<%s>(); }"""
+
+NOEXCEPT = """__device__ int f() noexcept { return 1; }
+template <class T> constexpr int kind = 0;
+%s
+__global__ void k(int *o) { *o = kind<%s> + f(); }"""
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (LATE % ("V", "int"), r":3: .*'operator\+' of line 4, which is declared after"),
+        (NOEXCEPT % ("", "decltype(&f)"), ":4: .*noexcept is no part"),
+        (NOEXCEPT % ("using F = int() noexcept;", "F"), ":3: .*noexcept is no part"),
+    ],
+    ids=["late", "decltype", "alias"],
+)
+def test_a_corner_that_may_differ_gets_a_warning(gpu, source, words):
+    if gpu.device.backend == "cuda":
+        pytest.skip("nothing is translated there")
+    with pytest.warns(ag.BuildWarning, match=words):
+        gpu.build(source)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_dependent_operand_finds_a_later_overload_with_no_warning(gpu):
+    out = gpu.zeros(1, "i4")
+    gpu.build(LATE % ("T", "V")).k(out, items=1)
+    assert out.get()[0] == 2
