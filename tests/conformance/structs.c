@@ -284,12 +284,15 @@ Test(structs, one_past_the_parameter_space_is_refused_with_the_limit) {
                 (int)bytes);
             ag_status status = ag_program_build(
                 gpu, in_language(language, AG_PROGRAM(.source = source)), &program);
-            if (status) /* NVIDIA's compilers stop first, and name their own limit. */
+            if (status) { /* NVIDIA's compilers stop first, and name their own limit. */
                 FAILS(status, AG_ERROR_BUILD, "parameter space", " max");
-            else
-                FAILS(ag_kernel_get(program, "k", &(ag_kernel){0}), AG_ERROR_UNSUPPORTED,
-                      formatted("limit is %d", (int)device->max_parameter_bytes),
-                      "'big' in a buffer");
+                continue;
+            }
+            FAILS(ag_kernel_get(program, "k", &(ag_kernel){0}), AG_ERROR_UNSUPPORTED,
+                  formatted("limit is %d", (int)device->max_parameter_bytes), "'big' in a buffer");
+            const ag_program_info *info;
+            OK(ag_program_inspect(program, &info));
+            cr_assert(!strstr(info->log, "inline"), "%s", info->log);
         }
     }
 }

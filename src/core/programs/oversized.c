@@ -20,14 +20,15 @@ static bool is_head_of(const char *head, const char *symbol) {
     return (size_t)(end - name) == strlen(symbol) && starts_with(name, symbol);
 }
 
-/* In GNU C, such an inline definition is compiled only into its callers. */
+/* In GNU C, such an inline definition is compiled only into its callers. PoCL defines the plain
+ * `inline` away. */
 static const char *make_inline(const char *source, const char *symbol, Arena *arena) {
     Text edited = {.arena = arena};
     for (const char *at; (at = strstr(source, GROUP_ATTRIBUTE));) {
         at += strlen(GROUP_ATTRIBUTE);
         text_append(&edited, source, (size_t)(at - source));
         if (*at != '\n' && is_head_of(at, symbol))
-            text_add(&edited, " __attribute__((gnu_inline, always_inline)) extern inline");
+            text_add(&edited, " __attribute__((gnu_inline, always_inline)) extern __inline__");
         source = at;
     }
     text_add(&edited, source);
