@@ -128,7 +128,8 @@ Test(programs, strict_math_rounds_every_operation) {
     const float input[] = {1 + 0x1p-12F, -1, 10, 3, 7.1F, 0x1p-140F};
     const ag_program_desc *descs[] = {
         AG_PROGRAM(.source = arithmetic, .math = AG_MATH_STRICT),
-        AG_PROGRAM(.source = formatted("#pragma OPENCL FP_CONTRACT OFF\n%s", arithmetic))};
+        AG_PROGRAM(.source = formatted("#pragma OPENCL FP_CONTRACT OFF\n%s", arithmetic)),
+        AG_PROGRAM(.source = formatted("#pragma clang fp contract (off)\n%s", arithmetic))};
     for (size_t i = 0; i < COUNT_OF(descs); i++) {
         ag_buffer x = buffer_of(AG_F32, 6, input);
         OK(AG_LAUNCH(kernel_of(descs[i], "k"), ag_items(1), x));

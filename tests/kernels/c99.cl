@@ -171,3 +171,23 @@ TEST(compound_literals_are_objects) {
     CHECK(*own == 2 && sum_of((int[]){one, 5, 7}, 3) == 8 && sizeof room == 5);
 }
 #endif
+
+typedef struct {
+    int low, high;
+} Bounds;
+
+TEST(a_goto_may_pass_initialisers) {
+    int sum = 0;
+    for (int i = 0; i < 3; i++) {
+        if (i == one)
+            goto next;
+        int4 unset, lanes = (int4)(i, 2, 3, 4);
+        const Bounds bounds = {.high = lanes.x + 10};
+        volatile int2 pairs[2] = {(int2)(one, 2)};
+        unset.y = 100;
+        sum += bounds.low + bounds.high + unset.y + pairs[0].y + pairs[1].x;
+    next:
+        sum *= 2;
+    }
+    CHECK(sum == 1124);
+}

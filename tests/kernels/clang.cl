@@ -166,3 +166,64 @@ TEST(overloads_stand_beside_built_ins) {
     CHECK(min(3.0f, 2.0f * one, 4.0f) == 2 && popcount(7 * one) == 3 && popcount(7.0) == -7);
 }
 #endif
+
+constant float half_turn = 3.25f, turn = 2 * half_turn, thirds = (turn) / 3;
+constant float4 corner = (float4)(half_turn, -turn, 1, 2), corners[] = {corner, corner *turn};
+constant int whole = (half_turn > 3 ? turn : 0) * 2;
+
+TEST(constants_start_from_other_constants) {
+    const double scale = 0.5;
+    constant float scaled[] = {scale, turn * scale};
+    CHECK(turn == 6.5f && thirds == 6.5f / 3 && whole == 13 && scaled[one] == 3.25f);
+    SAME(corners[one], (float4)(21.125f, -42.25f, 6.5f, 13));
+}
+
+constant float not_numbers[] = {0.0f / 0, -(0.0f / 0)};
+constant double wide_not_numbers[] = {0.0 / 0, -(0.0 / 0)};
+
+TEST(nan_is_positive) {
+    CHECK(!signbit(NAN) && signbit(-NAN) && !signbit((double)NAN) && isnan(NAN));
+    CHECK(as_int(one ? NAN : 1) > 0 && as_int(one ? -NAN : 1) < 0);
+    CHECK(as_int(not_numbers[one - 1]) > 0 && as_int(not_numbers[one]) < 0);
+    CHECK(as_long(wide_not_numbers[one - 1]) > 0 && as_long(wide_not_numbers[one]) < 0);
+}
+
+int never_defined(int x);
+
+static int never_reached(int x) {
+    return never_defined(x);
+}
+
+TEST(what_real_programs_get_away_with) {
+    bool yes = one;
+    CHECK(convert_int(yes) == 1 && convert_float(yes) == 1 && __FUNCTION__[one] == 'h');
+    ushort stored[2] = {0x3c00};
+#pragma clang diagnostic ignored "-Wincompatible-pointer-types"
+    vstore_half(2 * vload_half(0, stored), one, (void *)stored);
+    CHECK(stored[1] == 0x4000);
+}
+
+#ifndef FOR_HOST_CPP /* Unlike NVRTC, g++ works out the last argument first. */
+static int count_up(int *count) {
+    return ++*count;
+}
+
+TEST(a_value_for_lanes_comes_before_their_place) {
+    int count = one - 1;
+    int4 v[3] = {(int4)(0), (int4)(0), (int4)(0)};
+    v[count_up(&count)].xy = (int2)(count_up(&count) * 10);
+    SAME(v[2], (int4)(10, 10, 0, 0));
+    SAME(v[1], (int4)(0));
+}
+#endif
+
+TEST(a_union_starts_as_zero_beyond_its_first_member) {
+    for (int i = 0; i < 2 * one; i++) {
+        union {
+            uchar first;
+            uint words[4];
+        } u = {0};
+        CHECK(u.words[0] == 0 && u.words[3 * one] == 0);
+        u.words[0] = u.words[3 * one] = ~0u;
+    }
+}

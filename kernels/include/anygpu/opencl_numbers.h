@@ -9,7 +9,7 @@
 #define INFINITY (1.0f / 0.0f)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
-#define NAN (-(0.0f / 0.0f))
+#define NAN (0.0f / 0.0f)
 
 #define M_E_F ((float)M_E)
 #define M_LOG2E_F ((float)M_LOG2E)

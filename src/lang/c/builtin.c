@@ -257,7 +257,7 @@ static Expr *conversion(Call *call, const char *rest) {
         return NULL;
     const Type *from = argument_type(call, 0);
     require(call, is_number(from) && lanes_of(from) == lanes_of(to));
-    return finish(call, to, "g", from);
+    return finish(call, to, "g", from->scalar == SCALAR_BOOL ? number_type(SCALAR_I32, 1) : from);
 }
 
 static Expr *reinterpretation(Call *call, const char *rest) {
@@ -270,6 +270,18 @@ static Expr *reinterpretation(Call *call, const char *rest) {
     return finish(call, to, "g", from);
 }
 
+/* Programs often keep halves as shorts, and compilers take such a pointer, or one to void. */
+static void point_to_halves(Call *call, size_t index) {
+    const Type *pointer = argument_type(call, index);
+    if (unit_is_native(call->unit) || pointer->kind != TYPE_POINTER ||
+        !(pointer->base->kind == TYPE_VOID ||
+          (is_integer(pointer->base) && size_of(pointer->base) == 2)))
+        return;
+    const Type *half = qualified(call->unit, number_type(SCALAR_F16, 1), pointer->base->qualifiers);
+    Expr **argument = &call->arguments.items[index];
+    *argument = convert(call->unit, *argument, pointer_to(call->unit, half));
+}
+
 /* vload4, vstore_half2_rtz, vloada_half8 and so on. `rest` follows "vload" or "vstore". */
 static Expr *memory_access(Call *call, bool stores, const char *rest) {
     bool aligned = skip(&rest, "a_half");
@@ -280,6 +292,8 @@ static Expr *memory_access(Call *call, bool stores, const char *rest) {
     if (!lanes || lanes > 16 || !type_scalar(type_of(SCALAR_F32, lanes)) ||
         !(of_halves && stores ? read_rounding(end, &call->builtin) : !*end))
         return NULL;
+    if (of_halves)
+        point_to_halves(call, stores ? 2 : 1);
     Scalar element = pointee(call, stores ? 2 : 1)->scalar;
     require(call, pointee(call, stores ? 2 : 1)->kind == TYPE_SCALAR &&
                       (!of_halves || element == SCALAR_F16));

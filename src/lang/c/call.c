@@ -102,8 +102,6 @@ Expr *call_function(Parser *p, const Token *name, Function *overloads, Exprs arg
                 parameters->list.count, arguments.count);
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] = convert(unit, arguments.items[i], parameters->list.items[i]->type);
-    if (!function->first_call)
-        function->first_call = name;
     /* A native compiler may choose another, since it knows the types of its own macros. */
     for (Function *f = overloads; f; f = f->next_overload) {
         if (f != function && !unit_is_native(unit))
@@ -115,5 +113,7 @@ Expr *call_function(Parser *p, const Token *name, Function *overloads, Exprs arg
     Expr *call =
         new_list_expr(unit, EXPR_CALL, name, value_type(unit, function->type->base), arguments);
     call->function = function;
+    if (p->function)
+        PUSH(unit, p->function->calls, call);
     return call;
 }

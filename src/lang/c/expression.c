@@ -120,7 +120,7 @@ static void note_for_native(Parser *p, Expr *call) {
 static Expr *parse_undeclared(Parser *p, const Token *name) {
     if (is(name, "__builtin_offsetof"))
         return parse_offsetof(p, name);
-    if (is(name, "__func__") && p->function)
+    if (is_one_of(spelling(name), "__func__ __FUNCTION__") && p->function)
         return make_string(p, name, spelling(p->function->name), p->function->name->symbol->length);
     int constant;
     if (library_constant(p->unit, spelling(name), &constant))
@@ -228,10 +228,12 @@ static Expr *parse_name(Parser *p) {
     /* Compilers take a constant variable as an array's length, though C doesn't. */
     const Qualifiers *q = &variable->type->qualifiers;
     const Expr *value = variable->init && !variable->first ? variable->init->value : NULL;
-    bool is_fixed = !q->is_volatile && (q->is_const || q->space == SPACE_CONSTANT);
-    expr->is_constant = value && value->is_constant && is_fixed;
-    expr->is_constant_float = value && value->is_constant_float && is_fixed;
-    expr->value = value && is_fixed ? value->value : 0;
+    if (!value || q->is_volatile || !(q->is_const || q->space == SPACE_CONSTANT))
+        return expr;
+    expr->is_fixed = true;
+    expr->is_constant = value->is_constant;
+    expr->is_constant_float = value->is_constant_float;
+    expr->value = value->value;
     return expr;
 }
 

@@ -1,10 +1,12 @@
 /* Floating-point constants, which matter only where they become integer ones: an array's length may
  * be (int)(N * 1.5f). The device's compiler still computes the floating values that a kernel uses,
- * except for halves, which it has no literals for.
+ * except for halves and NaNs, which it has no literals for.
  */
 #include "base/half.h"
 #include "base/os.h"
 #include "lang/c/parser.h"
+
+#include <math.h>
 
 static Expr *with_float(Expr *expr, double value) {
     value = expr->type->scalar == SCALAR_F32   ? (float)value
@@ -35,6 +37,11 @@ static bool read_operand(const Expr *operand, Scalar scalar, double *value) {
            (operand->type->scalar != SCALAR_U64 || (int64_t)operand->value >= 0);
 }
 
+/* The sign of a NaN that arithmetic makes depends on the host. Compilers make it positive. */
+static double settled(double result) {
+    return isnan(result) ? NAN : result;
+}
+
 Expr *fold_floats(Expr *expr) {
     Scalar scalar = expr->type->scalar;
     double a;
@@ -52,9 +59,9 @@ Expr *fold_floats(Expr *expr) {
     if (!scalar_is_float(scalar))
         return expr;
     switch (expr->kind == EXPR_CAST ? '+' : spelling(expr->token)[0]) {
-    case '+': return with_float(expr, expr->second ? a + b : a);
-    case '-': return with_float(expr, expr->second ? a - b : -a);
-    case '*': return with_float(expr, a * b);
-    default: return with_float(expr, a / b);
+    case '+': return with_float(expr, expr->second ? settled(a + b) : a);
+    case '-': return with_float(expr, expr->second ? settled(a - b) : -a);
+    case '*': return with_float(expr, settled(a * b));
+    default: return with_float(expr, settled(a / b));
     }
 }

@@ -83,6 +83,8 @@ static Stmt *parse_jump(Parser *p) {
     const Token *keyword = p->next++;
     Stmt *jump = is(keyword, "goto") ? new_statement(p, STMT_GOTO, expect_name(p))
                                      : new_statement(p, STMT_JUMP, keyword);
+    if (jump->kind == STMT_GOTO)
+        p->function->has_goto = true;
     if (is(keyword, "return") && !is(p->next, ";"))
         jump->expr = convert(p->unit, parse_expression(p), p->function->type->base);
     expect(p, ";");

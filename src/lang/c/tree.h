@@ -48,8 +48,10 @@ typedef struct Function {
     bool has_linkage;        /* it isn't only `inline`; for emit/native_inline.c */
     size_t definition;       /* among the tree's declarations */
     unsigned uses;           /* USES_ flags, its callees' included */
-    const Token *first_call; /* or null */
-    bool may_be_called;      /* by a native body that wasn't understood, too */
+    Exprs calls;             /* in its body, of the program's own functions */
+    const Token *reached_by; /* a call that a kernel leads to, or null; for emit/cuda_program.c */
+    bool has_goto;
+    bool may_be_called; /* by a native body that wasn't understood, too */
     LocalUse local_use;
     uint64_t local_bytes;
     uint64_t required_group[3];
@@ -102,6 +104,7 @@ struct Expr {
     bool is_constant; /* an integer whose `value` is known */
     bool is_lvalue;
     bool is_constant_float; /* `value` has the bits of a double */
+    bool is_fixed;          /* a variable that always holds its initialiser's value */
     bool is_implicit;       /* a cast that the source doesn't spell */
     uint16_t height;
     const Token *start, *end; /* its tokens; an implicit cast has its operand's */
@@ -116,7 +119,7 @@ struct Expr {
     };
     union {
         const Variable *variable;
-        const Function *function;
+        Function *function;
         const Member *member;
         const Builtin *builtin;
         const Init *init;

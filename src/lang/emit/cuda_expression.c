@@ -185,7 +185,7 @@ static void emit_unary(Emitter *e, const Expr *expr) {
         put(e, ")");
     } else {
         text_printf(&e->body.text, "%s%s", op, expr->first->kind == EXPR_PREFIX ? " " : "");
-        emit_place(e, expr->first);
+        (updates || op[0] == '&' ? emit_place : emit_value)(e, expr->first);
     }
 }
 
@@ -259,7 +259,7 @@ static void emit_swizzle(Emitter *e, const Expr *expr) {
         (stays ? emit_place : emit_value)(e, expr->first);
         put(e, ")");
     } else {
-        emit_place(e, expr->first);
+        (e->in_function ? emit_place : emit_value)(e, expr->first);
         text_printf(&e->body.text, ".s[%u]", expr->lanes[0]);
     }
 }
@@ -445,9 +445,43 @@ void emit_place(Emitter *e, const Expr *expr) {
     }
 }
 
+static bool is_constant_nan(const Expr *expr) {
+    return expr->is_constant_float && !is_half(expr->type) &&
+           expr->value << 1 > UINT64_C(0x7ff) << 53;
+}
+
+/* A card's arithmetic gives a NaN no particular sign. An initialiser can't call a function, but
+ * NVRTC works it out, and there 0 / 0 is negative. */
+static void emit_nan(Emitter *e, const Expr *expr) {
+    bool is_negative = expr->value >> 63;
+    bool is_float = expr->type->scalar == SCALAR_F32;
+    if (!e->in_function)
+        text_printf(&e->body.text, "(%s(0.0%s / 0))", is_negative ? "" : "-", is_float ? "f" : "");
+    else
+        text_printf(&e->body.text,
+                    is_float ? "__uint_as_float(0x%cfc00000)"
+                             : "__longlong_as_double(0x%cff8000000000000)",
+                    is_negative ? 'f' : '7');
+}
+
+/* In C++, a constant's initialiser can't read another constant, unless that is an integer. */
+static void emit_fixed_value(Emitter *e, const Expr *variable) {
+    if (++e->substitutions > MAX_NESTING)
+        fail_at(e->unit, variable->token, "constants are made from others more than %d deep",
+                MAX_NESTING);
+    emit_parenthesised(e, variable->variable->init->value);
+    e->substitutions--;
+}
+
 void emit_value(Emitter *e, const Expr *expr) {
     if (expr->is_constant) {
         emit_integer(e, expr->type->scalar, expr->value);
+    } else if (is_constant_nan(expr)) {
+        emit_nan(e, expr);
+    } else if (expr->is_fixed && !e->in_function && is_number(expr->type)) {
+        emit_fixed_value(e, expr);
+    } else if (expr->kind == EXPR_PARENS && !e->in_function) {
+        emit_parenthesised(e, expr->first);
     } else if (is_volatile_aggregate(expr)) {
         put(e, is_misaligned(expr) ? "__cl_read_packed(&" : "__cl_read_volatile(");
         emit_place(e, expr);

@@ -7,6 +7,16 @@
 
 #include <inttypes.h>
 
+/* NVRTC lets no goto pass the initialiser of a struct or a vector. So the variable has none, and is
+ * copied from one that has, in a block of its own. */
+static void emit_bypassable(Emitter *e, const Variable *variable) {
+    const char *type = cuda_type(e->unit, as_member(e->unit, variable->type));
+    const char *name = cuda_name(e->unit, variable->name);
+    text_printf(&e->body.text, "%s %s; { %s __initial = ", type, name, type);
+    emit_initializer(e, variable->init);
+    text_printf(&e->body.text, "; ::memcpy(&%s, &__initial, sizeof __initial); }", name);
+}
+
 void emit_variable(Emitter *e, const Variable *variable) {
     const Type *type = variable->type;
     Space space = type->qualifiers.space;
@@ -25,15 +35,20 @@ void emit_variable(Emitter *e, const Variable *variable) {
            : variable->at_file_scope ? "static __device__ "
            : space == SPACE_LOCAL    ? "__shared__ "
                                      : "");
+    /* Published kernels leave a lane unset and multiply it by 0, of which NVRTC would make a NaN.
+     */
+    bool starts_as_zero = type->qualifiers.is_const || type->kind == TYPE_VECTOR;
+    bool is_set = variable->init || is_constant || (starts_as_zero && space != SPACE_LOCAL);
+    if (is_set && e->has_goto && !is_constant && is_aggregate(element_of(type))) {
+        emit_bypassable(e, variable);
+        return;
+    }
     /* NVRTC 13 takes a const pointer into constant memory for null. */
     bool hides_const = is_constant && holds_pointer(type) && !type->qualifiers.is_volatile;
     text_printf(&e->body.text, "%s %s",
                 cuda_type(e->unit, hides_const ? as_member(e->unit, type) : type),
                 cuda_name(e->unit, variable->name));
-    /* Published kernels leave a lane unset and multiply it by 0, of which NVRTC would make a NaN.
-     */
-    bool starts_as_zero = type->qualifiers.is_const || type->kind == TYPE_VECTOR;
-    if (variable->init || is_constant || (starts_as_zero && space != SPACE_LOCAL)) {
+    if (is_set) {
         bool in_function = e->in_function;
         e->in_function = in_function && !is_constant;
         put(e, " = ");
@@ -57,23 +72,43 @@ static const char *parameter_type(Emitter *e, const Function *function, const Va
 static void emit_body(Emitter *e, const Declaration *declaration, const char *prologue) {
     Writer outer = e->body;
     e->in_function = true;
+    e->has_goto = declaration->function->has_goto;
     e->temporaries = e->body.text = NEW_TEXT(e->unit);
     put(e, " "); /* A writer takes an empty text for the start of a line. */
     emit_statements(e, declaration->body->body);
     text_printf(&outer.text, " {%s%s%s }", text_string(&e->temporaries), prologue,
                 e->body.text.data);
     e->body.text = outer.text;
-    e->in_function = false;
+    e->in_function = e->has_goto = false;
+}
+
+/* Libraries of kernels have many functions that a program doesn't use, and those may call others
+ * that it doesn't define. */
+static void find_reached_functions(Unit *unit, const Tree *tree) {
+    LIST(const Function *) pending = {0};
+    for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++)
+        if (d->body && d->function->is_kernel)
+            PUSH(unit, pending, d->function);
+    for (size_t next = 0; next < pending.count; next++) {
+        Exprs calls = pending.items[next]->calls;
+        for (size_t i = 0; i < calls.count; i++) {
+            Function *callee = calls.items[i]->function;
+            if (!callee->reached_by) {
+                callee->reached_by = calls.items[i]->token;
+                PUSH(unit, pending, callee);
+            }
+        }
+    }
 }
 
 /* Any function may ask where its work-item is, so each one is handed the grid. */
 static void emit_function(Emitter *e, const Declaration *declaration) {
     const Function *function = declaration->function;
-    if (!function->is_defined && function->first_call)
-        fail_at(e->unit, function->first_call, "'%s' is declared, but never defined",
-                spelling(function->name));
-    if (!function->first_call)
+    if (!function->reached_by)
         return;
+    if (!function->is_defined)
+        fail_at(e->unit, function->reached_by, "'%s' is declared, but never defined",
+                spelling(function->name));
     move_to(e, declaration->name);
     text_printf(&e->body.text, "static __device__ inline %s %s(const __cl_grid &__grid",
                 cuda_value_type(e->unit, function->type->base),
@@ -139,6 +174,7 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
                        .helpers = NEW_TEXT(unit),
                        .has_assembly = tree->has_assembly};
     Signature *signature = out->kernels.items;
+    find_reached_functions(unit, tree);
     for (size_t i = 0; i < tree->declarations.count; i++) {
         const Declaration *declaration = &tree->declarations.items[i];
         if (declaration->variable) {
