@@ -139,8 +139,12 @@ enum { TOP_BIT = 1UL << 63, ALL_BITS = ~0UL, SMALL = 1UL };
 enum { FAR = 1L << 32, FURTHER };
 
 TEST(large_enumerators_have_their_enums_type) {
-    CHECK(sizeof(HIGH) == 8 && -HIGH < 0 && sizeof(LOW) == 4);
-    CHECK(TOP_BIT >> 63 == 1 && ALL_BITS > 0 && sizeof(ALL_BITS) == 8 && SMALL - 2 < 0);
+    CHECK(sizeof(HIGH) == 8 && -HIGH < 0);
+    CHECK(TOP_BIT >> 63 == 1 && ALL_BITS > 0 && sizeof(ALL_BITS) == 8);
+#if !defined(__clang_major__) || \
+    __clang_major__ < 20 /* Later ones follow C23, and widen these too. */
+    CHECK(sizeof(LOW) == 4 && SMALL - 2 < 0);
+#endif
     CHECK(FAR - FURTHER > 0);
 }
 
