@@ -113,6 +113,38 @@ CASE(packing_holds_however_it_is_spelled) {
         SEE(((unsigned char *)&header)[i]);
 }
 
+struct Built {
+    __device__ Built(int x = 0) : x(x) {}
+    int x;
+};
+struct BuiltByHost {
+    BuiltByHost() = default;
+    BuiltByHost(int x) : x(x) {}
+    int x;
+};
+template <class T> struct __attribute__((packed)) Squeezed {
+    char before;
+    T items[2];
+    char after;
+    int last;
+};
+struct __attribute__((packed)) Announced;
+struct Announced {
+    char c;
+    int x;
+};
+struct Twice {
+    char c;
+    ALIGNED(16) ALIGNED(8) char x;
+};
+
+CASE(only_plain_members_are_packed) {
+    HOLDS(sizeof(Squeezed<Built>) == 20 && offsetof(Squeezed<Built>, last) == 13);
+    HOLDS(sizeof(Squeezed<BuiltByHost>) == 20 && sizeof(Squeezed<Weak>) == 38);
+    HOLDS(sizeof(Squeezed<Plain>) == 14 && sizeof(Squeezed<Tight>) == 16);
+    HOLDS(sizeof(Announced) == 5 && sizeof(Twice) == 32);
+}
+
 namespace outer {
 struct Named {
     __device__ void method() {

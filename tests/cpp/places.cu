@@ -82,3 +82,26 @@ CASE(tables_of_functions) {
     for (const Operation &operation : listed)
         SEE(operation.apply(operation.operand));
 }
+
+struct Series {
+    const char *name;
+    int *values;
+    unsigned count : 4;
+    int (*apply)(int);
+};
+
+__device__ int ping[3] = {1, 2, 3}, pong[3] = {4, 5, 6};
+static __device__ int *const sides[] = {ping, pong + 1, nullptr};
+static __device__ const Series all_series[] = {{"up", ping, 3, twice},
+                                               {"down", &pong[1], 2, squared}};
+static __constant__ const char *const words[][2] = {{"zero", "one"}, {"two", "three"}};
+
+CASE(tables_of_pointers) {
+    for (int i = 0; i < 2; i++) {
+        sides[i][1] += 10;
+        SEE(*sides[hidden(i)]), SEE(sides[i + 1] == nullptr), SEE(words[i][1 - i][2]);
+        Series series = all_series[hidden(i)];
+        SEE(series.name[1]), SEE(all_series[i].apply(series.values[all_series[i].count - 1]));
+    }
+    SEE(ping[1]), SEE(pong[2]);
+}

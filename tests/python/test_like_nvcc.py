@@ -1,10 +1,11 @@
-"""CUDA C++ that tests/cpp can't hold against the host's compiler: the runtime's structs, which
-need the toolkit's headers there, and the corners that get a warning on OpenCL."""
+"""CUDA C++ that tests/cpp can't hold against the host's compiler: what needs
+the toolkit's headers there, and the corners that get a warning on OpenCL."""
 
 import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import anygpu as ag
@@ -58,6 +59,17 @@ def test_the_runtimes_structs_are_the_toolkits(gpu, tmp_path):
     assert dict(zip(names, seen, strict=True)) == dict(zip(names, expected, strict=True))
 
 
+LIBRARIES = """#include <cuda/std/tuple>
+#include <cuda/std/type_traits>
+#include <cuda/std/utility>
+#include <thrust/complex.h>
+__global__ void k(char *raw, double *out) {
+    auto &[a, b, c] = *(cuda::std::tuple<char, char, int> *)raw;
+    static_assert(cuda::std::is_trivially_copyable_v<cuda::std::pair<int, char>>);
+    thrust::complex<float> z(a, b);
+    out[0] = c, out[1] = (z * 0.1).real(), out[2] = (0.1 - z).real(), out[3] = (z / 10).imag();
+}"""
+
 LATE = """struct V { int x; };
 __device__ int operator+(V, long) { return 1; }
 template <class T> __device__ int sum() { %s v = {}; return v + 1; }
@@ -76,8 +88,9 @@ __global__ void k(int *o) { *o = kind<%s> + f(); }"""
         (LATE % ("V", "int"), r":3: .*'operator\+' of line 4, which is declared after"),
         (NOEXCEPT % ("", "decltype(&f)"), ":4: .*noexcept is no part"),
         (NOEXCEPT % ("using F = int() noexcept;", "F"), ":3: .*noexcept is no part"),
+        (LIBRARIES + "std::tuple<int> t;", ":6: .*cuda::std::tuple has that one's layout"),
     ],
-    ids=["late", "decltype", "alias"],
+    ids=["late", "decltype", "alias", "tuples"],
 )
 def test_a_corner_that_may_differ_gets_a_warning(gpu, source, words):
     if gpu.device.backend == "cuda":
@@ -91,3 +104,28 @@ def test_a_dependent_operand_finds_a_later_overload_with_no_warning(gpu):
     out = gpu.zeros(1, "i4")
     gpu.build(LATE % ("T", "V")).k(out, items=1)
     assert out.get()[0] == 2
+
+
+def test_cudas_libraries_keep_their_layouts_and_promotions(gpu):
+    record = np.array([(3, 7, 500)], np.dtype("i1, i1, i4", align=True))
+    out = gpu.zeros(4, "f8")
+    gpu.build(LIBRARIES).k(gpu.array(record.view("i1")), out, items=1)
+    assert out.get().tolist() == [500, 3 * 0.1, 0.1 - 3, np.float32(7) / np.float32(10)]
+
+
+POINTING = """__device__ int cells[2] = {7, 8};
+__device__ int *first = cells, *both[] = {cells + 1, cells};
+__global__ void reads(int *o) { o[0] = ++*first, o[1] = *both[o[1]]; }
+__global__ void writes() { both[0] = first; }"""
+
+
+def test_a_variable_that_starts_as_a_pointer_can_be_read(gpu):
+    if gpu.device.backend == "cuda":
+        pytest.skip("nothing is translated there")
+    with pytest.warns(ag.BuildWarning, match="the host can't reach 'first'"):
+        program = gpu.build(POINTING)
+    out = gpu.array(np.array([0, 1], "i4"))
+    program.reads(out, items=1)
+    assert out.get().tolist() == [8, 8]
+    with pytest.raises(ag.Error, match=":4: .*'both' has a pointer in its initialiser"):
+        program.writes(items=1)

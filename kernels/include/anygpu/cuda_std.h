@@ -1,5 +1,9 @@
-// cuda::std is std, but for complex numbers and the limits of halves.
+// cuda::std is std, but for complex numbers, the limits of halves and one trait.
 #include <anygpu/std.h>
+
+namespace std {
+template <class... T> struct tuple;
+}
 
 namespace cuda {
 namespace std {
@@ -30,6 +34,15 @@ template <class T> struct __limits_of<T, void_t<typename T::__raw>> : ::std::num
     __AG_LIMIT_BITS(infinity, __infinite);
     __AG_LIMIT_BITS(quiet_NaN, __infinite + __unit / 2);
 };
+
+// CUDA's pairs and tuples are as trivial as their elements.
+template <class T> struct is_trivially_copyable : ::std::is_trivially_copyable<T> {};
+template <class A, class B>
+struct is_trivially_copyable<pair<A, B>>
+    : conjunction<is_trivially_copyable<A>, is_trivially_copyable<B>> {};
+template <class... T>
+struct is_trivially_copyable<tuple<T...>> : conjunction<is_trivially_copyable<T>...> {};
+template <class T> inline constexpr bool is_trivially_copyable_v = is_trivially_copyable<T>::value;
 
 template <class T> struct numeric_limits : __limits_of<remove_cv_t<T>> {};
 #endif

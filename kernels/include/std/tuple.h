@@ -29,6 +29,15 @@ template <class T> struct __slots<T> : __slot<0, T> {
     template <class U> __AG_CONSTEXPR __slots(int, U &&head) : __slot<0, T>(0, static_cast<U &&>(head)) {}
 };
 
+// CUDA's own library has the first element first. <anygpu/cuda_tuples.h> asks for that.
+template <class Tuple, class = void> struct __runs_forward : false_type {};
+template <class Indices, class... T> struct __forward_slots;
+template <size_t... I, class... T> struct __forward_slots<index_sequence<I...>, T...> : __slot<sizeof...(T) - 1 - I, T>... {
+    __AG_CONSTEXPR __forward_slots() {}
+    template <class... U> __AG_CONSTEXPR __forward_slots(int, U &&...values) : __slot<sizeof...(T) - 1 - I, T>(0, static_cast<U &&>(values))... {}
+};
+template <class... T> using __slots_of = conditional_t<__runs_forward<__slots<T...>>::value, __forward_slots<index_sequence_for<T...>, T...>, __slots<T...>>;
+
 template <class... T> struct tuple;
 template <> struct tuple<> {};
 
@@ -51,11 +60,11 @@ template <class Tuple, class Values, class = void> struct __is_made_of : false_t
 template <class... T, class... U> struct __is_made_of<tuple<T...>, tuple<U...>, enable_if_t<sizeof...(T) == sizeof...(U)>>
     : bool_constant<(is_constructible_v<T, U> && ...)> {};
 
-template <class... T> struct tuple : __slots<T...> {
+template <class... T> struct tuple : __slots_of<T...> {
     __AG_CONSTEXPR tuple() {}
-    __AG_CONSTEXPR tuple(const T &...values) : __slots<T...>(0, values...) {}
+    __AG_CONSTEXPR tuple(const T &...values) : __slots_of<T...>(0, values...) {}
     template <class... U, class = enable_if_t<conjunction_v<bool_constant<!(is_same_v<remove_cvref_t<U>, tuple> && ...)>, __is_made_of<tuple, tuple<U &&...>>>>>
-    __AG_CONSTEXPR tuple(U &&...values) : __slots<T...>(0, static_cast<U &&>(values)...) {}
+    __AG_CONSTEXPR tuple(U &&...values) : __slots_of<T...>(0, static_cast<U &&>(values)...) {}
     tuple(const tuple &) = default;
     tuple(tuple &&) = default;
     template <class... U, class = enable_if_t<__is_made_of<tuple, tuple<const U &...>>::value>>
@@ -63,7 +72,7 @@ template <class... T> struct tuple : __slots<T...> {
     template <class... U, class = enable_if_t<__is_made_of<tuple, tuple<U &&...>>::value>>
     __AG_CONSTEXPR tuple(tuple<U...> &&other) : tuple(index_sequence_for<T...>(), std::move(other), 0) {}
     template <class A, class B, class = enable_if_t<__is_made_of<tuple, tuple<const A &, const B &>>::value>>
-    __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots<T...>(0, other.first, other.second) {}
+    __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots_of<T...>(0, other.first, other.second) {}
 
     // These assign through the references of a tie.
     __AG_CONSTEXPR tuple &operator=(const tuple &other) { return __assign(index_sequence_for<T...>(), other); }
@@ -79,7 +88,7 @@ __AG_CONSTEXPR void swap(tuple &other) { __swap_each(index_sequence_for<T...>(),
         (std::__swap(std::get<I>(*this), std::get<I>(other)), ...);
     }
     template <size_t... I, class Other>
-    __AG_CONSTEXPR tuple(index_sequence<I...>, Other &&other, int) : __slots<T...>(0, std::get<I>(static_cast<Other &&>(other))...) {}
+    __AG_CONSTEXPR tuple(index_sequence<I...>, Other &&other, int) : __slots_of<T...>(0, std::get<I>(static_cast<Other &&>(other))...) {}
     template <size_t... I, class Other> __AG_CONSTEXPR tuple &__assign(index_sequence<I...>, Other &&other) {
         ((void)(std::get<I>(*this) = std::get<I>(static_cast<Other &&>(other))), ...);
         return *this;

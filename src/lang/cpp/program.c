@@ -108,6 +108,12 @@ static void name_variable(Reader *r, void *user) {
     if ((variable->residence != IN_CONSTANT && variable->residence != IN_GLOBAL) ||
         !variable->name || variable->storing || !variable->is_defined)
         return;
+    if (has_addresses(r, variable)) {
+        warn_at(r->unit, variable->at,
+                "on OpenCL the host can't reach '%s', since it has a pointer in its initialiser",
+                variable->name);
+        return;
+    }
     check_variable(r, variable->at, variable);
     DeviceVariable named = {describe_object(r, variable->type), bytes_of_type(variable->type)};
     named.info.name = spell_within(r->unit, variable->scope, variable->name);

@@ -22,9 +22,10 @@ void check_variable(Reader *r, const Token *at, Variable *variable) {
     if (!variable->image && !variable->starts_as_zero)
         refuse_at(r, variable->at,
                   "the first value of '%s' is not constant, so device code can't use it", name);
-    if (variable->image && holds_addresses(r, variable->type, variable->image))
-        refuse_at(r, variable->at,
-                  "'%s' has a pointer in its initialiser, which can't be translated to OpenCL",
+    if (has_addresses(r, variable))
+        refuse_at(r, at,
+                  "'%s' has a pointer in its initialiser, so on OpenCL a kernel can only read it, "
+                  "by its name and if it is small",
                   name);
 }
 
@@ -75,6 +76,8 @@ static void scan_expression(Visitor *visitor, const Expr *expr) {
     Scan *s = (Scan *)visitor;
     Reader *r = s->r;
     r->next = expr->at;
+    if (expr->kind == EXPR_LOAD)
+        ((Expr *)expr)->first = in_rebuilt_table(r, expr->first);
     if (expr->kind == EXPR_CALL)
         fold_call(r, (Expr *)expr);
     if (expr->kind == EXPR_CALL)
@@ -103,6 +106,7 @@ static void scan_body(Reader *outer, void *user) {
     Reader r = reader_at(outer, function->at, outer->scope);
     if (!function->is_dispatcher)
         require_body(&r, function);
+    r.function = function;
     visit_statements_from(&(Scan){{scan_expression}, &r, function}.visitor, function->body);
 }
 

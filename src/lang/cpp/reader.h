@@ -289,6 +289,12 @@ uint64_t evaluate_bits(Reader *r, const Expr *value);
 /* Whether a pointer in the value's bytes leads to an object. */
 bool holds_addresses(const Reader *r, const Type *type, const char *bytes);
 
+/* Whether that is so for the first value of a variable that is not a thread's own. */
+bool has_addresses(Reader *r, Variable *variable);
+
+/* For a place in such a variable, the same place in a temporary copy. Any other stays. */
+Expr *in_rebuilt_table(Reader *r, Expr *place);
+
 /* The variable that a constant pointer leads to, or null for a plain number. */
 Variable *pointer_target(const Reader *r, uint64_t pointer, uint64_t *offset);
 

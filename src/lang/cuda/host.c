@@ -99,8 +99,9 @@ static void keep_padding_lent(Editor *editor, const Outline *record) {
     for (Outline **part = record->parts.items; part < LIST_END(record->parts); part++)
         has_constructor |= is_named_as_class(*part) && !is(function_name(*part) - 1, "~");
     const Token *close = skip_group(record->members) - 1;
-    edit_insert(editor, close,
-                unit_format(editor->unit, "public: template <int> __device__ %s(char);", name));
+    edit_insert(
+        editor, close,
+        unit_format(editor->unit, "public: template <int N> __device__ %s(char (*)[N]);", name));
     if (!has_constructor)
         edit_insert(editor, close, unit_format(editor->unit, "%s() = default;", name));
 }
@@ -218,7 +219,7 @@ static bool stays(Editor *editor, Outline *outline, bool file_has_bases) {
 
 Outlines drop_host_code(Editor *editor, Outlines all) {
     Outlines kept = {0};
-    bool has_bases = false;
+    bool has_bases = has_packing(&editor->tokens); /* That tells plain structs from others too. */
     for (size_t i = 0; i < all.count; i++)
         has_bases |= all.items[i]->has_bases && !is(all.items[i]->tag_keyword, "enum") &&
                      !is_built_in(all.items[i]->entity.first);

@@ -4,7 +4,8 @@
  * only raise it. But a member with several alignments gets the strongest. So a member is given its
  * type's alignment too, and a struct's alignment moves to its first member.
  *
- * And under #pragma pack it keeps a bit-field inside one unit of its type, which they don't. */
+ * Under #pragma pack it keeps a bit-field inside one unit of its type, which they don't. And in a
+ * packed struct it packs every member, where they pass over a class that is no plain struct. */
 #include "lang/cuda/cuda.h"
 #include "lang/packing.h"
 
@@ -64,8 +65,8 @@ static uint64_t bound_of(const Mender *m, const Outline *member) {
     return m->strongest;
 }
 
-/* As in "alignas(float *)", for its first declarator. Null if that has no such plain type. */
-static const char *own_alignment(Unit *unit, const Outline *member) {
+/* As in "float *", for its first declarator. Null if it can't be given an alignment so. */
+static const char *plain_type(Unit *unit, const Outline *member) {
     const Token *name = member->names.count && !member->members ? member->names.items[0] : NULL;
     if (!name || is(name + 1, ":") || is_packed(member))
         return NULL;
@@ -78,7 +79,7 @@ static const char *own_alignment(Unit *unit, const Outline *member) {
         else if (!is(token, "mutable"))
             text_join(&type, " ", spelling(token));
     }
-    return unit_format(unit, "alignas(%s)", text_string(&type));
+    return text_string(&type);
 }
 
 static void warn_of_weak(Unit *unit, const Token *open) {
@@ -104,13 +105,14 @@ static const Token *alignment_of_member(const Outline *member) {
 
 /* Gives it its type's alignment beside those that it asks for. False if that can't be spelled. */
 static bool strengthen(Editor *editor, const Outline *member) {
-    const char *own = own_alignment(editor->unit, member);
+    const char *type = plain_type(editor->unit, member);
     const Token *open = alignment_of_member(member);
     const Token *end = member->entity.end;
-    if (!own || (open && member->names.count > 1 &&
-                 (member->is_pointer || find_alignment(member->names.items[0], end))))
+    if (!type || (open && member->names.count > 1 &&
+                  (member->is_pointer || find_alignment(member->names.items[0], end))))
         return false;
-    edit_insert(editor, open ? member->entity.first : member->names.items[0] + 1, own);
+    edit_insert(editor, open ? member->entity.first : member->names.items[0] + 1,
+                unit_format(editor->unit, "alignas(%s)", type));
     for (; open; open = find_alignment(open, end))
         edit_insert(editor, member->entity.first, take_alignment(editor, open));
     return true;
@@ -118,8 +120,11 @@ static bool strengthen(Editor *editor, const Outline *member) {
 
 static void mend_member(Mender *m, const Outline *member) {
     const Token *open = alignment_of_member(member);
-    if (open && !is_dropped(open) && value_at(open) < bound_of(m, member) && !is_packed(member) &&
-        !strengthen(&m->editor, member))
+    if (!open || is_dropped(open) || is_packed(member))
+        return;
+    bool may_lower =
+        value_at(open) < bound_of(m, member) || find_alignment(open, member->entity.end);
+    if (may_lower && !strengthen(&m->editor, member))
         warn_of_weak(m->editor.unit, open);
 }
 
@@ -163,6 +168,19 @@ static bool has_bit_fields(Outlines data) {
     return false;
 }
 
+static void leave_classes_unpacked(Mender *m, const Token *members) {
+    Unit *unit = m->editor.unit;
+    Outlines data = data_members(unit, members);
+    for (Outline **each = data.items; each < LIST_END(data) && !has_bit_fields(data); each++) {
+        const char *type = plain_type(unit, *each);
+        bool is_number = is_one_of(spelling((*each)->entity.first),
+                                   "bool char short int long float double signed unsigned");
+        if (type && !is_number && !(*each)->is_pointer && !alignment_of_member(*each))
+            edit_insert(&m->editor, (*each)->entity.first,
+                        unit_format(unit, "alignas(__ag_gnu_packing<%s>::value)", type));
+    }
+}
+
 void mend_layouts(Unit *unit, Tokens *tokens) {
     uint64_t strongest = 0;
     for (const Token *token = tokens->items + 1; token < LIST_END(*tokens) - 1; token++) {
@@ -177,11 +195,13 @@ void mend_layouts(Unit *unit, Tokens *tokens) {
     const Packings *packings = packings_read(unit, tokens->items);
     for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {
         const Token *members = is_built_in(token) ? NULL : members_after(token);
-        if (!members || is(token, "enum") || (token > tokens->items && is(token - 1, "enum")) ||
-            has_word(token, members, "packed __packed__"))
+        if (!members || is(token, "enum") || (token > tokens->items && is(token - 1, "enum")))
             continue;
         uint64_t pack = packings_find(packings, members);
-        if (pack == 1 && has_bit_fields(data_members(unit, members)))
+        bool is_packed = has_word(token, members, "packed __packed__");
+        if (is_packed && !pack)
+            leave_classes_unpacked(&m, members);
+        else if (pack == 1 && has_bit_fields(data_members(unit, members)))
             edit_insert(&m.editor, token + 1, "__attribute__((packed))");
         else if (!pack && strongest)
             mend_alignments(&m, token, members);

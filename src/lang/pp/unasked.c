@@ -81,6 +81,26 @@ static void read_rare(Preprocessor *pp) {
         read_built_in(pp, "initializer_list");
 }
 
+/* One template stands in for std::tuple and cuda::std::tuple, which differ in layout. */
+static void choose_tuples(Preprocessor *pp) {
+    const Token *first = pp->own.tokens.items;
+    const Token *of_cuda = NULL;
+    const Token *of_host = NULL;
+    for (const Token *token = first + 2; token + 2 < LIST_END(pp->own.tokens); token++) {
+        if (!is(token, "std") ||
+            !(is(token + 1, "::") ? is_one_of(spelling(token + 2), "tuple make_tuple")
+                                  : is(token + 1, ";") && is(token - 1, "::")))
+            continue;
+        *(is(token - 1, "::") && is(token - 2, "cuda") ? &of_cuda : &of_host) = token;
+    }
+    if (of_cuda && of_host)
+        warn_at(pp->unit, of_cuda,
+                "beside std::tuple, cuda::std::tuple has that one's layout here, with the last "
+                "element first");
+    else if (of_cuda)
+        read_built_in(pp, "anygpu/cuda_tuples.h");
+}
+
 void read_implied(Preprocessor *pp) {
     const Symbol *std = intern_string(pp->unit, "std");
     const Symbol *thrust = intern_string(pp->unit, "thrust");
@@ -112,8 +132,10 @@ void read_implied(Preprocessor *pp) {
         if (is_wanted[i])
             read_built_in(pp, implied[i].header);
     if (pp->has_built_in_cuda_std ||
-        (names_cuda_std && !has_cuda_namespace && !unit_is_native(pp->unit)))
+        (names_cuda_std && !has_cuda_namespace && !unit_is_native(pp->unit))) {
         read_built_in(pp, "anygpu/cuda_std.h");
+        choose_tuples(pp);
+    }
     if (names_thrust_complex)
         read_built_in(pp, "thrust/complex.h");
     if (names_thrust_utility)

@@ -40,9 +40,16 @@ static bool meets_empty(Layout *layout, const Type *type, uint64_t offset, bool 
     return false;
 }
 
+/* A class's `packed` passes over its bases, and members that are neither plain nor packed. */
+static bool follows_packing(const Field *field) {
+    const Type *type = innermost(field->type);
+    return !field->is_base &&
+           (type->kind != TYPE_RECORD || type->record->is_plain_data || type->record->is_packed);
+}
+
 static uint64_t settle_alignment(Layout *layout, Field *field) {
     const Record *record = layout->record;
-    bool is_packed = field->is_packed || (record->is_packed && !field->is_base);
+    bool is_packed = field->is_packed || (record->is_packed && follows_packing(field));
     uint64_t alignment = larger(field->alignment, is_packed ? 1 : alignment_of_type(field->type));
     field->alignment = record->pack && alignment > record->pack ? record->pack : alignment;
     return field->alignment;

@@ -77,6 +77,14 @@ static const Type *read_elaborated(Reader *r, const Token *keyword) {
     return id.type;
 }
 
+/* They add up over all of a class's declarations. */
+static void take_attributes(Reader *r, Record *record) {
+    Attributes attributes = {record->alignment, record->is_packed};
+    read_attributes(r, &attributes);
+    record->alignment = attributes.alignment;
+    record->is_packed = attributes.is_packed;
+}
+
 /* class: key attributes name? final? (":" bases)? "{" members "}" attributes | key name */
 const Type *read_record_specifier(Reader *r, Specifiers *specifiers) {
     const Token *keyword = r->next;
@@ -89,6 +97,10 @@ const Type *read_record_specifier(Reader *r, Specifiers *specifiers) {
         declare_record(r, keyword, &id, id.qualifier ? id.qualifier : home_of(r->scope));
     if (r->pending && !r->pending->record)
         r->pending->record = record;
+    if (!body && !record->definition.first) {
+        Reader head = reader_at(r, keyword + 1, r->scope);
+        take_attributes(&head, record);
+    }
     if (!body)
         return record->type;
     bool specialises = r->pending && r->pending->marks & MARK_SPECIALISATION;
@@ -202,8 +214,7 @@ static void read_opening(Reader *outer, void *user) {
         return;
     Reader r = reader_at(outer, keyword + 1, record->definition.scope);
     const Token *body = record_body(&r, keyword);
-    Attributes attributes = {0};
-    read_attributes(&r, &attributes);
+    take_attributes(&r, record);
     r.next = past_class_name(&r, keyword);
     record->is_final = is(r.next - 1, "final");
     for (bool more = take(&r, ":"); more; more = take(&r, ","))
@@ -213,9 +224,7 @@ static void read_opening(Reader *outer, void *user) {
     Reader after = r;
     after.next = past_group(&r, body);
     if (word_of(after.next) == WORD_ATTRIBUTE && !is(after.next, "alignas"))
-        read_attributes(&after, &attributes);
-    record->alignment = attributes.alignment;
-    record->is_packed = attributes.is_packed;
+        take_attributes(&after, record);
     record->is_union = is(keyword, "union");
     record->pack = packing_at(&r, body);
     r.scope = record->scope;
