@@ -127,5 +127,5 @@ def test_a_variable_that_starts_as_a_pointer_can_be_read(gpu):
     out = gpu.array(np.array([0, 1], "i4"))
     program.reads(out, items=1)
     assert out.get().tolist() == [8, 8]
-    with pytest.raises(ag.Error, match=":4: .*'both' has a pointer in its initialiser"):
+    with pytest.raises(ag.Error, match=r":4: .*'both' has a pointer in its initialiser"):
         program.writes(items=1)
