@@ -42,9 +42,15 @@ static bool is_declared_here(const Token *token) {
     return follows_type && !is_announced && is_one_of(spelling(token + 1), "; , = { [ ( :");
 }
 
+/* The type in `typedef size_t (*f)(int)` has a declarator after it, and no parameters. */
+static bool precedes_declarator(const Token *token) {
+    return is(token + 1, "(") && is_one_of(spelling(token + 2), "* &");
+}
+
 /* Goes through a namespace or the file, and returns its end. */
 static const Token *yield_in(Yielder *y, const Token *token, bool is_in_std) {
     bool is_template = false;
+    bool in_value = false; /* where `2 * size_t(n)` declares nothing */
     for (size_t blocks = 0; token->kind != TOKEN_END && (!is(token, "}") || blocks--);) {
         if (opens_linkage_block(token)) {
             blocks++;
@@ -56,15 +62,17 @@ static const Token *yield_in(Yielder *y, const Token *token, bool is_in_std) {
             is_template = !is(token + 2, ">");
             token = skip_angles(token + 1);
         } else {
-            unsigned as = token > y->own && token->symbol->built_in_as && is_declared_here(token)
-                              ? token->symbol->built_in_as
-                              : 0;
+            bool declares = token > y->own && token->symbol->built_in_as && !in_value &&
+                            is_declared_here(token) && !precedes_declarator(token);
+            unsigned as = declares ? token->symbol->built_in_as : 0;
             bool is_call = is(token + 1, "(");
             if (is_in_std ? as & BUILT_IN_STD && (is_template || !is_call) : as & BUILT_IN_TYPE)
                 rename_before(y, is_in_std ? y->own : token, token->symbol, is_in_std);
             else if (as & BUILT_IN_MATH && is_template && is_call)
                 drop_using(y, token->symbol);
             is_template &= !is(token, ";") && !is(token, "{");
+            in_value = is(token, "=") ? !is(token - 1, "operator")
+                                      : in_value && !is(token, ";") && !is(token, ",");
             token = opens_group(token) ? skip_group(token) : token + 1;
         }
     }

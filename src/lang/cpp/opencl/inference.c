@@ -83,6 +83,8 @@ static Site infer_place(Inference *in, Expr *expr) {
     case EXPR_SEQUENCE: infer_any(in, expr->first); return infer_place(in, expr->second);
     case EXPR_DEREFERENCE: {
         Node *pointer = infer_value(in, expr->first);
+        if (!pointer) /* A function lies in no space. */
+            return (Site){0};
         return (Site){follow(g, pointer, region_edge), 0,
                       has_content(expr->type) ? follow(g, pointer, target_edge) : NULL};
     }

@@ -1,0 +1,28 @@
+// What published programs do, and a textbook on C++ wouldn't.
+#include "see.h"
+
+#include <cstddef>
+#include <cstdint>
+
+// None of these declares size_t or uint32_t anew.
+typedef size_t (*Reader)(void *from, size_t bytes);
+typedef uint32_t (&Row)[3];
+constexpr size_t ROOM = 4 * size_t(3) + 2 * uint32_t{2};
+
+CASE(a_library_type_starts_a_declarator_or_a_cast) {
+    uint32_t numbers[] = {1, 2, 3};
+    Row row = numbers;
+    SEE(ROOM), SEE(row[2]), SEE(sizeof(Reader));
+}
+
+__device__ int names_itself(int x) {
+    (void)(names_itself);
+    return x + 1;
+}
+
+CASE(a_function_is_named_to_silence_a_warning) {
+    int count = 0;
+    int (*pointer)(int) = names_itself;
+    (void)(count++, *pointer);
+    SEE(count), SEE((names_itself, pointer(2)));
+}
