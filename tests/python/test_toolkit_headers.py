@@ -288,3 +288,59 @@ gpu.build(source, language="cuda").k(2**33 - 1, groups=1, group=1)
 gpu.wait()
 """
     assert python(script) == "-1 4294967295 1.5 8589934591 -1\n"
+
+
+# Each leaves the sum of a warp's 32 numbers in its first element.
+IN_STEP = {
+    "tree": "for (int d = 16; d; d /= 2) if (lane < d) s[i] += s[i + d];",
+    "tree in a while": "int d = 16; while (d) { if (lane < d) s[i] = plus(s[i], s[d + i]); d = d >> 1; }",
+    "scan": "for (int d = 1; d < 32; d *= 2) if (lane >= d) s[i] += s[i - d]; __syncwarp(); if (!lane) s[i] = s[i | 31];",
+    "butterfly": "__syncwarp(); for (int d = 1; d < 32; d *= 2) { s[i] += s[i ^ d]; __syncwarp(); } if (!lane) s[i] = s[i | 31];",
+    "fences": "__threadfence_block(); int sum = 0; if (!lane) for (int n = 0; n < 32; n++) sum += s[i | n]; s[i] = sum;",
+    "global": "volatile int *v = x; STEP(16); STEP(8); STEP(4); STEP(2); STEP(1); s[i] = v[i];",
+}
+
+
+def in_step(body):
+    return f"""
+    #define STEP(d) v[i] += v[i ^ d]
+    __device__ int plus(const int &a, const int &b) {{ return a + b; }}
+    __global__ void k(int *x) {{
+        __shared__ int s[128];
+        int i = threadIdx.x, lane = i % 32;
+        if (i >= 64) return;
+        s[i] = x[i];
+        {body}
+        x[i] = s[i];
+    }}"""
+
+
+@pytest.mark.parametrize("name", IN_STEP)
+def test_a_warps_threads_run_in_step(gpu, name):
+    if gpu.device.backend == "cuda" and name.startswith(("tree", "scan")):
+        pytest.skip("NVRTC may unroll the loop and read ahead")
+    x = np.arange(64, dtype="i4") ** 2
+    sums = x.reshape(2, 32).sum(axis=1)
+    gpu.build(in_step(IN_STEP[name]), language="cuda").k(x, groups=1, group=96)
+    assert x[::32].tolist() == sums.tolist()
+
+
+def test_a_thread_that_holds_a_lock_waits_for_no_other(gpu):
+    source = """
+    __global__ void k(volatile int *v, int *lock) {
+        __shared__ int unused;
+        int i = threadIdx.x % 64;
+        if (i) return;
+        while (atomicCAS(lock, 0, 1)) {}
+        v[i] += v[i + 1];
+        __threadfence_block();
+        atomicExch(lock, 0);
+    }"""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        program = gpu.build(source, language="cuda")
+    warns = any("running in step" in str(warning.message) for warning in caught)
+    assert warns or gpu.device.type == "gpu"
+    x = np.array([0, 3], "i4")
+    program.k(x, np.zeros(1, "i4"), groups=1, group=128)
+    assert x[0] == 6

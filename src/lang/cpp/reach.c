@@ -46,6 +46,12 @@ static void add_callee(Reader *r, Function *caller, Function *callee, const Toke
     ADD(r, caller->callees, callee);
 }
 
+static bool swaps_atomically(const Function *function) {
+    const char *name = function->symbol && is_built_in(function->at) ? function->symbol->text : "";
+    return starts_with(name, "atomic") &&
+           (strstr(name, "CAS") || strstr(name, "Exch") || strstr(name, "exchange"));
+}
+
 static void scan_call(Scan *s, const Expr *call) {
     Function *callee = call->function;
     if (callee->opencl_name && !callee->home) { /* an axis of threadIdx or its kin */
@@ -57,6 +63,7 @@ static void scan_call(Scan *s, const Expr *call) {
     if (!is_for_device(callee))
         refuse_at(s->r, call->at, "%s is not a __device__ function",
                   spell_function(s->r->unit, callee));
+    s->r->world->may_lock |= !is_built_in(call->at) && swaps_atomically(callee);
     add_callee(s->r, s->function, callee, call->at);
 }
 

@@ -70,6 +70,7 @@ typedef struct World {
     bool has_shared_memory; /* some declaration that was read is __shared__ */
     bool makes_pointers;    /* some code that is reached makes a pointer of an integer */
     bool puns_bools;        /* some reaches a bool through a pointer of another type */
+    bool may_lock;          /* some calls atomicCAS or atomicExch, of which locks are made */
     /* Some casts a pointer into one to memory that holds pointers. That may lead from a member to
      * the object around it. */
     bool casts_to_holders;

@@ -141,6 +141,10 @@ static const char *write_intrinsic(Emitter *e, const Expr *call, bool is_wanted)
     if (is_image_intrinsic(function))
         return finish_call(e, call, image_call_text(e, call, write_arguments(e, call, false)),
                            is_wanted, false);
+    if (fence_meets(e->output, function)) {
+        e->printing->has_company = true;
+        return finish_call(e, call, "__cl_group_meet()", false, true);
+    }
     bool is_together = intrinsic_company(function) >= COMPANY_WARP && e->printing->in_lockstep;
     bool is_atomic =
         strstr(function->opencl_name, "atom") && is_data_pointer(call->arguments.items[0]->type);

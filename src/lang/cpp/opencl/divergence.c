@@ -27,29 +27,40 @@ typedef struct Search {
     bool found;
 } Search;
 
-static const Expr *whole_place(const Expr *place) {
+const Expr *whole_place(const Expr *place) {
     while (place->kind == EXPR_FIELD || place->kind == EXPR_ASSIGN || place->kind == EXPR_UPDATE ||
            place->kind == EXPR_SEQUENCE)
         place = place->kind == EXPR_SEQUENCE ? place->second : place->first;
     return place;
 }
 
-bool store_meets(Output *output, const Version *version, const Expr *place) {
-    if (!(place->type->cv & CV_VOLATILE) || !may_need_lockstep(output))
-        return false;
+Space space_of_place(Output *output, const Version *version, const Expr *place) {
     place = whole_place(place);
-    Space space = place->kind == EXPR_DEREFERENCE ? space_in(output, version, place->first->node)
-                                                  : home_in(output, version, place->variable);
+    return place->kind == EXPR_DEREFERENCE ? space_in(output, version, place->first->node)
+                                           : home_in(output, version, place->variable);
+}
+
+bool may_be_shared(Output *output, const Version *version, const Expr *place) {
+    Space space = space_of_place(output, version, place);
     return space == SPACE_LOCAL || (space == SPACE_ANY && output->r.world->has_shared_memory);
 }
 
+bool store_meets(Output *output, const Version *version, const Expr *place) {
+    return place->type->cv & CV_VOLATILE && may_need_lockstep(output) &&
+           may_be_shared(output, version, place);
+}
+
 static bool meets_itself(Output *output, const Version *version, const Expr *expr) {
+    if (trade_meets(output, version, expr))
+        return true;
     if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE)
         return store_meets(output, version, expr->first);
     if (expr->kind != EXPR_CALL)
         return false;
-    return expr->function->opencl_name ? intrinsic_company(expr->function) >= COMPANY_WARP
-                                       : callee_version(output, version, expr)->meets;
+    const Function *callee = expr->function;
+    return callee->opencl_name
+               ? intrinsic_company(callee) >= COMPANY_WARP || fence_meets(output, callee)
+               : callee_version(output, version, expr)->meets;
 }
 
 static void search_expression(Visitor *visitor, const Expr *expr) {

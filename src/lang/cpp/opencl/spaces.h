@@ -123,13 +123,40 @@ bool expression_meets(Output *output, const Version *version, const Expr *expr);
 bool statement_meets(Output *output, const Version *version, const Stmt *statement,
                      bool counts_labels);
 
+/* The variable, the temporary or the pointer's target that a place is a part of. */
+const Expr *whole_place(const Expr *place);
+
+Space space_of_place(Output *output, const Version *version, const Expr *place);
+bool may_be_shared(Output *output, const Version *version, const Expr *place);
+
 /* Whether a store to this place must be seen by the warp's other threads before their next load. */
 bool store_meets(Output *output, const Version *version, const Expr *place);
 
 /* Sets the version's `meets` and `diverges`. */
 void study_divergence(Output *output, Version *version);
 
-/* split_barriers.c: call it on a function's callees first. */
+/* ---- split_barriers.c ----------------------------------------------------------------------- */
+
+/* Call it on a function's callees first. */
 void warn_of_split_barriers(Output *output, Function *function);
+
+/* After that: whether the function is a barrier of the block, or leads to one. */
+bool is_barrier(const Reader *r, const Function *function);
+
+bool is_thread_axis(const Expr *expr);
+
+/* ---- trades.c ------------------------------------------------------------------------------- */
+
+/* Call it after warn_of_split_barriers. */
+void find_trades(Output *output, Function *function);
+
+/* Whether a warp's lanes must be in step here. `expr` is a store's place or a loop's test. */
+bool trades(Output *output, const Version *version, const Expr *expr);
+
+/* Whether the group meets for that. */
+bool trade_meets(Output *output, const Version *version, const Expr *expr);
+
+/* Whether the group meets at this intrinsic, since it may stand for a __syncwarp(). */
+bool fence_meets(const Output *output, const Function *function);
 
 #endif

@@ -21,8 +21,7 @@ typedef struct Search {
 
 /* ---- Calls at which threads meet ------------------------------------------------------------ */
 
-/* Whether the function is a barrier or leads to one. */
-static bool is_barrier(const Reader *r, const Function *function) {
+bool is_barrier(const Reader *r, const Function *function) {
     return function->opencl_name ? intrinsic_company(function) == COMPANY_GROUP
                                  : table_find(r, function, &meets_keys[PARTY_BLOCK]) != NULL;
 }
@@ -53,7 +52,7 @@ static bool has_meeting(Reader *r, Party party, const Stmt *first) {
 
 /* ---- Conditions at which they part ---------------------------------------------------------- */
 
-static bool is_thread_axis(const Expr *expr) {
+bool is_thread_axis(const Expr *expr) {
     return expr->kind == EXPR_CALL && expr->function->opencl_name &&
            equal(expr->function->opencl_name, "get_local_id");
 }

@@ -104,8 +104,10 @@ static void write_if(Emitter *e, const Stmt *statement) {
 }
 
 static void write_loop_test(Emitter *e, const Stmt *loop, Label *end) {
-    if (loop->expr)
-        jump_if(e, TEXT(e, "!%s", full_value(e, loop->expr, false)), end);
+    if (!loop->expr)
+        return;
+    keep_in_step(e, loop->expr);
+    jump_if(e, TEXT(e, "!%s", full_value(e, loop->expr, false)), end);
 }
 
 static bool has_loop(const Stmt *first) {

@@ -35,11 +35,28 @@ const char *kept(Emitter *e, const Expr *expr, const char *text) {
 /* All of a warp's threads read before any of them writes, and write before any goes on. */
 static void meet_warp(Emitter *e, const Token *at) {
     e->printing->has_company = true;
-    say_together(e, at, "__cl_scratch_meet();");
+    say_together(e, at, "__cl_group_meet();");
+}
+
+void keep_in_step(Emitter *e, const Expr *expr) {
+    if (!trades(e->output, e->version, expr))
+        return;
+    e->printing->has_company = true;
+    if (trade_meets(e->output, e->version, expr))
+        say_together(e, expr->at, "__cl_group_meet();");
+    else if (may_need_lockstep(e->output))
+        warn_at(
+            e->output->r.unit, expr->at,
+            "if this counts on a warp's threads running in step, put __syncwarp() between their reads and their writes");
+    else if (expr->category == PRVALUE) /* A compiler that unrolls must not read ahead. */
+        say(e, "mem_fence(CLK_LOCAL_MEM_FENCE);");
 }
 
 Place write_store(Emitter *e, const Expr *expr, bool is_kept, const char **old) {
-    bool meets = store_meets(e->output, e->version, expr->first);
+    bool is_volatile_shared = store_meets(e->output, e->version, expr->first);
+    bool meets = is_volatile_shared || trade_meets(e->output, e->version, expr->first);
+    if (!is_volatile_shared)
+        keep_in_step(e, expr->first);
     const Expr *source = expr->second;
     bool has_source = expr->kind != EXPR_UPDATE || source;
     const char *value = has_source ? write_value(e, source) : NULL;

@@ -38,6 +38,7 @@ static Version *new_version(Output *output, Version wanted) {
     for (size_t i = 0; i < summary->calls.count; i++)
         callee_version(output, version, summary->calls.items[i]);
     warn_of_split_barriers(output, version->function);
+    find_trades(output, version->function);
     study_divergence(output, version);
     return version;
 }
