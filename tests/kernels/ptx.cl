@@ -23,6 +23,10 @@ TEST(numbers_and_pointers) {
     asm volatile("ld.shared.u32 %0, [%1];" : "=r"(old) : "r"(address) : "memory");
     CHECK(old == 7 * i);
 
+    int own[2] = {3, 4};
+    asm volatile("ld.u32 %0, [%1];" : "=r"(old) : "l"(own + one) : "memory");
+    CHECK(old == 4);
+
     half h = 1.5f * one;
     asm("add.f16 %0, %1, %1;" : "=h"(h) : "h"(h));
     CHECK(h == 3);

@@ -130,6 +130,39 @@ def test_a_sampler_may_come_from_any_constant(gpu):
     assert out.tolist() == [2] * 8
 
 
+def test_a_sampler_may_copy_a_parameter(gpu):
+    source = """
+    #define AT (float2)(1, 0.5f)
+    float read(read_only image2d_t in, sampler_t given) {
+        const sampler_t copy = given;
+        return read_imagef(in, copy, AT).x;
+    }
+    kernel void k(read_only image2d_t in, sampler_t sampler, global float *out) {
+        sampler_t first = sampler, second = (first);
+        out[0] = read_imagef(in, first, AT).x;
+        out[1] = read(in, second);
+        out[2] = read(in, CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST);
+    }"""
+    out = np.zeros(3, "f4")
+    gpu.build(source).k(np.array([[1, 3]], "f4"), ag.Sampler("linear"), out, items=1)
+    assert out.tolist() == [2, 2, 3]
+
+
+def test_a_copy_that_outlives_its_samplers_name_is_right_or_refused(gpu):
+    source = """kernel void k(read_only image2d_t in, sampler_t s, global float *out) {
+        const sampler_t copy = s;
+        for (int s = 0; s < 1; s++)
+            out[s] = read_imagef(in, copy, (float2)(1, 0.5f)).x;
+    }"""
+    if gpu.device.backend == "opencl" and "NVIDIA" in gpu.device.vendor:
+        with pytest.raises(ag.BuildError, match="use the parameter itself"):
+            gpu.build(source)
+        return
+    out = np.zeros(1, "f4")
+    gpu.build(source).k(np.array([[1, 3]], "f4"), ag.Sampler("linear"), out, items=1)
+    assert out[0] == 2
+
+
 def test_halves_are_read_with_a_sampler_from_an_integer(gpu):
     source = """
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable

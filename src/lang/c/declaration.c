@@ -33,6 +33,18 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Variabl
     p->function->local_bytes += size_of(variable->type);
 }
 
+static void note_sampler(Parser *p, Variable *sampler) {
+    const Expr *value = sampler->init->value;
+    while (value->kind == EXPR_PARENS || value->kind == EXPR_CAST)
+        value = value->first;
+    if (p->function && value->kind == EXPR_VARIABLE && is_sampler(value->type))
+        sampler->original = value->variable->first ? value->variable : value->variable->original;
+    if (sampler->original)
+        PUSH(p->unit, p->function->sampler_copies, sampler->init->value);
+    else
+        PUSH(p->unit, p->tree.set_samplers, sampler->init->value);
+}
+
 /* Null for a declaration that defines nothing. */
 static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
                                         const Declarator *declarator) {
@@ -46,7 +58,7 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
         variable->init = parse_initializer(p, variable->type);
         variable->type = variable->init->type;
         if (is_sampler(variable->type) && variable->init->value)
-            PUSH(p->unit, p->tree.set_samplers, variable->init->value);
+            note_sampler(p, variable);
     }
     check_storage(p, specifiers, variable);
     if (p->scope && specifiers->is_static)

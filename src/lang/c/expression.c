@@ -225,6 +225,11 @@ static Expr *parse_name(Parser *p) {
     Expr *expr = new_expr(p->unit, EXPR_VARIABLE, name, variable->type, NULL, NULL);
     expr->variable = variable;
     expr->is_lvalue = true;
+    if (variable->original) {
+        PUSH(p->unit, p->function->uses_of_copies, expr);
+        p->function->hides_original |=
+            variable->original->name->symbol->binding->variable != variable->original;
+    }
     /* Compilers take a constant variable as an array's length, though C doesn't. */
     const Qualifiers *q = &variable->type->qualifiers;
     const Expr *value = variable->init && !variable->first ? variable->init->value : NULL;

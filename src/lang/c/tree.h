@@ -20,7 +20,8 @@ typedef struct Variable {
     uint64_t alignment; /* from an attribute, else 0 */
     bool at_file_scope;
     Init *init;
-    const Token *first, *end; /* a parameter's tokens */
+    const Token *first, *end;        /* a parameter's tokens */
+    const struct Variable *original; /* the parameter of which a sampler is a copy, or null */
 } Variable;
 
 typedef struct Parameters {
@@ -51,6 +52,9 @@ typedef struct Function {
     Exprs calls;             /* in its body, of the program's own functions */
     const Token *reached_by; /* a call that a kernel leads to, or null; for emit/cuda_program.c */
     bool has_goto;
+    /* Of samplers that copy a parameter. In the last, that parameter's name is hidden. */
+    Exprs sampler_copies, uses_of_copies;
+    bool hides_original;
     bool may_be_called; /* by a native body that wasn't understood, too */
     LocalUse local_use;
     uint64_t local_bytes;

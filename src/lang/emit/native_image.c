@@ -194,7 +194,32 @@ static void declare_samplers_of_call(Editor *editor, const Expr *call) {
     edit_insert_first(editor, skip_group(call->token + 1), "; })");
 }
 
+/* NVIDIA's driver crashes on a copy of a parameter. So its uses name the parameter instead. */
+static void bypass_copies(Editor *editor, const Declaration *declaration) {
+    const Function *function = declaration->function;
+    const char *vendor = editor->unit->request->target->device->vendor;
+    if (!declaration->body || function->hides_original) {
+        if (vendor && strstr(vendor, "NVIDIA"))
+            fail_at(
+                editor->unit, function->sampler_copies.items[0]->start,
+                "NVIDIA's OpenCL can't copy a sampler that is a parameter; use the parameter itself");
+        return;
+    }
+    for (size_t i = 0; i < function->uses_of_copies.count; i++) {
+        const Expr *use = function->uses_of_copies.items[i];
+        edit_replace(editor, use->token, spelling(use->variable->original->name));
+    }
+    for (size_t i = 0; i < function->sampler_copies.count; i++) {
+        const Expr *value = function->sampler_copies.items[i];
+        edit_erase(editor, value->start, value->end);
+        edit_insert(editor, value->start, "CLK_FILTER_NEAREST");
+    }
+}
+
 void make_samplers_directly(Editor *editor, const Tree *tree) {
+    for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++)
+        if (d->body_start && d->function->sampler_copies.count)
+            bypass_copies(editor, d);
     for (size_t i = 0; i < tree->set_samplers.count; i++) {
         const Expr *value = tree->set_samplers.items[i];
         const Expr *integer = without_parentheses(value)->kind == EXPR_VARIABLE
