@@ -436,3 +436,17 @@ CASE(a_part_that_is_copied_only_from_variables) {
     second = first;
     SEE(second.part.value);
 }
+
+struct Variadic {
+    int count;
+    template <class... A> __device__ Variadic(A...) : count(7 + sizeof...(A)) {}
+};
+struct HoldsVariadic {
+    Variadic part;
+    int after = 1;
+};
+
+CASE(a_template_may_be_the_default_constructor) {
+    HoldsVariadic holder;
+    SEE(holder.part.count), SEE(Variadic{}.count), SEE(holder.after);
+}

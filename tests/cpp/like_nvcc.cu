@@ -182,3 +182,15 @@ CASE(a_bit_field_holds_each_enumerator) {
     Heading heading = {hidden(Side::SOUTH), hidden(Turn::LEFT)};
     SEE((int)heading.side), SEE((int)heading.turn), SEE(heading.side > Side::EAST);
 }
+
+CASE(the_compiler_describes_its_numbers) {
+#if __FLT_RADIX__ == 2 && __SIZE_MAX__ > __UINT32_MAX__ && defined __STDC_IEC_559__
+    SEE(__FLT_MANT_DIG__), SEE(__DBL_MANT_DIG__), SEE(__FLT_MAX_EXP__), SEE(__DBL_MAX_EXP__);
+    SEE(__FLT_MIN_EXP__), SEE(__DBL_MIN_EXP__), SEE(__FLT_DIG__), SEE(__DBL_DIG__);
+    SEE(__FLT_HAS_INFINITY__ && __DBL_HAS_INFINITY__ && __FLT_HAS_QUIET_NAN__);
+    SEE(__DBL_HAS_QUIET_NAN__), SEE(__FLT_EVAL_METHOD__), SEE(__SIZEOF_PTRDIFF_T__);
+    SEE(__SIZEOF_WCHAR_T__), SEE(__SCHAR_MAX__), SEE(__INT32_MAX__), SEE(__UINT32_MAX__);
+    SEE(__INTPTR_MAX__), SEE(__UINTPTR_MAX__), SEE(__PTRDIFF_MAX__), SEE(__SIZE_MAX__);
+    SEE(__LONG_LONG_WIDTH__), SEE(__SIZE_WIDTH__);
+#endif
+}

@@ -397,3 +397,29 @@ CASE(gnu_names_of_math_functions) {
     SEE(__builtin_fmodf(x, 2)), SEE(__builtin_isfinite(x)), SEE(__builtin_abs(hidden(-3)));
     SEE(__builtin_fma(x, x, x)), SEE(__builtin_signbit(x) != 0), SEE(__builtin_isinf(x));
 }
+
+class EndsInPrivate {
+    ~EndsInPrivate() = default;
+};
+struct NeedsValue {
+    __device__ NeedsValue(int) {}
+};
+
+__device__ int pair_taken(std::pair<int, int>) {
+    return 1;
+}
+__device__ int pair_taken(std::pair<const char *, int>) {
+    return 2;
+}
+
+CASE(pairs_and_tuples_can_do_only_what_their_elements_can) {
+    SEE(pair_taken(std::make_pair(1L, 2)));
+    SEE(std::is_convertible_v<std::pair<int *, int>, std::pair<int, int>>);
+    SEE(std::is_default_constructible_v<std::pair<int, NeedsValue>>);
+    SEE(std::is_default_constructible_v<std::tuple<int, NeedsValue>>);
+    SEE(std::is_copy_assignable_v<std::tuple<const int>>);
+    SEE(std::is_copy_assignable_v<std::tuple<int &>>);
+    SEE(std::is_trivially_destructible_v<NeverDestroyed>), SEE(std::is_destructible_v<int[]>);
+    SEE(std::is_destructible_v<EndsInPrivate>), SEE(std::is_destructible_v<NeedsValue[2]>);
+    SEE(std::is_destructible_v<void>), SEE(std::is_trivially_destructible_v<const int &>);
+}

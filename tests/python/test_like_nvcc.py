@@ -88,9 +88,10 @@ __global__ void k(int *o) { *o = kind<%s> + f(); }"""
         (LATE % ("V", "int"), r":3: .*'operator\+' of line 4, which is declared after"),
         (NOEXCEPT % ("", "decltype(&f)"), ":4: .*noexcept is no part"),
         (NOEXCEPT % ("using F = int() noexcept;", "F"), ":3: .*noexcept is no part"),
+        ("__global__ void k(int *o) { *o = reinterpret_cast<int>(.5f); }", ":1: .*CUDA refuses"),
         (LIBRARIES + "std::tuple<int> t;", ":6: .*cuda::std::tuple has that one's layout"),
     ],
-    ids=["late", "decltype", "alias", "tuples"],
+    ids=["late", "decltype", "alias", "cast", "tuples"],
 )
 def test_a_corner_that_may_differ_gets_a_warning(gpu, source, words):
     if gpu.device.backend == "cuda":

@@ -4,6 +4,7 @@
 #define __CUDACC_VER_BUILD__ 0
 #define __CUDA_API_VER_MAJOR__ 13
 #define __CUDA_API_VER_MINOR__ 0
+#define __CUDA_ARCH_LIST__ __CUDA_ARCH__
 #define CUDART_VERSION 13000
 #define __CUDA_RUNTIME_H__
 #define __STDC__ 1

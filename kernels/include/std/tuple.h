@@ -61,7 +61,7 @@ template <class... T, class... U> struct __is_made_of<tuple<T...>, tuple<U...>, 
     : bool_constant<(is_constructible_v<T, U> && ...)> {};
 
 template <class... T> struct tuple : __slots_of<T...> {
-    __AG_CONSTEXPR tuple() {}
+    template <bool B = true, class = enable_if_t<(is_constructible_v<conditional_t<B, T, void>> && ...)>> __AG_CONSTEXPR tuple() {}
     __AG_CONSTEXPR tuple(const T &...values) : __slots_of<T...>(0, values...) {}
     template <class... U, class = enable_if_t<conjunction_v<bool_constant<!(is_same_v<remove_cvref_t<U>, tuple> && ...)>, __is_made_of<tuple, tuple<U &&...>>>>>
     __AG_CONSTEXPR tuple(U &&...values) : __slots_of<T...>(0, static_cast<U &&>(values)...) {}
@@ -75,10 +75,12 @@ template <class... T> struct tuple : __slots_of<T...> {
     __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots_of<T...>(0, other.first, other.second) {}
 
     // These assign through the references of a tie.
-    __AG_CONSTEXPR tuple &operator=(const tuple &other) { return __assign(index_sequence_for<T...>(), other); }
-    __AG_CONSTEXPR tuple &operator=(tuple &&other) { return __assign(index_sequence_for<T...>(), std::move(other)); }
-    template <class... U> __AG_CONSTEXPR tuple &operator=(const tuple<U...> &other) { return __assign(index_sequence_for<U...>(), other); }
-    template <class... U> __AG_CONSTEXPR tuple &operator=(tuple<U...> &&other) { return __assign(index_sequence_for<U...>(), std::move(other)); }
+    __AG_CONSTEXPR tuple &operator=(conditional_t<(is_copy_assignable_v<T> && ...), const tuple &, const __nothing &> other) { return __assign(index_sequence_for<T...>(), other); }
+    __AG_CONSTEXPR tuple &operator=(conditional_t<(is_move_assignable_v<T> && ...), tuple &&, __nothing &&> other) { return __assign(index_sequence_for<T...>(), std::move(other)); }
+    template <class... U, class = enable_if_t<!is_same_v<tuple, tuple<U...>>>>
+    __AG_CONSTEXPR tuple &operator=(const tuple<U...> &other) { return __assign(index_sequence_for<U...>(), other); }
+    template <class... U, class = enable_if_t<!is_same_v<tuple, tuple<U...>>>>
+    __AG_CONSTEXPR tuple &operator=(tuple<U...> &&other) { return __assign(index_sequence_for<U...>(), std::move(other)); }
     template <class A, class B> __AG_CONSTEXPR tuple &operator=(const pair<A, B> &other) { return __assign(index_sequence<0, 1>(), other); }
 
 __AG_CONSTEXPR void swap(tuple &other) { __swap_each(index_sequence_for<T...>(), other); }

@@ -159,7 +159,10 @@ template <class T, class... A> struct is_constructible : bool_constant<__is_cons
 template <class T, class... A> inline constexpr bool is_constructible_v = is_constructible<T, A...>::value;
 __AG_RELATION(is_assignable, __is_assignable(T, U))
 __AG_RELATION(is_base_of, __is_base_of(T, U))
-__AG_TRAIT(is_trivially_destructible, __is_trivially_destructible(T))
+template <class T, class = void> struct __can_end : false_type {};
+template <class T> struct __can_end<T, decltype(declval<T &>().~T())> : true_type {};
+__AG_TRAIT(is_destructible, is_reference_v<T> || (__can_end<remove_all_extents_t<T>>::value && (!is_array_v<T> || extent_v<T> > 0)))
+__AG_TRAIT(is_trivially_destructible, is_destructible_v<T> && __is_trivially_destructible(T))
 __AG_TRAIT(is_trivially_default_constructible, __is_trivially_constructible(T))
 __AG_TRAIT(is_default_constructible, is_constructible_v<T>)
 __AG_TRAIT(is_copy_constructible, is_constructible_v<T, add_lvalue_reference_t<const T>>)

@@ -77,7 +77,8 @@ template <class T> inline constexpr size_t tuple_size_v = tuple_size<T>::value;
 template <size_t I, class T> using tuple_element_t = typename tuple_element<I, T>::type;
 template <size_t I, class T> struct tuple_element<I, const T> { using type = const tuple_element_t<I, T>; };
 
-struct __no_pair { __no_pair() = delete; explicit __no_pair(const __no_pair &) = delete; };
+// The parameter of an assignment that the elements rule out.
+struct __nothing { __nothing() = delete; explicit __nothing(const __nothing &) = delete; };
 
 template <class A, class B> struct pair {
     using first_type = A;
@@ -85,21 +86,24 @@ template <class A, class B> struct pair {
     A first;
     B second;
 
+    template <class C = A, class = enable_if_t<is_constructible_v<C> && is_constructible_v<conditional_t<true, B, C>>>>
     __AG_CONSTEXPR pair() : first(), second() {}
     __AG_CONSTEXPR pair(const A &a, const B &b) : first(a), second(b) {}
     template <class C, class D, class = enable_if_t<is_constructible_v<A, C> && is_constructible_v<B, D>>>
     __AG_CONSTEXPR pair(C &&a, D &&b) : first(static_cast<C &&>(a)), second(static_cast<D &&>(b)) {}
-    template <class C, class D> __AG_CONSTEXPR pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
-    template <class C, class D> __AG_CONSTEXPR pair(pair<C, D> &&other) : first(static_cast<C &&>(other.first)), second(static_cast<D &&>(other.second)) {}
+    template <class C, class D, class = enable_if_t<is_constructible_v<A, const C &> && is_constructible_v<B, const D &>>>
+    __AG_CONSTEXPR pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
+    template <class C, class D, class = enable_if_t<is_constructible_v<A, C> && is_constructible_v<B, D>>>
+    __AG_CONSTEXPR pair(pair<C, D> &&other) : first(static_cast<C &&>(other.first)), second(static_cast<D &&>(other.second)) {}
     pair(const pair &) = default;
     pair(pair &&) = default;
 
     // These assign through references, and keep a pair from being trivially copyable, as libstdc++'s do.
-    __AG_CONSTEXPR pair &operator=(conditional_t<is_copy_assignable_v<A> && is_copy_assignable_v<B>, const pair &, const __no_pair &> other) {
+    __AG_CONSTEXPR pair &operator=(conditional_t<is_copy_assignable_v<A> && is_copy_assignable_v<B>, const pair &, const __nothing &> other) {
         first = other.first, second = other.second;
         return *this;
     }
-    __AG_CONSTEXPR pair &operator=(conditional_t<is_move_assignable_v<A> && is_move_assignable_v<B>, pair &&, __no_pair &&> other) {
+    __AG_CONSTEXPR pair &operator=(conditional_t<is_move_assignable_v<A> && is_move_assignable_v<B>, pair &&, __nothing &&> other) {
         first = static_cast<A &&>(other.first), second = static_cast<B &&>(other.second);
         return *this;
     }

@@ -28,12 +28,18 @@ unsigned abilities_of(const Type *type) {
     return type->kind == TYPE_RECORD ? type->record->abilities : ALL_ABILITIES;
 }
 
+static bool needs_no_arguments(const Function *function) {
+    Types parameters = function->type->list;
+    return !parameters.count || function->defaults.items[0].first ||
+           parameters.items[0]->kind == TYPE_EXPANSION;
+}
+
 static Special special_kind(const Function *function) {
     Types parameters = function->type->list;
     bool is_constructor = function->role == ROLE_CONSTRUCTOR;
     if (function->role == ROLE_DESTRUCTOR)
         return SPECIAL_DESTRUCTOR;
-    if (is_constructor && (!parameters.count || function->defaults.items[0].first))
+    if (is_constructor && needs_no_arguments(function))
         return SPECIAL_DEFAULT;
     if (!parameters.count || (parameters.count > 1 && !function->defaults.items[1].first) ||
         referred(parameters.items[0])->bare != function->owner->type)
@@ -171,6 +177,8 @@ static void survey_functions(Survey *s, const Symbol *name) {
         record->has_own_constructors |= is_constructor && is_provided;
         if (kind)
             note_special(s, function, kind);
+        else if (is_constructor && is_provided && needs_no_arguments(function))
+            record->abilities |= HAS_DEFAULT;
     }
 }
 

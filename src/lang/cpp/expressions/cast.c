@@ -69,6 +69,12 @@ static Expr *cast_scalar(Reader *r, const Cast *cast, Expr *operand) {
     bool is_address = !is_floating(from) && !is_floating(to) && !is_bool(to) &&
                       ((from_number && to->kind == TYPE_POINTER) ||
                        (to_number && (from->kind == TYPE_POINTER || from->kind == TYPE_NULLPTR)));
+    if (from_number && to_number && !cast->is_static && from != to) {
+        if (r->is_trying)
+            reject_cast(r, cast, value);
+        warn_at(r->unit, cast->at, "CUDA refuses this cast of %s to %s; here it converts the value",
+                SPELL(r, from), SPELL(r, to));
+    }
     if ((from_number && to_number) || (is_address && cast->reinterprets))
         return convert_node(r, value, to);
     return converted(r, value, to, true);

@@ -49,6 +49,9 @@ Expr *captured_self(Reader *r, const Token *at, Function *call_operator);
 /* __is_class(T), __builtin_offsetof(T, x) and their kin. Null if none comes next. */
 Expr *read_trait(Reader *r);
 
+/* Rejects a type whose destructor is deleted or out of reach. */
+void check_destructor(Reader *r, const Type *type);
+
 /* ---- node.c --------------------------------------------------------------------------------- */
 
 Expr *new_node(Reader *r, ExprKind kind, const Token *at, const Type *type, Expr *first,

@@ -176,7 +176,16 @@ static Expr *initializer_list_from(Reader *r, Expr *braces, const Type *type) {
     return list;
 }
 
-/* Whether some values of the number's type would be lost. An integer constant is taken to fit. */
+static bool holds_constant(const Type *type, const Expr *integer) {
+    Scalar from = scalar_behind(integer->type);
+    Scalar to = scalar_behind(type);
+    uint64_t bits = bits_converted(from, to, integer->bits);
+    bool flips = !is_floating(type) && (int64_t)bits < 0 &&
+                 scalar_is_signed_integer(from) != scalar_is_signed_integer(to);
+    return !flips && bits_converted(to, from, bits) == integer->bits;
+}
+
+/* Whether a constant, or some values of another number's type, would be lost. */
 static bool is_narrowing(const Expr *value, const Type *to) {
     const Type *from = value->type;
     if (!from || from->kind != TYPE_NUMBER || to->kind != TYPE_NUMBER || from->bare == to->bare)
@@ -184,7 +193,7 @@ static bool is_narrowing(const Expr *value, const Type *to) {
     if (is_floating(from) && !is_floating(to))
         return true;
     if (value->kind == EXPR_CONSTANT)
-        return false;
+        return !is_floating(from) && !holds_constant(to, value);
     if (is_floating(to))
         return !is_floating(from) || from->number > to->number;
     bool was_signed = scalar_is_signed_integer(scalar_behind(from));

@@ -217,6 +217,8 @@ Expr *read_member_access(Reader *r, const Token *op, Expr *object) {
     if (id.symbol == r->world->destructor) {
         require(r, "(");
         require(r, ")");
+        if (r->is_trying)
+            check_destructor(r, type);
         Expr *destruction = destruction_of(r, materialised(r, object));
         return destruction ? destruction : discarded(r, object);
     }

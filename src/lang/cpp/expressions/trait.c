@@ -75,7 +75,7 @@ static Reader inside(const Reader *r, const Record *record) {
     return inner;
 }
 
-static void check_destructor(Reader *r, const Type *type) {
+void check_destructor(Reader *r, const Type *type) {
     Record *record = innermost(type)->kind == TYPE_RECORD ? innermost(type)->record : NULL;
     Entities found =
         record ? find_declared(r, record->scope, r->world->destructor, NULL) : (Entities){0};
