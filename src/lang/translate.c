@@ -162,8 +162,8 @@ static const char *from_cuda(Job *job, Tokens tokens) {
         return translate_cuda(&job->unit, tokens, described, job->out);
     }
     mend_attributes(&job->unit, &tokens);
-    mend_layouts(&job->unit, &tokens);
     rewrite_gnu_forms(&job->unit, &tokens);
+    mend_layouts(&job->unit, &tokens);
     job->probes.described = declare_described(&job->unit, &tokens);
     job->probes.declared = scan_cuda(&job->unit, &tokens, job->probes.described, job->out);
     return emit_native_cuda(&job->unit, tokens, cuda_preamble(&job->unit, &tokens, job->out),

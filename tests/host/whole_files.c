@@ -291,6 +291,14 @@ Test(whole_files, warn_where_nvrtc_departs_from_nvcc) {
     cr_assert_str_eq(info->warnings, "");
 }
 
+Test(whole_files, a_struct_with_an_alignment_may_have_a_flexible_member) {
+    GIVES(
+        "struct __align__(4) List { char n; double items[]; }; static_assert(alignof(List) == 8);" K
+        "{ *o = ((List *)o)->items[1]; }",
+        "k");
+    cr_assert_str_eq(info->warnings, "");
+}
+
 /* nvcc finds the call ambiguous, and NVRTC doesn't. */
 Test(whole_files, null_stays_an_int_where_a_call_needs_that) {
     GIVES("__device__ int f(int) { return 1; } __device__ int f(void *) { return 2; }" K

@@ -83,10 +83,10 @@ static void read_rare(Preprocessor *pp) {
 
 /* One template stands in for std::tuple and cuda::std::tuple, which differ in layout. */
 static void choose_tuples(Preprocessor *pp) {
-    const Token *first = pp->own.tokens.items;
     const Token *of_cuda = NULL;
     const Token *of_host = NULL;
-    for (const Token *token = first + 2; token + 2 < LIST_END(pp->own.tokens); token++) {
+    for (size_t at = 2; at + 2 < pp->own.tokens.count; at++) {
+        const Token *token = &pp->own.tokens.items[at];
         if (!is(token, "std") ||
             !(is(token + 1, "::") ? is_one_of(spelling(token + 2), "tuple make_tuple")
                                   : is(token + 1, ";") && is(token - 1, "::")))
