@@ -296,7 +296,9 @@ IN_STEP = {
     "tree in a while": "int d = 16; while (d) { if (lane < d) s[i] = plus(s[i], s[d + i]); d = d >> 1; }",
     "scan": "for (int d = 1; d < 32; d *= 2) if (lane >= d) s[i] += s[i - d]; __syncwarp(); if (!lane) s[i] = s[i | 31];",
     "butterfly": "__syncwarp(); for (int d = 1; d < 32; d *= 2) { s[i] += s[i ^ d]; __syncwarp(); } if (!lane) s[i] = s[i | 31];",
-    "fences": "__threadfence_block(); int sum = 0; if (!lane) for (int n = 0; n < 32; n++) sum += s[i | n]; s[i] = sum;",
+    "fences": "__threadfence_block(); int sum = 0; if (!lane) for (int n = 0; n < 32; n++) sum += s[i | n]; if (!lane) s[i] = sum;",
+    "permutation": "__shared__ int to[64]; to[i] = i ^ 31; s[to[i]] = s[i]; __syncwarp(); if (!lane) for (int n = 1; n < 32; n++) s[i] += s[i | n];",
+    "handover": "int own = __shfl_xor_sync(~0u, s[i], 1); x[i] = own; own = 0; if (!lane) for (int n = 0; n < 32; n++) own += x[i | n]; s[i] = own;",
     "global": "volatile int *v = x; STEP(16); STEP(8); STEP(4); STEP(2); STEP(1); s[i] = v[i];",
 }
 
@@ -311,7 +313,7 @@ def in_step(body):
         if (i >= 64) return;
         s[i] = x[i];
         {body}
-        x[i] = s[i];
+        if (!lane) x[i] = s[i];
     }}"""
 
 

@@ -2,6 +2,7 @@
 #include "lang/cpp/intrinsic.h"
 #include "lang/cpp/opencl/emitter.h"
 #include "lang/cpp/opencl/fast_math.h"
+#include "lang/cpp/opencl/trades.h"
 
 /* A call that the whole group makes gets values that inactive threads needn't work out. */
 static const char **write_arguments(Emitter *e, const Expr *call, bool is_together) {

@@ -4,7 +4,7 @@
  * must a warp's functions. A function "meets" if it has any of those. It "diverges"
  * if threads may take different ways to one. */
 #include "lang/cpp/intrinsic.h"
-#include "lang/cpp/opencl/output.h"
+#include "lang/cpp/opencl/trades.h"
 
 /* Variables can make each other vary in a long chain. Past this, the function is taken to diverge.
  */

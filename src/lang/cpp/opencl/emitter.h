@@ -147,7 +147,7 @@ void write_effects(Emitter *e, const Expr *expr);
 /* Runs an assignment or an update. `old` is null, or gets the value from before an update. */
 Place write_store(Emitter *e, const Expr *expr, bool is_kept, const char **old);
 
-/* Comes before a store's place or a loop's test, and orders a warp's lanes if that trades. */
+/* Comes before the expression, and orders a warp's lanes if that trades; see trades.h. */
 void keep_in_step(Emitter *e, const Expr *expr);
 
 /* Where a pointer points; anything for another value. */

@@ -145,18 +145,4 @@ bool is_barrier(const Reader *r, const Function *function);
 
 bool is_thread_axis(const Expr *expr);
 
-/* ---- trades.c ------------------------------------------------------------------------------- */
-
-/* Call it after warn_of_split_barriers. */
-void find_trades(Output *output, Function *function);
-
-/* Whether a warp's lanes must be in step here. `expr` is a store's place or a loop's test. */
-bool trades(Output *output, const Version *version, const Expr *expr);
-
-/* Whether the group meets for that. */
-bool trade_meets(Output *output, const Version *version, const Expr *expr);
-
-/* Whether the group meets at this intrinsic, since it may stand for a __syncwarp(). */
-bool fence_meets(const Output *output, const Function *function);
-
 #endif

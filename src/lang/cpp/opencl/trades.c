@@ -1,9 +1,6 @@
 /* Finds code that counts on a warp's lanes running in step, as `s[i] += s[i + 16]` does if no
- * barrier follows. Such a store "trades": it changes an element that another lane reads.
- *
- * CUDA no longer promises that, but its cards keep to it, and much published code needs it. */
-#include "lang/cpp/intrinsic.h"
-#include "lang/cpp/opencl/output.h"
+ * barrier follows. Such a store "trades": it changes an element that another lane reads. */
+#include "lang/cpp/opencl/trades.h"
 
 /* Only the latest reads are kept, so that the work stays linear. */
 enum { KEPT_READS = 16 };
@@ -22,16 +19,15 @@ typedef struct Search {
 
 /* ---- Elements and their neighbours ---------------------------------------------------------- */
 
-static const Expr *unconverted(const Expr *expr) {
+const Expr *bare_value(const Expr *expr) {
     while (expr->kind == EXPR_CONVERT)
         expr = expr->first;
     return expr;
 }
 
-/* False if it can't be told from their form. */
-static bool are_same(const Expr *a, const Expr *b) {
-    a = unconverted(a);
-    b = unconverted(b);
+bool are_same(const Expr *a, const Expr *b) {
+    a = bare_value(a);
+    b = bare_value(b);
     if (a->kind != b->kind)
         return false;
     switch (a->kind) {
@@ -54,19 +50,35 @@ static bool are_same(const Expr *a, const Expr *b) {
 
 /* The index in an element's address, or null for any other expression. */
 static const Expr *index_of(const Expr *address) {
-    return address->kind == EXPR_OFFSET ? unconverted(address->second) : NULL;
+    return address->kind == EXPR_OFFSET ? bare_value(address->second) : NULL;
+}
+
+const Expr *element_address(const Expr *place) {
+    place = whole_place(place);
+    return place->kind == EXPR_DEREFERENCE && index_of(place->first) ? place->first : NULL;
 }
 
 static bool is_shifted(const Expr *index) {
     return index && index->kind == EXPR_BINARY && is_one_of(index->op, "+ - ^");
 }
 
-/* As s[i + 16] is of s[i]. */
-static bool is_neighbour(const Expr *read, const Expr *element) {
+/* As s + (i + 16) is of s + i. */
+static bool is_neighbour(const Expr *read, const Expr *own) {
     const Expr *shifted = index_of(read);
-    const Expr *own = element->kind == EXPR_DEREFERENCE ? index_of(element->first) : NULL;
-    return own && own->kind != EXPR_CONSTANT && are_same(read->first, element->first->first) &&
-           (are_same(shifted->first, own) || are_same(shifted->second, own));
+    const Expr *index = index_of(own);
+    return index->kind != EXPR_CONSTANT && are_same(read->first, own->first) &&
+           (are_same(shifted->first, index) || are_same(shifted->second, index));
+}
+
+static const Expr *loaded_element(const Expr *value) {
+    return value->kind == EXPR_LOAD ? element_address(value->first) : NULL;
+}
+
+/* As `s[rank[i]] = s[i]` does. */
+static bool permutes(const Expr *store, const Expr *own) {
+    const Expr *read = store->kind == EXPR_ASSIGN ? loaded_element(store->second) : NULL;
+    return read && are_same(read->first, own->first) &&
+           !loaded_element(index_of(read)) != !loaded_element(index_of(own));
 }
 
 /* ---- Expressions ---------------------------------------------------------------------------- */
@@ -79,25 +91,27 @@ static void confirm_suspects(Search *s, size_t first) {
 
 /* As `distance /= 2` and `distance = distance << 1` do. */
 static bool scales_variable(const Expr *store) {
-    const Expr *value = unconverted(store->kind == EXPR_UPDATE ? store->third : store->second);
+    const Expr *value = bare_value(store->kind == EXPR_UPDATE ? store->third : store->second);
     if (store->first->kind != EXPR_VARIABLE || value->kind != EXPR_BINARY ||
         is_floating(value->type) || !is_one_of(value->op, "<< >> * /"))
         return false;
     const Expr *old =
-        unconverted(value->first->kind == EXPR_CONSTANT ? value->second : value->first);
+        bare_value(value->first->kind == EXPR_CONSTANT ? value->second : value->first);
     return old->kind == EXPR_OPERAND ||
            (old->kind == EXPR_LOAD && are_same(old->first, store->first));
 }
 
 static void note_store(Search *s, const Expr *store) {
     s->scalings += scales_variable(store);
-    bool is_suspect = false;
-    for (size_t i = 0; i < s->read_count && i < KEPT_READS && !is_suspect; i++)
-        is_suspect = is_neighbour(s->reads[i], whole_place(store->first));
+    const Expr *own = element_address(store->first);
+    bool is_suspect = own && permutes(store, own);
+    bool is_sure = is_suspect || store->first->type->cv & CV_VOLATILE;
+    for (size_t i = 0; own && i < s->read_count && i < KEPT_READS && !is_suspect; i++)
+        is_suspect = is_neighbour(s->reads[i], own);
     if (!is_suspect)
         return;
     ADD(s->r, s->suspects, store->first);
-    if (store->first->type->cv & CV_VOLATILE)
+    if (is_sure)
         confirm_suspects(s, s->suspects.count - 1);
 }
 
@@ -168,26 +182,32 @@ static void search_statements(Search *s, const Stmt *first) {
     }
 }
 
+/* A thread that waited for the others while it held a lock would never give that back. */
+static bool may_meet_unasked(const Output *output) {
+    return may_need_lockstep(output) && !output->r.world->may_lock;
+}
+
 void find_trades(Output *output, Function *function) {
     Reader *r = &output->r;
-    if (is_built_in(function->at) || table_find(r, function, &seen_key))
+    if (table_find(r, function, &seen_key))
         return;
     *table_entry(r, function, &seen_key) = function;
-    search_statements(&(Search){{search_expression}, r}, function->body);
+    if (!is_built_in(function->at))
+        search_statements(&(Search){{search_expression}, r}, function->body);
+    if (may_meet_unasked(output))
+        find_handovers(r, function);
 }
 
 /* ---- Answers -------------------------------------------------------------------------------- */
 
 bool trades(Output *output, const Version *version, const Expr *expr) {
-    const Expr *place = table_find(&output->r, expr, &trade_key);
+    const Expr *place = handed_over(&output->r, expr);
+    if (place)
+        return space_of_place(output, version, place) != SPACE_PRIVATE;
+    place = table_find(&output->r, expr, &trade_key);
     return place && (may_be_shared(output, version, place) ||
                      (place->type->cv & CV_VOLATILE &&
                       space_of_place(output, version, place) != SPACE_PRIVATE));
-}
-
-/* A thread that waited for the others while it held a lock would never give that back. */
-static bool may_meet_unasked(const Output *output) {
-    return may_need_lockstep(output) && !output->r.world->may_lock;
 }
 
 bool trade_meets(Output *output, const Version *version, const Expr *expr) {

@@ -1,5 +1,6 @@
 /* Values, in the order in which C++17 evaluates them. */
 #include "lang/cpp/opencl/emitter.h"
+#include "lang/cpp/opencl/trades.h"
 
 #include <inttypes.h>
 
@@ -199,6 +200,7 @@ void write_effects(Emitter *e, const Expr *expr) {
         write_effects(e, expr->first);
         write_effects(e, expr->second);
         return;
+    case EXPR_CONSTANT: keep_in_step(e, expr); return;
     case EXPR_CONVERT: write_effects(e, expr->first); return;
     case EXPR_BLOCK: write_block_expression(e, expr, NULL, false); return;
     default: break;

@@ -1,5 +1,5 @@
 /* Gives each pointer one space, for each way in which its function is called. */
-#include "lang/cpp/opencl/output.h"
+#include "lang/cpp/opencl/trades.h"
 
 enum { MAX_VERSIONS = 1 << 16 };
 
