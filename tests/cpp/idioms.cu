@@ -26,3 +26,22 @@ CASE(a_function_is_named_to_silence_a_warning) {
     (void)(count++, *pointer);
     SEE(count), SEE((names_itself, pointer(2)));
 }
+
+__device__ int tile_count = 2;
+
+// As in a tiled product of matrices, one test guards both the work and the result.
+KERNEL(a_test_is_repeated_after_a_loop_with_barriers) {
+    __shared__ int tile[96];
+    int t = threadIdx.x, count = tile_count, sum = 0;
+    int in_rows = t / 8 < 4 * count, in_columns = t % 8 < 3 * count;
+    for (int i = 0; i < count; i++) {
+        tile[t] = t + i;
+        __syncthreads();
+        if (in_rows && in_columns)
+            for (int k = 0; k < 8; k++)
+                sum += tile[8 * k + t % 8];
+        __syncthreads();
+    }
+    if (in_rows && in_columns)
+        SEE(sum);
+}

@@ -14,7 +14,7 @@ __device__ unsigned stirred(unsigned x, unsigned n) {
     return x;
 }
 """
-LOCALS = "unsigned t = threadIdx.x, b = blockIdx.x, w = t / 32, n = three;"
+LOCALS = "unsigned t = threadIdx.x, b = blockIdx.x, w = t / 32, n = three, p = t < 20 * n, q = t % 8 < n + b;"
 
 # What is the same for all of a team. u changes as the block runs.
 VALUES = {
@@ -44,6 +44,7 @@ class Writer:
         own = [
             f"x = x * 31 + {k};",
             f"if (t < {dice.pick(1, 40, 81)}) x ^= x >> 3 | {k};",
+            f"if ({dice.pick('p && q', 'p && q', 'p || q', 'q')}) x += stirred(x, {dice.pick(1, 'n')});",
             f"x = stirred(x, {self.value(dice.pick(team, 'block'))} % 3);",
         ]
         warps = [f"x += __ballot_sync(~0u, x >> {k % 9} & 1);"]
@@ -132,7 +133,7 @@ class Writer:
         return (
             f"KERNEL(kernel{self.dice.fresh()}) {{ __shared__ unsigned slots[96]; {LOCALS}\n"
             f"unsigned x = t * 77 + 1, u = n + b; slots[t] = 0; {guard}\n"
-            f"{body}\nif (t != 5) SEE(x); }}"
+            f"{body}\nif ({self.dice.pick('t != 5', 'p && q', 'p || q')}) SEE(x); }}"
         )
 
 

@@ -174,6 +174,14 @@ static void keep_work_in_loop(Emitter *e, const Stmt *loop) {
         say(e, "__cl_rejoin();");
 }
 
+/* A loop that may run no round has its barriers in a branch. PoCL may then send every thread the
+ * first one's way at the next `if`, unless the two ways end at a barrier. */
+static void join_after_loop(Emitter *e, const Stmt *loop) {
+    if (emulates_warps(e->output) && !e->printing->in_lockstep &&
+        statement_meets(e->output, e->version, loop, false))
+        say(e, "__cl_group_meet();");
+}
+
 /* In lockstep a loop goes on while any thread is still in it. That is asked at its end, since
  * PoCL 3 miscompiles a loop with barriers that is left in the middle. */
 static void write_loop(Emitter *e, const Stmt *loop) {
@@ -210,6 +218,7 @@ static void write_loop(Emitter *e, const Stmt *loop) {
         e->depth--;
     }
     place_label(e, loop->at, &end);
+    join_after_loop(e, loop);
     e->breaking = outer[0];
     e->continuing = outer[1];
 }
