@@ -183,6 +183,10 @@ CASE(a_bit_field_holds_each_enumerator) {
     SEE((int)heading.side), SEE((int)heading.turn), SEE(heading.side > Side::EAST);
 }
 
+#if defined __USE_FAST_MATH__ || defined __CUDA_FTZ
+#error fast math is off
+#endif
+
 CASE(the_compiler_describes_its_numbers) {
 #if __FLT_RADIX__ == 2 && __SIZE_MAX__ > __UINT32_MAX__ && defined __STDC_IEC_559__
     SEE(__FLT_MANT_DIG__), SEE(__DBL_MANT_DIG__), SEE(__FLT_MAX_EXP__), SEE(__DBL_MAX_EXP__);

@@ -23,8 +23,11 @@ static void add_guard(Unit *unit, const char *macro, const char *condition, cons
 }
 
 void assume_undefined(Unit *unit, Symbol *name) {
+    /* NVRTC defines these as 0 when they are off. nvcc doesn't, so sources test them with #ifdef.
+     */
+    bool is_switch = is_one_of(name->text, "__USE_FAST_MATH__ __CUDA_FTZ");
     if (!is_assumed(unit, name))
-        add_guard(unit, name->text, NULL, name, name->text);
+        add_guard(unit, name->text, is_switch ? name->text : NULL, name, name->text);
 }
 
 bool is_defined(Preprocessor *pp, const Token *name) {
