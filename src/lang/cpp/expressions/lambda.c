@@ -66,10 +66,8 @@ static void capture_object(Closure *c, const Token *at, Variable *variable, Expr
                                                     : converted(r, place, place->type, true));
 }
 
-/* A constant needs no capture, unless the lambda's address of it could be held against another. */
-static bool may_show_address(const Variable *constant) {
-    if (is_reference(constant->type) || is_compound(constant->type))
-        return !is_reference(constant->type);
+/* Whether its block has "&name". */
+static bool is_pointed_at(const Variable *constant) {
     size_t depth = 1;
     for (const Token *token = constant->at; depth && token->kind != TOKEN_END; token++) {
         depth += (size_t)is(token, "{") - is(token, "}");
@@ -81,6 +79,16 @@ static bool may_show_address(const Variable *constant) {
     return false;
 }
 
+/* A constant needs no capture, unless the lambda's address of it could be held against another. */
+static bool may_show_address(const Reader *r, const Variable *constant) {
+    if (is_reference(constant->type) || is_compound(constant->type))
+        return !is_reference(constant->type);
+    void **answer = table_entry(r, constant->at, "is pointed at");
+    if (!*answer)
+        *answer = is_pointed_at(constant) ? (void *)constant->at : r->world;
+    return *answer == constant->at;
+}
+
 static void capture_entity(Closure *c, const Token *at, const Entity *entity, bool by_reference) {
     Reader *r = c->r;
     for (size_t i = 0; i < entity->elements.count; i++)
@@ -89,7 +97,7 @@ static void capture_entity(Closure *c, const Token *at, const Entity *entity, bo
                          : entity->kind == ENTITY_FIELD  ? entity->field->owner->holder_variable
                                                          : NULL;
     if (!variable || variable->residence != IN_THREAD ||
-        (variable->image && !(by_reference && may_show_address(variable))) ||
+        (variable->image && !(by_reference && may_show_address(r, variable))) ||
         variable->type->is_pattern ||
         (variable->owner != r->function && !captured_variable(r, at, variable)))
         return;
