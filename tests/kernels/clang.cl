@@ -171,6 +171,7 @@ TEST(overloads_stand_beside_built_ins) {
 }
 #endif
 
+#ifndef __NV_CL_C_VERSION /* NVIDIA's OpenCL refuses these. */
 constant float half_turn = 3.25f, turn = 2 * half_turn, thirds = (turn) / 3;
 constant float4 corner = (float4)(half_turn, -turn, 1, 2), corners[] = {corner, corner *turn};
 constant int whole = (half_turn > 3 ? turn : 0) * 2;
@@ -181,6 +182,14 @@ TEST(constants_start_from_other_constants) {
     CHECK(turn == 6.5f && thirds == 6.5f / 3 && whole == 13 && scaled[one] == 3.25f);
     SAME(corners[one], (float4)(21.125f, -42.25f, 6.5f, 13));
 }
+
+TEST(halves_may_be_kept_as_shorts) {
+    ushort stored[2] = {0x3c00};
+#pragma clang diagnostic ignored "-Wincompatible-pointer-types"
+    vstore_half(2 * vload_half(0, stored), one, (void *)stored);
+    CHECK(stored[1] == 0x4000);
+}
+#endif
 
 constant float not_numbers[] = {0.0f / 0, -(0.0f / 0)};
 constant double wide_not_numbers[] = {0.0 / 0, -(0.0 / 0)};
@@ -201,10 +210,17 @@ static int never_reached(int x) {
 TEST(what_real_programs_get_away_with) {
     bool yes = one;
     CHECK(convert_int(yes) == 1 && convert_float(yes) == 1 && __FUNCTION__[one] == 'h');
-    ushort stored[2] = {0x3c00};
-#pragma clang diagnostic ignored "-Wincompatible-pointer-types"
-    vstore_half(2 * vload_half(0, stored), one, (void *)stored);
-    CHECK(stored[1] == 0x4000);
+}
+
+TEST(a_local_struct_of_bytes_may_be_read_as_words) {
+    local char odd[3];
+    local struct { uchar bytes[8]; } block;
+    int i = get_local_id(0);
+    block.bytes[i] = i;
+    if (i < 3)
+        odd[i] = 5;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    CHECK(((local uint *)&block)[one] == 0x07060504 && odd[one] == 5);
 }
 
 #ifndef FOR_HOST_CPP /* Unlike NVRTC, g++ works out the last argument first. */

@@ -459,7 +459,7 @@ static void emit_nan(Emitter *e, const Expr *expr) {
         text_printf(&e->body.text, "(%s(0.0%s / 0))", is_negative ? "" : "-", is_float ? "f" : "");
     else
         text_printf(&e->body.text,
-                    is_float ? "__uint_as_float(0x%cfc00000)"
+                    is_float ? "__uint_as_float(0x%cfffffff)"
                              : "__longlong_as_double(0x%cff8000000000000)",
                     is_negative ? 'f' : '7');
 }

@@ -24,9 +24,10 @@ void emit_variable(Emitter *e, const Variable *variable) {
         space == SPACE_CONSTANT || (variable->at_file_scope && type->qualifiers.is_const);
     uint64_t alignment =
         larger(variable->alignment, larger(alignment_of(type), natural_alignment(type)));
-    /* Code that casts a local or constant array to vectors relies on the alignment that drivers
-     * give it. */
-    if (type->kind == TYPE_ARRAY && (space == SPACE_LOCAL || is_constant) && alignment < 16)
+    /* Code that casts a local or constant array or struct to vectors relies on the alignment that
+     * drivers give it. */
+    if ((type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD) &&
+        (space == SPACE_LOCAL || is_constant) && alignment < 16)
         alignment = 16;
     if (variable->alignment || type->alignment || element_of(type)->alignment ||
         alignment != alignment_of(type))
