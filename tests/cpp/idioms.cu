@@ -45,3 +45,54 @@ KERNEL(a_test_is_repeated_after_a_loop_with_barriers) {
     if (in_rows && in_columns)
         SEE(sum);
 }
+
+__device__ unsigned terms[96] = {5, 9, 2, 7, 1, 8, 8, 3, 4, 6};
+
+#define STIR(test)     \
+    if (test)          \
+        x ^= terms[t]; \
+    else               \
+        x += 7 + terms[95 - t]
+
+KERNEL(a_fixed_test_follows_a_barrier_in_a_loop) {
+    __shared__ unsigned s[96];
+    int t = threadIdx.x, n = tile_count, is_chosen = t / 8 < 3 * n && t % 8 < 3 * n;
+    unsigned x = s[t] = t;
+    __syncthreads();
+    for (int d = n; d > 0; d >>= 1) {
+        __syncthreads();
+        if (is_chosen)
+            s[t] += x;
+        __syncthreads();
+        STIR(is_chosen);
+        __syncthreads();
+        if (is_chosen)
+            x += s[(t + 5) % 96];
+        __syncthreads();
+    }
+    for (int i = blockIdx.x; i < 2; i++)
+        __syncthreads();
+    SEE(x);
+}
+
+KERNEL(a_fixed_test_starts_an_inner_loop_with_barriers) {
+    int t = threadIdx.x, b = blockIdx.x;
+    unsigned x = t;
+    __syncthreads();
+    for (int i = 0; i < b; i++) {
+        for (int j = b; j < 2; j++) {
+            STIR(t % 32 == 0);
+            __syncthreads();
+            while (t % 32 == 0 && x % 5)
+                x++;
+            __syncthreads();
+        }
+        __syncthreads();
+        if (t % 32 == 0)
+            SEE(x);
+        __syncthreads();
+    }
+    __syncthreads();
+    if (t % 32 == 0)
+        SEE(x);
+}

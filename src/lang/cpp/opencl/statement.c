@@ -174,12 +174,11 @@ static void keep_work_in_loop(Emitter *e, const Stmt *loop) {
         say(e, "__cl_rejoin();");
 }
 
-/* A loop that may run no round has its barriers in a branch. PoCL may then send every thread the
- * first one's way at the next `if`, unless the two ways end at a barrier. */
-static void join_after_loop(Emitter *e, const Stmt *loop) {
+/* A loop's test puts its barriers in a branch. start.cl says what PoCL needs on both ways. */
+static void mark_way(Emitter *e, const Stmt *loop, const char *macro) {
     if (emulates_warps(e->output) && !e->printing->in_lockstep &&
         statement_meets(e->output, e->version, loop, false))
-        say(e, "__cl_group_meet();");
+        say(e, "%s;", macro);
 }
 
 /* In lockstep a loop goes on while any thread is still in it. That is asked at its end, since
@@ -204,6 +203,7 @@ static void write_loop(Emitter *e, const Stmt *loop) {
     }
     if (!loop->tests_last)
         write_loop_test(e, loop, &end);
+    mark_way(e, loop, "__CU_IN_LOOP");
     write_statements(e, loop->body);
     place_label(e, loop->at, &next);
     keep_work_in_loop(e, loop);
@@ -218,7 +218,7 @@ static void write_loop(Emitter *e, const Stmt *loop) {
         e->depth--;
     }
     place_label(e, loop->at, &end);
-    join_after_loop(e, loop);
+    mark_way(e, loop, "__CU_AFTER_LOOP");
     e->breaking = outer[0];
     e->continuing = outer[1];
 }
