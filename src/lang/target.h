@@ -4,6 +4,8 @@
 
 #include <anygpu/anygpu.h>
 
+#include <string.h>
+
 typedef struct Target {
     ag_language language; /* that the compiler takes */
     const ag_device_info *device;
@@ -21,6 +23,11 @@ typedef struct Target {
 static inline bool target_has_fp16(const Target *target) {
     return target->device->struct_size > offsetof(ag_device_info, has_fp16) &&
            target->device->has_fp16;
+}
+
+static inline bool is_nvidias_opencl(const Target *target) {
+    const char *vendor = target->device->vendor;
+    return target->language == AG_LANGUAGE_OPENCL_C && vendor && strstr(vendor, "NVIDIA");
 }
 
 /* False for an older plugin, whose compiler has always been given a source's images. */

@@ -197,9 +197,8 @@ static void declare_samplers_of_call(Editor *editor, const Expr *call) {
 /* NVIDIA's driver crashes on a copy of a parameter. So its uses name the parameter instead. */
 static void bypass_copies(Editor *editor, const Declaration *declaration) {
     const Function *function = declaration->function;
-    const char *vendor = editor->unit->request->target->device->vendor;
     if (!declaration->body || function->hides_original) {
-        if (vendor && strstr(vendor, "NVIDIA"))
+        if (is_nvidias_opencl(editor->unit->request->target))
             fail_at(
                 editor->unit, function->sampler_copies.items[0]->start,
                 "NVIDIA's OpenCL can't copy a sampler that is a parameter; use the parameter itself");
