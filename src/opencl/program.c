@@ -296,6 +296,10 @@ static ag_status describe(const ag_plugin_program *program, const char *symbol, 
     cl_uint real_count = 0;
     cl->clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
                                  &info->local_bytes, NULL);
+    /* NVIDIA counts a few bytes of its own, yet launches arrays that take all the memory. */
+    uint64_t most = program->device->info.max_local_bytes;
+    if (program->device->is_nvidia && info->local_bytes > most && info->local_bytes <= most + 16)
+        info->local_bytes = most;
     cl->clGetKernelWorkGroupInfo(kernel->kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE,
                                  sizeof(cl_ulong), &info->scratch_bytes, NULL);
     ag_status status =

@@ -346,3 +346,18 @@ def test_a_thread_that_holds_a_lock_waits_for_no_other(gpu):
     x = np.array([0, 3], "i4")
     program.k(x, np.zeros(1, "i4"), groups=1, group=128)
     assert x[0] == 6
+
+
+def test_shared_arrays_may_take_all_of_48_kib(gpu):
+    if gpu.device.max_local_bytes < 48 << 10:
+        pytest.skip("the device has less")
+    source = """
+    __global__ void k(int *out) {
+        __shared__ int all[12288];
+        for (int i = threadIdx.x; i < 12288; i += blockDim.x) all[i] = i;
+        __syncthreads();
+        out[threadIdx.x] = all[12287 - threadIdx.x];
+    }"""
+    out = np.zeros(32, "i4")
+    gpu.build(source, language="cuda").k(out, groups=1, group=32)
+    assert out.tolist() == list(range(12287, 12255, -1))
