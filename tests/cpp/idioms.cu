@@ -96,3 +96,22 @@ KERNEL(a_fixed_test_starts_an_inner_loop_with_barriers) {
     if (t % 32 == 0)
         SEE(x);
 }
+
+KERNEL(plain_loops_follow_a_barrier_in_a_branch) {
+    int t = threadIdx.x, b = blockIdx.x, n = tile_count;
+    unsigned x = t;
+    if (b < n - 1)
+        __syncthreads();
+    for (int i = 0; i < n; i++) {
+        if (i == b)
+            continue;
+        x = x * 3 + terms[i];
+    }
+    for (int i = 0; i < 20 * n; i++) {
+        if (t == 0)
+            continue;
+        x = x * 3 + terms[i];
+    }
+    if (t % 32 == 0)
+        SEE(x);
+}

@@ -72,6 +72,7 @@ typedef struct Emitter {
     size_t guard;        /* in lockstep, the number of the open `if (!skip)`, or 0 */
     unsigned depth;      /* of the braces that are open inside that */
     unsigned conditions; /* that are open in the present expression */
+    unsigned branches;   /* the ifs and switches around the present statement */
     Cleanups cleanups, temporaries;
     const Stmt *block;
     Label *breaking, *continuing, returning;

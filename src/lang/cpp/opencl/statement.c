@@ -110,9 +110,10 @@ static void write_loop_test(Emitter *e, const Stmt *loop, Label *end) {
     jump_if(e, TEXT(e, "!%s", full_value(e, loop->expr, false)), end);
 }
 
-static bool has_loop(const Stmt *first) {
-    for (const Stmt *s = first; s; s = s->next ? s->next : s->other)
-        if (s->kind == STMT_LOOP || has_loop(s->body) || (s->next && has_loop(s->other)))
+static bool has_branch(const Stmt *first) {
+    for (const Stmt *s = first; s; s = s->next)
+        if (s->kind == STMT_LOOP || s->kind == STMT_IF || s->kind == STMT_SWITCH ||
+            has_branch(s->body))
             return true;
     return false;
 }
@@ -122,30 +123,38 @@ typedef struct LoopSearch {
     bool found;
 } LoopSearch;
 
-static void find_looping_call(Visitor *visitor, const Expr *expr) {
+static void find_branching_call(Visitor *visitor, const Expr *expr) {
     const Function *callee = expr->kind == EXPR_CALL ? expr->function : NULL;
     bool *found = &((LoopSearch *)visitor)->found;
     for (size_t i = 0; callee && !*found && i < callee->callees.count; i++)
         *found = !callee->callees.items[i]->opencl_name;
-    *found = *found || (callee && has_loop(callee->body));
+    *found = *found || (callee && has_branch(callee->body));
     if (!*found)
         visit_operands(visitor, expr);
 }
 
 /* Itself or through a call. A call of a function that calls another is taken to. */
-static bool may_nest_loop(const Stmt *loop) {
-    LoopSearch search = {{find_looping_call}, has_loop(loop->body)};
+static bool may_branch(const Stmt *loop) {
+    LoopSearch search = {{find_branching_call}, has_branch(loop->body)};
     Stmt alone = *loop;
     alone.next = NULL;
     visit_statements_from(&search.visitor, &alone);
     return search.found;
 }
 
-/* In a kernel with barriers, PoCL adds its own to an inner loop that all threads seem to reach,
- * even if some have left the outer one. A test of the thread that never holds prevents that. */
+/* A helper with no barrier may be called in one. */
+static bool may_be_in_branch(const Emitter *e) {
+    return e->branches || e->conditions || e->printing->in_lockstep ||
+           !(e->version->meets || e->version->function->marks & MARK_KERNEL);
+}
+
+/* In a kernel with barriers, PoCL adds its own to an inner loop that all threads seem to reach.
+ * That is fast, but goes wrong in or around a branch. A test of the thread that never holds
+ * prevents it. */
 static void hide_inner_loops(Emitter *e, const Stmt *loop, Label *end) {
     bool may_have_barriers = e->version->meets || e->output->r.world->has_shared_memory;
-    if (emulates_warps(e->output) && may_have_barriers && may_nest_loop(loop) &&
+    if (emulates_warps(e->output) && may_have_barriers &&
+        (may_be_in_branch(e) || may_branch(loop)) &&
         !statement_meets(e->output, e->version, loop, false))
         jump_if(e, "get_local_id(0) >> 31", end);
 }
@@ -345,6 +354,8 @@ void write_statements(Emitter *e, const Stmt *first) {
     for (const Stmt *s = first; s; s = s->next) {
         if (s->kind != STMT_BLOCK && s->kind != STMT_GROUP)
             move_to(e, s->at);
+        bool is_branch = s->kind == STMT_IF || s->kind == STMT_SWITCH;
+        e->branches += is_branch;
         switch (s->kind) {
         case STMT_BLOCK: write_block(e, s); break;
         case STMT_GROUP: write_statements(e, s->body); break;
@@ -363,5 +374,6 @@ void write_statements(Emitter *e, const Stmt *first) {
         case STMT_CONTINUE: leave_for(e, e->continuing); break;
         case STMT_RETURN: write_return(e, s); break;
         }
+        e->branches -= is_branch;
     }
 }
