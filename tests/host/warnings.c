@@ -33,7 +33,7 @@ static bool warns_of_padding(const char *vendor, const char *declaration) {
     cr_assert(!lang_translate(&(LangRequest){desc, &(Target){AG_LANGUAGE_OPENCL_C, &card, 32}},
                               &translation),
               "%s", translation.error);
-    bool warns = strstr(translation.warnings, "wrong values from 'table'") != NULL;
+    bool warns = strstr(translation.warnings, "wrong values from this initialiser") != NULL;
     lang_free(&translation);
     return warns;
 }
@@ -43,6 +43,9 @@ Test(warnings, name_the_tables_that_nvidias_opencl_misreads) {
     const char *const threes = "constant int3 table[] = {(int3)(0, 1, 2), (int3)(3, 4, 5)};";
     cr_assert(warns_of_padding(nvidia, threes));
     cr_assert(warns_of_padding(nvidia, "constant struct { float3 v; int n; } table = {1, 2};"));
+    cr_assert(warns_of_padding(nvidia, "void f() { float3 a[2] = {(float3)(1, 2, -3.5f)}; }"));
+    cr_assert(warns_of_padding(nvidia, "int f(int i) { return ((int3[]){1, 2})[i].y; }"));
+    cr_assert_not(warns_of_padding(nvidia, "void f(int3 v) { int3 a[2] = {v, 1}, b[2] = {0}; }"));
     cr_assert_not(warns_of_padding("Another", threes));
     cr_assert_not(warns_of_padding(nvidia, "constant int4 table[] = {(int4)(1), (int4)(2)};"));
     cr_assert_not(warns_of_padding(nvidia, "constant int3 table = (int3)(0, 1, 2);"));

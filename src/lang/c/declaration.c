@@ -33,24 +33,6 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Variabl
     p->function->local_bytes += size_of(variable->type);
 }
 
-static bool sets_three_lanes(const Init *init) {
-    for (size_t i = 0; init && i < init->children.count; i++)
-        if (sets_three_lanes(init->children.items[i]))
-            return true;
-    return init && init->type->kind == TYPE_VECTOR && init->type->length == 3;
-}
-
-/* NVIDIA's OpenCL stores a constant's vectors of three with no padding, and reads them with it. */
-static void warn_of_lost_padding(Parser *p, const Variable *variable) {
-    bool is_stored = variable->at_file_scope || variable->type->qualifiers.space == SPACE_CONSTANT;
-    if (is_stored && is_nvidias_opencl(p->unit->request->target) && !is_number(variable->type) &&
-        sets_three_lanes(variable->init))
-        warn_at(
-            p->unit, variable->name,
-            "NVIDIA's OpenCL may read wrong values from '%s', since it starts with vectors of 3; use vectors of 4",
-            spelling(variable->name));
-}
-
 static void note_sampler(Parser *p, Variable *sampler) {
     const Expr *value = sampler->init->value;
     while (value->kind == EXPR_PARENS || value->kind == EXPR_CAST)
@@ -81,7 +63,6 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
     check_storage(p, specifiers, variable);
     if (p->scope && specifiers->is_static)
         variable->type = qualified(p->unit, variable->type, (Qualifiers){.space = SPACE_CONSTANT});
-    warn_of_lost_padding(p, variable);
     return specifiers->is_extern && !variable->init ? NULL : variable;
 }
 

@@ -169,6 +169,51 @@ static void parse_braced(Parser *p, Init *init) {
     expect(p, "}");
 }
 
+enum { HAS_THREE_LANES = 1, HAS_NONZERO = 2, HAS_RUN_TIME_VALUE = 4 };
+
+static unsigned value_traits(const Expr *value) {
+    if (value->is_constant || value->is_constant_float)
+        return value->value ? HAS_NONZERO : 0;
+    unsigned traits = 0;
+    switch (value->kind) {
+    case EXPR_VECTOR:
+        for (size_t i = 0; i < value->parts.count; i++)
+            traits |= value_traits(value->parts.items[i]);
+        return traits;
+    case EXPR_BINARY: return value_traits(value->first) | value_traits(value->second);
+    case EXPR_CAST:
+    case EXPR_PARENS:
+    case EXPR_PREFIX:
+    case EXPR_SWIZZLE:
+    case EXPR_MEMBER:
+    case EXPR_INDEX: return value_traits(value->first);
+    case EXPR_VARIABLE: return value->is_fixed ? HAS_NONZERO : HAS_RUN_TIME_VALUE;
+    case EXPR_CALL:
+    case EXPR_BUILTIN: return HAS_RUN_TIME_VALUE;
+    default: return HAS_NONZERO;
+    }
+}
+
+static unsigned initializer_traits(const Init *init) {
+    if (!init)
+        return 0;
+    unsigned traits = init->value ? value_traits(init->value) : 0;
+    for (size_t i = 0; i < init->children.count; i++)
+        traits |= initializer_traits(init->children.items[i]);
+    bool has_three = init->type->kind == TYPE_VECTOR && init->type->length == 3;
+    return traits | (has_three ? HAS_THREE_LANES : 0);
+}
+
+/* NVIDIA's OpenCL stores the vectors of three in a constant initialiser with no padding, and reads
+ * them with it. That holds for a private variable too. */
+static void warn_of_lost_padding(Unit *unit, const Token *at, const Init *init) {
+    if (is_nvidias_opencl(unit->request->target) && is_aggregate(init->type) &&
+        initializer_traits(init) == (HAS_THREE_LANES | HAS_NONZERO))
+        warn_at(
+            unit, at,
+            "NVIDIA's OpenCL may read wrong values from this initialiser, since it has vectors of 3; use vectors of 4");
+}
+
 Init *parse_initializer(Parser *p, const Type *type) {
     const Token *start = p->next;
     Init *init = NEW(p->unit, Init);
@@ -179,6 +224,7 @@ Init *parse_initializer(Parser *p, const Type *type) {
         set_value(p, init, parse_assignment(p));
     if (type->is_unbounded)
         init->type = array_of(p->unit, start, type->base, init->children.count, false);
+    warn_of_lost_padding(p->unit, start, init);
     return init;
 }
 
