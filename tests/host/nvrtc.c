@@ -152,6 +152,15 @@ Test(nvrtc, deep_nesting_meets_a_limit) {
     }
 }
 
+Test(nvrtc, a_constant_that_doubles_at_each_step_meets_a_limit) {
+    Text source = {.arena = &scratch};
+    text_add(&source, "constant float a0 = 1.5f;\n");
+    for (int i = 0; i < 40; i++)
+        text_printf(&source, "constant float a%d = a%d + a%d;\n", i + 1, i, i);
+    text_add(&source, "kernel void k(global float *x) { *x = a40; }");
+    FAILS(try_build(AG_PROGRAM(.source = source.data)), AG_ERROR_BUILD, "more than 256 uses");
+}
+
 Test(nvrtc, cuda_c_signatures_are_the_compilers_own) {
     const char *source =
         "#include <cstdint>\n#if __CUDA_ARCH__ == 900\nusing real = double;\n#else\nusing real = float;\n#endif\n"

@@ -466,11 +466,13 @@ static void emit_nan(Emitter *e, const Expr *expr) {
 
 /* In C++, a constant's initialiser can't read another constant, unless that is an integer. */
 static void emit_fixed_value(Emitter *e, const Expr *variable) {
+    bool is_outermost = !e->substitutions;
     if (++e->substitutions > MAX_NESTING)
-        fail_at(e->unit, variable->token, "constants are made from others more than %d deep",
+        fail_at(e->unit, variable->token, "a constant is made from more than %d uses of others",
                 MAX_NESTING);
     emit_parenthesised(e, variable->variable->init->value);
-    e->substitutions--;
+    if (is_outermost)
+        e->substitutions = 0;
 }
 
 void emit_value(Emitter *e, const Expr *expr) {

@@ -14,7 +14,7 @@ struct Emitter {
     Text helpers;     /* declarations that must come before the body */
     Text temporaries; /* variables that the present function needs beyond its own */
     size_t helper_count;
-    unsigned substitutions; /* constants that are being written as their values, one in another */
+    unsigned substitutions; /* constants written as their values, within the present one */
     bool in_function;
     bool has_goto;     /* the present function */
     bool has_assembly; /* anywhere in the program */
