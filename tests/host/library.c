@@ -33,6 +33,7 @@ static const char nvrtc[] =
     "inline int abs(int x) { return x < 0 ? -x : x; } inline long abs(long x) { return x < 0 ? -x : x; }\n"
     "inline float abs(float x) { return fabs(x); } inline double abs(double x) { return fabs(x); }\n"
     "#undef TEST\n#include <initializer_list>\n"
+    "#define __is_trivially_destructible __has_trivial_destructor\n"
     "namespace std { template <class T> T &&move(T &x) { return (T &&)x; } template <class T, class U> T &&forward(U &x) { return (T &&)x; } }\n";
 
 static void write_preprocessed(void *user) {
