@@ -299,6 +299,7 @@ IN_STEP = {
     "fences": "__threadfence_block(); int sum = 0; if (!lane) for (int n = 0; n < 32; n++) sum += s[i | n]; if (!lane) s[i] = sum;",
     "permutation": "__shared__ int to[64]; to[i] = i ^ 31; s[to[i]] = s[i]; __syncwarp(); if (!lane) for (int n = 1; n < 32; n++) s[i] += s[i | n];",
     "handover": "int own = __shfl_xor_sync(~0u, s[i], 1); x[i] = own; own = 0; if (!lane) for (int n = 0; n < 32; n++) own += x[i | n]; s[i] = own;",
+    "tree beside a count": "int n = 2; while (n--) atomicAdd(&s[64 + i], 1); for (int d = 16; d; d /= 2) if (lane < d) s[i] += s[i + d];",
     "global": "volatile int *v = x; STEP(16); STEP(8); STEP(4); STEP(2); STEP(1); s[i] = v[i];",
 }
 
@@ -346,6 +347,43 @@ def test_a_thread_that_holds_a_lock_waits_for_no_other(gpu):
     x = np.array([0, 3], "i4")
     program.k(x, np.zeros(1, "i4"), groups=1, group=128)
     assert x[0] == 6
+
+
+# In each, thread i waits for its turn, and leaves i + 1 in x[i].
+WAITS = {
+    "ticket": "i = atomicAdd(&next, 1); while (atomicAdd(&turn, 0) != i) {} WORK atomicAdd(&turn, 1);",
+    "bit": "for (;;) if (!atomicOr(&turn, 1)) break; i = atomicAdd(&next, 1); WORK atomicAnd(&turn, 0);",
+    "helper": "int seen, tries = 0; do seen = peek(&turn), tries++; while (seen != i); WORK atomicAdd(&turn, 1);",
+    "neighbour": "while (i && !x[i - 1]) {} x[i] = i ? x[i - 1] + 1 : 1;",
+}
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_a_thread_that_others_wait_for_waits_for_none(gpu, python, name):
+    if gpu.device.type != "cpu":
+        pytest.skip("only a CPU runs a warp's threads one after the other")
+    source = f"""
+    #define WORK x[i] = i + 1; __threadfence_block();
+    __device__ int peek(volatile int *p) {{ return *p; }}
+    __global__ void k(volatile int *x) {{
+        __shared__ int next, turn;
+        int i = threadIdx.x;
+        if (!i) next = turn = 0;
+        __syncthreads();
+        {WAITS[name]}
+    }}"""
+    script = f"""
+import signal, warnings
+import anygpu as ag
+warnings.simplefilter("ignore")
+gpu = ag.Context("{gpu.device}")
+x = gpu.zeros(3, "i4")
+kernel = gpu.build({source!r}).k
+signal.alarm(60)
+kernel(x, groups=1, group=3)
+print(x.get())
+"""
+    assert python(script) == "[1 2 3]\n"
 
 
 def test_shared_arrays_may_take_all_of_48_kib(gpu):

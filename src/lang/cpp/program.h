@@ -20,6 +20,13 @@ void check_reached(Reader *r, Function *function);
 /* Fails unless device code can use the variable. Its first value is then known. */
 void check_variable(Reader *r, const Token *at, Variable *variable);
 
+/* ---- waits.c: sets the world's `may_lock` for a loop that may wait for another thread -------- */
+
+void find_waits(Reader *r, const Stmt *first);
+
+/* Looks into the functions that such loops call, once all have been read. */
+void finish_waits(Reader *r);
+
 /* ---- describe.c: types as the host sees them ------------------------------------------------ */
 
 /* Compares the described structs with the source's, and lists all of the source's. */

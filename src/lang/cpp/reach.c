@@ -115,6 +115,8 @@ static void scan_body(Reader *outer, void *user) {
         require_body(&r, function);
     r.function = function;
     visit_statements_from(&(Scan){{scan_expression}, &r, function}.visitor, function->body);
+    if (!is_built_in(function->at))
+        find_waits(&r, function->body);
 }
 
 static void demand_scan(Reader *r, void *user) {
@@ -218,6 +220,7 @@ void finish_reaching(Reader *r) {
     for (size_t d = 0; d < world->dispatchers.count; d++)
         world->dispatchers.items[d]->reach.error =
             catch_step(r, define_dispatcher, world->dispatchers.items[d]);
+    finish_waits(r);
 }
 
 /* ---- Checking ------------------------------------------------------------------------------- */

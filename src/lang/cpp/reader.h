@@ -64,13 +64,14 @@ typedef struct World {
     LIST(Pending *) file_scope; /* those of every namespace, in order */
     Functions addressed;        /* whose address is taken */
     Functions dispatchers;
+    Functions polled;     /* by a loop that may wait for another thread */
     Variables pointed_to; /* by constants */
     LIST(Record *) described;
     char child_kernels; /* a key of the table, with the name of each that device code launches */
     bool has_shared_memory; /* some declaration that was read is __shared__ */
     bool makes_pointers;    /* some code that is reached makes a pointer of an integer */
     bool puns_bools;        /* some reaches a bool through a pointer of another type */
-    bool may_lock;          /* some calls atomicCAS or atomicExch, of which locks are made */
+    bool may_lock;          /* some calls atomicCAS or atomicExch, or may wait in a loop */
     /* Some casts a pointer into one to memory that holds pointers. That may lead from a member to
      * the object around it. */
     bool casts_to_holders;
