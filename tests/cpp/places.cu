@@ -31,6 +31,20 @@ CASE(bindings_of_bit_fields) {
     SEE(+f.low), SEE(+f.high), SEE(f.whole), SEE(+a), SEE(b - 3), SEE(c);
 }
 
+struct Scale {
+    int by, plus[2];
+};
+
+__device__ auto scaler() {
+    constexpr Scale scale = {3, {4, 5}};
+    return [&](int x) { return x * scale.by + scale.plus[1]; };
+}
+
+CASE(a_lambda_outlives_a_constant_that_it_only_reads) {
+    auto scaled = scaler();
+    SEE(scaled(hidden(2)));
+}
+
 CASE(a_constant_has_one_address_in_a_lambda_too) {
     const int n = 3;
     constexpr int steps[] = {4, 5, 6};

@@ -294,7 +294,8 @@ bool holds_addresses(const Reader *r, const Type *type, const char *bytes);
 /* Whether that is so for the first value of a variable that is not a thread's own. */
 bool has_addresses(Reader *r, Variable *variable);
 
-/* For a place in such a variable, the same place in a temporary copy. Any other stays. */
+/* For a place in such a variable, the same place in a temporary copy; for one in a constant
+ * that a lambda captured, the same in its twin. Any other stays. */
 Expr *in_rebuilt_table(Reader *r, Expr *place);
 
 /* The variable that a constant pointer leads to, or null for a plain number. */

@@ -44,6 +44,10 @@ static bool stays_inside(const Expr *expr) {
 }
 
 Expr *in_rebuilt_table(Reader *r, Expr *place) {
+    /* A lambda may outlive a constant that it only reads, so it reads the program's copy. */
+    if (place->kind == EXPR_DEREFERENCE && place->first->kind == EXPR_LOAD &&
+        place->first->variable)
+        place = storage_node(r, place->at, place->first->variable);
     if (stays_inside(place)) {
         Expr *inner = in_rebuilt_table(r, place->first);
         if (inner == place->first)
