@@ -81,8 +81,10 @@ void warn_at(Unit *unit, const Token *at, const char *format, ...) {
     if (unit->warning_count > MAX_WARNINGS)
         return;
     Text line = NEW_TEXT(unit);
-    if (at)
-        text_printf(&line, "%s:%u: ", at->file, at->line);
+    if (at) {
+        const char *mark = strstr(at->file, FILE_PART_MARK);
+        text_printf(&line, "%.*s:%u: ", mark ? (int)(mark - at->file) : -1, at->file, at->line);
+    }
     text_add(&line, "warning: ");
     va_list arguments;
     va_start(arguments, format);

@@ -8,6 +8,9 @@
 #include <setjmp.h>
 #include <stdnoreturn.h>
 
+/* A file's name may have this and a number after it, which users never see. */
+#define FILE_PART_MARK "##"
+
 /* docs/kernels.md states these. */
 enum {
     MAX_SOURCE_BYTES = 32 << 20,

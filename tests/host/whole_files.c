@@ -305,6 +305,10 @@ Test(whole_files, null_stays_an_int_where_a_call_needs_that) {
           "{ *o = f(NULL); }",
           "k");
     CONTAINS(info->warnings, "t.cu:2: warning: NULL is an int here");
+    GIVES("struct H { __device__ void operator=(int) {} __device__ void operator=(char *) {} };"
+          "__global__ void k() { H() = NULL; }",
+          "k");
+    CONTAINS(info->warnings, "t.cu:1: warning: NULL is an int here");
 }
 
 Test(whole_files, a_table_of_functions_has_its_name) {

@@ -159,11 +159,12 @@ static const Token *first_null(const Tokens *tokens) {
     return token->kind == TOKEN_END ? NULL : token;
 }
 
-/* nvcc makes it a long, but a call in code for NVRTC may be ambiguous unless it is an int. */
+/* nvcc makes it a long, but a call or an operator in code for NVRTC may be ambiguous unless it is
+ * an int. */
 const Failure *failure_over_null(const Unit *unit, const Tokens *tokens) {
     const Failure *first = NULL;
     for (const Failure *failure = unit->request->failures; failure; failure = failure->earlier)
-        if (strstr(failure->log, "argument types are") && strstr(failure->log, "long"))
+        if (strstr(failure->log, " types are") && strstr(failure->log, "long"))
             first = failure;
     return first && first_null(tokens) ? first : NULL;
 }

@@ -7,9 +7,6 @@
 /* The made-up file in which layout assertions stand. */
 #define CHECKS_FILE "<anygpu checks>"
 
-/* A file's name may have this and a number after it, which users never see. */
-#define FILE_PART_MARK "##"
-
 typedef struct Writer {
     Text text;
     const char *file; /* of the line being written; null if the next token needs a #line */
