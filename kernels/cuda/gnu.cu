@@ -17,5 +17,10 @@ template <class T, bool = __is_class(T) || __is_union(T)> struct __ag_gnu_packin
     static constexpr int value = 0;
 };
 template <class T> struct __ag_gnu_packing<T, true> {
-    static constexpr int value = __is_aggregate(T) && __is_pod(T) ? 0 : alignof(T);
+    // To NVRTC, a const member keeps a struct from being a POD.
+    static constexpr bool is_fixed =
+        __is_standard_layout(T) && __is_trivially_copyable(T) && !__is_assignable(T &, T);
+    static constexpr int value = __is_aggregate(T) && (__is_pod(T) || is_fixed) ? 0 : alignof(T);
 };
+template <class T> struct __ag_gnu_packing<const T, true> : __ag_gnu_packing<T> {};
+template <class T, size_t N> struct __ag_gnu_packing<T[N], false> : __ag_gnu_packing<T> {};

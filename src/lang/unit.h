@@ -52,6 +52,7 @@ typedef struct Symbol {
     bool hides_for_host;       /* one such is a variable in a namespace or a class */
     uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
     bool is_array;             /* for subscripts.c: something of this name is declared as one */
+    bool has_early_alignment;  /* for cuda/layouts.c: a struct has one before its definition */
     bool is_namespace;
     bool is_programs; /* the source declares it, so it is not the library's */
     bool was_said;    /* as a warning */

@@ -145,6 +145,46 @@ CASE(only_plain_members_are_packed) {
     HOLDS(sizeof(Announced) == 5 && sizeof(Twice) == 32);
 }
 
+struct Fixed {
+    const int x;
+};
+struct ALIGNED(2 * 8) Late {
+    int : 8;
+    char c;
+};
+
+CASE(a_const_member_is_plain_and_an_array_is_as_its_elements) {
+    HOLDS(sizeof(Squeezed<Fixed>) == 14 && sizeof(Squeezed<const Weak>) == 38);
+    HOLDS(sizeof(Squeezed<Built[2]>) == 28 && sizeof(Squeezed<const Built[2]>) == 28);
+}
+
+template <class T> struct ALIGNED(2 * sizeof(T)) Both;
+template <class T> struct ALIGNED(2 * sizeof(T)) Both { T x, y; };
+__device__ constexpr int aligned(int n) {
+    return (n + 3) & -4;
+}
+struct Rounded {
+    int size = (aligned(1));
+};
+
+CASE(an_alignment_moves_no_member) {
+    HOLDS(alignof(Both<int>) == 8 && Rounded().size == 4);
+    HOLDS(sizeof(Late) == 16 && offsetof(Late, c) == 1);
+}
+
+struct [[gnu::unused, gnu::packed]] Second {
+    char c;
+    int x;
+};
+struct [[gnu::__packed__, gnu::__aligned__(2)]] Underscored {
+    char c;
+    int x;
+};
+
+CASE(packing_holds_anywhere_in_a_list) {
+    HOLDS(sizeof(Second) == 5 && sizeof(Underscored) == 6);
+}
+
 namespace outer {
 struct Named {
     __device__ void method() {

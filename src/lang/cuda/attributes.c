@@ -20,9 +20,20 @@ const Token *members_after(const Token *keyword) {
     return is(token, "{") ? token : NULL;
 }
 
+static bool is_gnu(const Token *token) {
+    return is_one_of(spelling(token), "gnu __gnu__");
+}
+
 static bool starts_gnu_list(const Token *open) {
-    return is(open, "[") && is(open + 1, "[") && is(open + 2, "gnu") && is(open + 3, "::") &&
-           is_one_of(spelling(open + 4), "packed aligned");
+    if (!is(open, "[") || !is(open + 1, "["))
+        return false;
+    bool is_using = is(open + 2, "using") && is_gnu(open + 3);
+    for (const Token *token = open + 2; token->kind != TOKEN_END && !closes_group(token);
+         token = opens_group(token) ? skip_group(token) : token + 1)
+        if (is_one_of(spelling(token), "packed aligned __packed__ __aligned__") &&
+            (is_using || (is(token - 1, "::") && is_gnu(token - 2))))
+            return true;
+    return false;
 }
 
 static void respell_gnu_list(Editor *editor, const Token *open) {
@@ -30,8 +41,8 @@ static void respell_gnu_list(Editor *editor, const Token *open) {
     edit_drop(editor, open, open + 1);
     edit_replace(editor, open + 1, "__attribute__((");
     for (const Token *token = open; token < end; token++)
-        if (is(token, "gnu") && is(token + 1, "::"))
-            edit_drop(editor, token, token + 2);
+        if (is_gnu(token) && is_one_of(spelling(token + 1), ":: :"))
+            edit_drop(editor, token - is(token - 1, "using"), token + 2);
     edit_replace(editor, end - 2, ")");
     edit_replace(editor, end - 1, ")");
 }

@@ -74,6 +74,7 @@ const Token *item_end(const Token *token, const Token *end);
 const char *scoped_name(Unit *unit, const Outline *outline, const Token *name);
 /* The next declaration among a struct's members from `*at` on, or null at their end. */
 Outline *next_member(Unit *unit, const Token **at);
+const Token *skip_attributes(const Token *token);
 const Token *skip_angles(const Token *open);
 bool takes_parentheses(const Token *token);
 

@@ -27,10 +27,12 @@ static const Token *alignment_at(const Token *token) {
     return is_attribute ? token + 1 : NULL;
 }
 
+/* It stops at an initialiser, which may call a function named `aligned`. */
 static const Token *find_alignment(const Token *first, const Token *end) {
-    while (first < end && !alignment_at(first))
-        first++;
-    return first < end ? first + 1 : NULL;
+    for (; first < end && !is_one_of(spelling(first), "= {"); first++)
+        if (alignment_at(first))
+            return first + 1;
+    return NULL;
 }
 
 /* 0 unless it is a plain number. */
@@ -137,6 +139,26 @@ static Outlines data_members(Unit *unit, const Token *members) {
     return data;
 }
 
+/* False if a pointer to virtual functions or an unnamed bit-field comes before it. */
+static bool lies_first(Unit *unit, const Token *members, const Outline *first) {
+    for (const Token *at = members + 1; at < first->entity.first;) {
+        const Outline *member = next_member(unit, &at);
+        if (is_data(member) && !member->names.count && !member->members &&
+            has_word(member->entity.first, member->entity.end, ":"))
+            return false;
+    }
+    return !has_word(members, skip_group(members), "virtual");
+}
+
+/* NVRTC wants a definition to repeat such an alignment, so that can't move to a member. */
+static void note_early_alignment(const Token *keyword) {
+    if (!is_one_of(spelling(keyword), "struct class union"))
+        return;
+    const Token *tag = skip_attributes(keyword + 1);
+    if (tag->kind == TOKEN_WORD && is(tag + 1, ";") && find_alignment(keyword, tag))
+        tag->symbol->has_early_alignment = true;
+}
+
 static void mend_alignments(Mender *m, const Token *keyword, const Token *members) {
     Editor *editor = &m->editor;
     Outlines data = data_members(editor->unit, members);
@@ -151,7 +173,9 @@ static void mend_alignments(Mender *m, const Token *keyword, const Token *member
     }
     const Token *open = find_alignment(keyword, members);
     if (open && value_at(open) < bound) {
-        if (!has_bases && strengthen(editor, data.items[0]))
+        bool can_move = !has_bases && !skip_attributes(keyword + 1)->symbol->has_early_alignment &&
+                        lies_first(editor->unit, members, data.items[0]);
+        if (can_move && strengthen(editor, data.items[0]))
             edit_insert(editor, data.items[0]->names.items[0] + 1, take_alignment(editor, open));
         else if (value_at(open))
             warn_of_weak(editor->unit, open);
@@ -194,6 +218,7 @@ void mend_layouts(Unit *unit, Tokens *tokens) {
     Mender m = {edit_begin(unit, *tokens), strongest};
     const Packings *packings = packings_read(unit, tokens->items);
     for (const Token *token = tokens->items; token->kind != TOKEN_END; token++) {
+        note_early_alignment(token);
         const Token *members = is_built_in(token) ? NULL : members_after(token);
         if (!members || is(token, "enum") || (token > tokens->items && is(token - 1, "enum")))
             continue;

@@ -50,7 +50,7 @@ static bool ends_declaration(const Token *token) {
     return token->kind == TOKEN_END || is(token, ";") || closes_group(token);
 }
 
-static const Token *skip_attributes(const Token *token) {
+const Token *skip_attributes(const Token *token) {
     while ((takes_parentheses(token) && is(token + 1, "(")) ||
            (is(token, "[") && is(token + 1, "[")))
         token = skip_group(token + !is(token, "["));
