@@ -386,6 +386,17 @@ print(x.get())
     assert python(script) == "[1 2 3]\n"
 
 
+def test_a_barrier_that_the_source_lacks_needs_no_group_size(gpu):
+    source = """
+    __global__ void k(volatile int *v, int n) {
+        for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+            v[i] += v[i + n];
+    }"""
+    x = np.arange(600, dtype="i4")
+    gpu.build(source, language="cuda").k(x, 300, items=128)
+    assert x[:300].tolist() == list(range(300, 900, 2))
+
+
 def test_shared_arrays_may_take_all_of_48_kib(gpu):
     if gpu.device.max_local_bytes < 48 << 10:
         pytest.skip("the device has less")

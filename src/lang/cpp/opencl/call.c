@@ -125,8 +125,9 @@ static const char *intrinsic_text(Emitter *e, const Expr *call, const char **tex
                         texts[i]);
     }
     e->printing->has_company |= company || starts_with(function->opencl_name, "__cl_get_");
-    e->printing->uses[HIDDEN_SCRATCH] |=
+    e->printing->shares_values |=
         is_emulated || (company == COMPANY_GROUP && !strstr(function->opencl_name, "barrier"));
+    e->printing->uses[HIDDEN_SCRATCH] |= e->printing->shares_values;
     if (is_emulated)
         return TEXT(e, "__cl_emulated_%s(__cl_scratch, %s%s%s)",
                     function->opencl_name + strlen("__cl_warp_"), activity(e),
@@ -186,6 +187,7 @@ static void pass_hidden(Emitter *e, const Printing *callee, Text *list) {
     if (callee->in_lockstep)
         text_join(list, ", ", e->printing->in_lockstep ? "-(skip != 0)" : "0");
     e->printing->has_company |= callee->has_company;
+    e->printing->shares_values |= callee->shares_values;
 }
 
 const char *write_call(Emitter *e, const Expr *call, const Place *to, bool is_wanted) {

@@ -31,7 +31,8 @@ typedef struct Printing {
     bool uses[HIDDEN_COUNT];
     Variables shared; /* Only a kernel can declare local memory, so it passes pointers to these. */
     LIST(Handed) handed;
-    bool has_company; /* it works with other threads of its group */
+    bool has_company;   /* it works with other threads of its group */
+    bool shares_values; /* through the scratch, which a loop in lockstep also needs */
 } Printing;
 
 typedef struct Label {

@@ -53,7 +53,7 @@ static void declare_shared(Emitter *e, Head *head) {
     if (printing->uses[HIDDEN_SCRATCH])
         text_add(&head->prologue, " __CL_DECLARE_SCRATCH");
     head->signature->local_use =
-        printing->shared.count || printing->uses[HIDDEN_SCRATCH] ? LOCAL_USE_FIXED : LOCAL_USE_NONE;
+        printing->shared.count || printing->shares_values ? LOCAL_USE_FIXED : LOCAL_USE_NONE;
 }
 
 /* A kernel for newer cards often has its whole body inside an #if, which takes three lines. */
