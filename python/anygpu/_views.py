@@ -15,10 +15,16 @@ from ._strides import Layout, ShapeLike, read_axes, read_axis, read_order, read_
 
 
 def _in_memory_order(a: Array) -> Array:
-    """The axes go from the longest stride to the shortest. A broadcast one keeps its place."""
-    moving = [at for at in range(a.ndim) if a.strides[at] and a.shape[at] > 1]
-    ranked = iter(sorted(moving, key=lambda at: -abs(a.strides[at])))
-    return a.transpose([next(ranked) if at in moving else at for at in range(a.ndim)])
+    """The axes go from the longest stride to the shortest.
+
+    As in NumPy, an axis passes a broadcast one only on its way behind a longer stride.
+    """
+    steps = [abs(stride) * (length > 1) for stride, length in zip(a.strides, a.shape, strict=True)]
+    axes: list[int] = []
+    for axis in reversed(range(a.ndim)):
+        longer = [at + 1 for at, other in enumerate(axes) if 0 < steps[axis] < steps[other]]
+        axes.insert(max(longer, default=0), axis)
+    return a.transpose(axes)
 
 
 @implements(np.reshape)

@@ -401,3 +401,10 @@ def test_dot_follows_numpy(gpu, dtype, data):
 def test_any_byte_but_zero_of_a_bool_counts_as_one(gpu, name):
     mask = np.array([0, 2, 255, 0, 1] * 40, "u1")
     assert_same(getattr(np, name)(gpu.array(mask).view(bool)), getattr(np, name)(mask != 0))
+
+
+@pytest.mark.parametrize("axes", [(2, 1, 0), (1, 2, 0), (2, 0, 1)])
+def test_the_order_of_memory_passes_over_a_broadcast_axis(gpu, axes):
+    x = np.arange(8, dtype="i4").reshape(2, 1, 4)
+    ours, theirs = (np.broadcast_to(a, (2, 3, 4)).transpose(axes) for a in (gpu.array(x), x))
+    assert_same(ours.ravel("K"), theirs.ravel("K"))
