@@ -325,6 +325,12 @@ template <class T, long N> __device__ auto holds_in_braces(int) -> decltype(T{N}
 template <class T, long N> __device__ int holds_in_braces(...) {
     return 0;
 }
+template <class T> __device__ auto holds_minus_one(int) -> decltype(T{-1}, 1) {
+    return 1;
+}
+template <class T> __device__ int holds_minus_one(...) {
+    return 0;
+}
 template <class T> __device__ auto reinterprets(T x) -> decltype(reinterpret_cast<long>(x), 1) {
     return 1;
 }
@@ -335,6 +341,6 @@ __device__ int reinterprets(...) {
 CASE(a_lossy_constant_or_a_false_cast_rules_a_template_out) {
     SEE(holds_in_braces<char, 100>(0)), SEE(holds_in_braces<char, 300>(0));
     SEE(holds_in_braces<unsigned long, -1>(0)), SEE(holds_in_braces<short, -1>(0));
-    SEE(holds_in_braces<float, 16777216>(0));
+    SEE(holds_in_braces<float, 16777216>(0)), SEE(holds_minus_one<unsigned>(0));
     SEE(reinterprets(1.f)), SEE(reinterprets(1)), SEE(reinterprets(1L)), SEE(reinterprets("a"));
 }

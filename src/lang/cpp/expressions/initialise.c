@@ -180,7 +180,7 @@ static bool holds_constant(const Type *type, const Expr *integer) {
     Scalar from = scalar_behind(integer->type);
     Scalar to = scalar_behind(type);
     uint64_t bits = bits_converted(from, to, integer->bits);
-    bool flips = !is_floating(type) && (int64_t)bits < 0 &&
+    bool flips = !is_floating(type) && (int64_t)(bits | integer->bits) < 0 &&
                  scalar_is_signed_integer(from) != scalar_is_signed_integer(to);
     return !flips && bits_converted(to, from, bits) == integer->bits;
 }
