@@ -73,7 +73,13 @@ union ALIGNED(16) HoldsLine {
     Line line;
 };
 
+struct ALIGNED(4) Counted {
+    enum { COUNT = 2 };
+    double x[COUNT];
+};
+
 CASE(an_attribute_only_raises_an_alignment) {
+    HOLDS(alignof(Counted) == 8);
     struct ALIGNED(2) Local {
         int x;
     };

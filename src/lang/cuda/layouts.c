@@ -60,9 +60,11 @@ static uint64_t bound_of(const Mender *m, const Outline *member) {
     if (member->members || !member->names.count)
         return m->strongest;
     const Token *name = member->names.items[0];
-    bool is_plain = !has_word(member->entity.first, name, "<");
+    const Token *first = member->entity.first;
+    bool is_plain = !has_word(first, name, "< & && __int128") &&
+                    !(has_word(first, name, "long") && has_word(first, name, "double"));
     for (uint64_t bytes = 8; bytes && is_plain; bytes /= 2)
-        if (has_word(member->entity.first, name, words[bytes]))
+        if (has_word(first, name, words[bytes]))
             return member->is_pointer ? sizeof(void *) : bytes;
     return m->strongest;
 }
@@ -134,7 +136,8 @@ static Outlines data_members(Unit *unit, const Token *members) {
     Outlines data = {0};
     const Token *at = members + 1;
     for (Outline *member; (member = next_member(unit, &at));)
-        if (is_data(member) && (member->names.count || (member->members && !member->tag)))
+        if (is_data(member) && (member->names.count || (member->members && !member->tag &&
+                                                        !is(member->tag_keyword, "enum"))))
             PUSH(unit, data, member);
     return data;
 }
