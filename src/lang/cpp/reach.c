@@ -63,6 +63,7 @@ static void scan_call(Scan *s, const Expr *call) {
     if (!is_for_device(callee))
         refuse_at(s->r, call->at, "%s is not a __device__ function",
                   spell_function(s->r->unit, callee));
+    s->r->world->may_meet |= callee->opencl_name && intrinsic_company(callee) >= COMPANY_WARP;
     s->r->world->may_lock |= !is_built_in(call->at) && swaps_atomically(callee);
     add_callee(s->r, s->function, callee, call->at);
 }
@@ -90,6 +91,9 @@ static void scan_expression(Visitor *visitor, const Expr *expr) {
     if (expr->kind == EXPR_CALL)
         scan_call(s, expr);
     s->function->reads_per_thread |= expr->kind == EXPR_LOAD && expr->first->type->cv & CV_VOLATILE;
+    r->world->may_meet |= !is_built_in(expr->at) &&
+                          (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE) &&
+                          expr->first->type->cv & CV_VOLATILE;
     if (expr->kind == EXPR_VARIABLE && expr->variable->residence != IN_THREAD)
         check_variable(r, expr->at, expr->variable);
     else if (expr->kind == EXPR_VARIABLE && expr->variable->name &&

@@ -69,6 +69,7 @@ typedef struct World {
     LIST(Record *) described;
     char child_kernels; /* a key of the table, with the name of each that device code launches */
     bool has_shared_memory; /* some declaration that was read is __shared__ */
+    bool may_meet;          /* some code that is reached may need a barrier with no such memory */
     bool makes_pointers;    /* some code that is reached makes a pointer of an integer */
     bool puns_bools;        /* some reaches a bool through a pointer of another type */
     bool may_lock;          /* some calls atomicCAS or atomicExch, or may wait in a loop */

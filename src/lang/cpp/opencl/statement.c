@@ -152,7 +152,8 @@ static bool may_be_in_branch(const Emitter *e) {
  * That is fast, but goes wrong in or around a branch. A test of the thread that never holds
  * prevents it. */
 static void hide_inner_loops(Emitter *e, const Stmt *loop, Label *end) {
-    bool may_have_barriers = e->version->meets || e->output->r.world->has_shared_memory;
+    const World *world = e->output->r.world;
+    bool may_have_barriers = world->may_meet || world->has_shared_memory;
     if (emulates_warps(e->output) && may_have_barriers &&
         (may_be_in_branch(e) || may_branch(loop)) &&
         !statement_meets(e->output, e->version, loop, false))
