@@ -26,3 +26,25 @@ KERNEL(a_helper_branches_in_loops_after_a_shuffle) {
     if (t % 32 == 0)
         SEE(x);
 }
+
+#define TWO_LOOPS(work)                                  \
+    int t = threadIdx.x, b = blockIdx.x, n = tile_count; \
+    unsigned x = t;                                      \
+    x += __shfl_xor_sync(~0U, x, 1);                     \
+    for (int i = 0; i < n; i++)                          \
+        work(i == b);                                    \
+    for (int i = 0; i < 20 * n; i++)                     \
+        work(t == 0);                                    \
+    if (t % 32 == 0)                                     \
+    SEE(x)
+
+#define CHOOSE(skips) x = (skips) ? x : x * 3 + terms[i]
+#define CALL(skips) [&] { (skips) || (x = x * 3 + terms[i]); }()
+
+KERNEL(a_loop_branches_in_an_expression) {
+    TWO_LOOPS(CHOOSE);
+}
+
+KERNEL(a_loop_branches_in_a_lambdas_expression) {
+    TWO_LOOPS(CALL);
+}

@@ -123,19 +123,23 @@ typedef struct LoopSearch {
     bool found;
 } LoopSearch;
 
-static void find_branching_call(Visitor *visitor, const Expr *expr) {
+static void find_branch(Visitor *visitor, const Expr *expr) {
     const Function *callee = expr->kind == EXPR_CALL ? expr->function : NULL;
     bool *found = &((LoopSearch *)visitor)->found;
+    *found |= expr->kind == EXPR_CONDITIONAL || expr->kind == EXPR_BLOCK ||
+              (expr->kind == EXPR_BINARY && is_one_of(expr->op, "&& ||"));
     for (size_t i = 0; callee && !*found && i < callee->callees.count; i++)
         *found = !callee->callees.items[i]->opencl_name;
     *found = *found || (callee && has_branch(callee->body));
+    if (!*found && callee)
+        visit_statements_from(visitor, callee->body);
     if (!*found)
         visit_operands(visitor, expr);
 }
 
 /* Itself or through a call. A call of a function that calls another is taken to. */
 static bool may_branch(const Stmt *loop) {
-    LoopSearch search = {{find_branching_call}, has_branch(loop->body)};
+    LoopSearch search = {{find_branch}, has_branch(loop->body)};
     Stmt alone = *loop;
     alone.next = NULL;
     visit_statements_from(&search.visitor, &alone);
