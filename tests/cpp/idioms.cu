@@ -75,6 +75,27 @@ KERNEL(a_fixed_test_follows_a_barrier_in_a_loop) {
     SEE(x);
 }
 
+KERNEL(a_fixed_test_follows_a_warps_meeting_in_a_loop) {
+    __shared__ unsigned s[96];
+    int t = threadIdx.x, n = tile_count, is_chosen = t / 8 < 3 * n && t % 8 < 3 * n;
+    unsigned x = s[t] = t;
+    __syncwarp();
+    for (int d = n; d > 0; d >>= 1) {
+        __syncwarp();
+        if (is_chosen)
+            s[t] += x;
+        __syncwarp();
+        STIR(is_chosen);
+        __syncwarp();
+        if (is_chosen)
+            x += s[t ^ 5];
+        __syncwarp();
+    }
+    for (int i = blockIdx.x; i < 2; i++)
+        __syncwarp();
+    SEE(x);
+}
+
 KERNEL(a_fixed_test_starts_an_inner_loop_with_barriers) {
     int t = threadIdx.x, b = blockIdx.x;
     unsigned x = t;

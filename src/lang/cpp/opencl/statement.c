@@ -188,7 +188,7 @@ static void keep_work_in_loop(Emitter *e, const Stmt *loop) {
         say(e, "__cl_rejoin();");
 }
 
-/* A loop's test puts its barriers in a branch. start.cl says what PoCL needs on both ways. */
+/* A loop's test puts its barriers in a branch. barriers.cl says what PoCL needs on both ways. */
 static void mark_way(Emitter *e, const Stmt *loop, const char *macro) {
     if (emulates_warps(e->output) && !e->printing->in_lockstep &&
         statement_meets(e->output, e->version, loop, false))
