@@ -48,3 +48,17 @@ KERNEL(a_loop_branches_in_an_expression) {
 KERNEL(a_loop_branches_in_a_lambdas_expression) {
     TWO_LOOPS(CALL);
 }
+
+KERNEL(a_plain_loop_follows_a_return) {
+    int t = threadIdx.x, n = tile_count;
+    unsigned x = t;
+    x += __shfl_xor_sync(~0U, x, 1);
+    for (int i = 0; i < n; i++)
+        x = x * 3 + terms[i];
+    if (t == 0)
+        return;
+    for (int i = 0; i < 20 * n; i++)
+        x = x * 3 + terms[i];
+    if (t % 32 == 0)
+        SEE(x);
+}

@@ -148,7 +148,7 @@ static bool may_branch(const Stmt *loop) {
 
 /* A helper with no barrier may be called in one. */
 static bool may_be_in_branch(const Emitter *e) {
-    return e->branches || e->conditions || e->printing->in_lockstep ||
+    return e->branches || e->conditions || e->has_jumped || e->printing->in_lockstep ||
            !(e->version->meets || e->version->function->marks & MARK_KERNEL);
 }
 
@@ -380,5 +380,6 @@ void write_statements(Emitter *e, const Stmt *first) {
         case STMT_RETURN: write_return(e, s); break;
         }
         e->branches -= is_branch;
+        e->has_jumped |= s->kind == STMT_RETURN || s->kind == STMT_GOTO;
     }
 }
