@@ -62,3 +62,16 @@ KERNEL(a_plain_loop_follows_a_return) {
     if (t % 32 == 0)
         SEE(x);
 }
+
+KERNEL(a_plain_loop_has_a_count_for_each_thread) {
+    int t = threadIdx.x, n = tile_count;
+    unsigned x = t;
+    x += __shfl_xor_sync(~0U, x, 1);
+    for (int i = 0; i < n; i++)
+        x = x * 3 + terms[i];
+    int count = t == 0 ? 0 : 20 * n;
+    for (int i = 0; i < count; i++)
+        x = x * 3 + terms[i];
+    if (t % 32 == 0)
+        SEE(x);
+}

@@ -146,6 +146,27 @@ static bool may_branch(const Stmt *loop) {
     return search.found;
 }
 
+typedef struct TestSearch {
+    Visitor visitor;
+    Output *output;
+    bool varies;
+} TestSearch;
+
+static void find_varying(Visitor *visitor, const Expr *expr) {
+    TestSearch *s = (TestSearch *)visitor;
+    s->varies |= is_thread_axis(expr) ||
+                 (expr->kind == EXPR_VARIABLE && storing_of(s->output, expr->variable)->varies);
+    visit_operands(visitor, expr);
+}
+
+/* A compiler may then turn the choice of its count into a branch around it. */
+static bool count_varies(const Emitter *e, const Stmt *loop) {
+    TestSearch search = {{find_varying}, e->output};
+    if (loop->expr)
+        find_varying(&search.visitor, loop->expr);
+    return search.varies;
+}
+
 /* A helper with no barrier may be called in one. */
 static bool may_be_in_branch(const Emitter *e) {
     return e->branches || e->conditions || e->has_jumped || e->printing->in_lockstep ||
@@ -159,7 +180,7 @@ static void hide_inner_loops(Emitter *e, const Stmt *loop, Label *end) {
     const World *world = e->output->r.world;
     bool may_have_barriers = world->may_meet || world->has_shared_memory;
     if (emulates_warps(e->output) && may_have_barriers &&
-        (may_be_in_branch(e) || may_branch(loop)) &&
+        (may_be_in_branch(e) || may_branch(loop) || count_varies(e, loop)) &&
         !statement_meets(e->output, e->version, loop, false))
         jump_if(e, "get_local_id(0) >> 31", end);
 }
