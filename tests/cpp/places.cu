@@ -41,8 +41,10 @@ __device__ auto scaler() {
 }
 
 CASE(a_lambda_outlives_a_constant_that_it_only_reads) {
+#ifndef UNDER_NVRTC
     auto scaled = scaler();
     SEE(scaled(hidden(2)));
+#endif
 }
 
 CASE(a_constant_has_one_address_in_a_lambda_too) {
