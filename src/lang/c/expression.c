@@ -305,8 +305,7 @@ static bool at_parenthesised_type(Parser *p) {
 
 /* What a variable's or a member's declaration says, or 0 where the type tells. */
 static uint64_t declared_alignment(const Expr *expr) {
-    while (expr->kind == EXPR_PARENS)
-        expr = expr->first;
+    expr = without_parentheses(expr);
     return expr->kind == EXPR_VARIABLE ? expr->variable->alignment
            : expr->kind == EXPR_MEMBER ? expr->member->alignment
                                        : 0;

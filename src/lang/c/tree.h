@@ -202,6 +202,12 @@ typedef struct Tree {
     bool has_assembly;
 } Tree;
 
+static inline const Expr *without_parentheses(const Expr *expr) {
+    while (expr->kind == EXPR_PARENS)
+        expr = expr->first;
+    return expr;
+}
+
 /* For a native compiler only the kernels' signatures must parse, and the rest may use any
  * extension. For translation everything must. */
 Tree parse(Unit *unit, const Token *tokens);

@@ -6,6 +6,7 @@
  *
  * Under #pragma pack it keeps a bit-field inside one unit of its type, which they don't. And in a
  * packed struct it packs every member, where they pass over a class that is no plain struct. */
+#include "base/numbers.h"
 #include "lang/cuda/cuda.h"
 #include "lang/packing.h"
 
@@ -172,7 +173,7 @@ static void mend_alignments(Mender *m, const Token *keyword, const Token *member
         bool is_aligned = find_alignment(words->first, words->end) ||
                           has_word(words->first, words->end, "alignas");
         uint64_t own = is_aligned ? m->strongest : bound_of(m, *each);
-        bound = own > bound ? own : bound;
+        bound = larger(bound, own);
     }
     const Token *open = find_alignment(keyword, members);
     if (open && value_at(open) < bound) {
@@ -214,7 +215,7 @@ void mend_layouts(Unit *unit, Tokens *tokens) {
         if (is_built_in(token) || !(alignment_at(token) || is(token, "alignas")))
             continue;
         strongest = strongest ? strongest : WIDEST_BUILT_IN;
-        strongest = value_at(token + 1) > strongest ? value_at(token + 1) : strongest;
+        strongest = larger(strongest, value_at(token + 1));
     }
     if (!strongest && !has_packing(tokens))
         return;

@@ -134,12 +134,6 @@ static const char *text_of(Unit *unit, const Token *first, const Token *end) {
     return text_string(&text);
 }
 
-static const Expr *without_parentheses(const Expr *expr) {
-    while (expr->kind == EXPR_PARENS)
-        expr = expr->first;
-    return expr;
-}
-
 /* Whether the source declares a sampler with that name, which the parser may have skipped. */
 static bool names_sampler(const Editor *editor, const Token *name) {
     for (const Token *token = editor->tokens.items; token->kind != TOKEN_END; token++)
