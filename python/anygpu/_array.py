@@ -513,7 +513,7 @@ class Array(Operators):
         self.imag[...] = values
 
     def _set_flat(self, values: Any) -> None:
-        self.set(np.resize(np.asarray(values, self.dtype), self.shape))
+        self.set(np.resize(to_host_layout(values, self.dtype), self.shape))
 
     flat = property(fset=_set_flat)
 

@@ -14,7 +14,7 @@ from ._device import OpenDevice
 from ._errors import InvalidError, warn
 from ._formulas import STORED
 from ._loops import Loop
-from ._memory import to_host_layout
+from ._memory import to_host_layout, warn_of_mask
 from ._operators import implements, on_host
 from ._types import DType
 
@@ -44,11 +44,10 @@ def as_operand(context: OpenDevice, value: Any) -> Any:
     """An Array or a scalar."""
     if type(value) in _WEAK or isinstance(value, np.generic):
         return value
-    return (
-        as_array(context, value)
-        if np.ndim(value) or isinstance(value, Array)
-        else np.asarray(value)[()]
-    )
+    if np.ndim(value) or isinstance(value, Array):
+        return as_array(context, value)
+    warn_of_mask(value)
+    return np.asarray(value)[()]
 
 
 def _is_aligned(array: Array) -> bool:
@@ -274,6 +273,7 @@ def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -
         return NotImplemented
     dst._require_writable()
     if not isinstance(src, Array):
+        warn_of_mask(src)
         host = np.empty(np.shape(src), dst.dtype)
         np.copyto(host, src, casting)
         src = as_array(dst.context, host)

@@ -11,13 +11,30 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _spellings, _types
-from ._errors import InvalidError, OutOfMemoryError
+from ._errors import InvalidError, OutOfMemoryError, warn
 from ._strides import ShapeLike, read_shape
 from ._types import DType
 
 
+def _is_masked(values: Any) -> bool:
+    if isinstance(values, list | tuple):  # NumPy itself objects to a masked number in a list.
+        has_rows = bool(values) and isinstance(values[0], np.ndarray | list | tuple)
+        return has_rows and any(map(_is_masked, values))
+    is_subclass = isinstance(values, np.ndarray) and type(values) is not np.ndarray
+    return is_subclass and bool(np.ravel(np.ma.getmask(values)).view(bool).any())
+
+
+def warn_of_mask(values: Any) -> None:
+    """Call it before NumPy converts host values, which drops a mask."""
+    if _is_masked(values):
+        warn(
+            "a masked array loses its mask on the device, so the values under it count; pass its filled(...) or its data"
+        )
+
+
 def to_host_layout(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """In C order and the host's byte order. It copies only if it has to."""
+    warn_of_mask(values)
     if isinstance(values, list) and values and isinstance(values[0], ctypes.Structure):
         values = np.stack(
             [_spellings.from_ctypes(record) for record in values], dtype=np.dtype(type(values[0]))

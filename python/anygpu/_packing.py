@@ -12,7 +12,7 @@ from ._array import Array
 from ._errors import ArgumentError, warn
 from ._image import Region, Sampler
 from ._layout import Bytes
-from ._memory import to_host_layout
+from ._memory import to_host_layout, warn_of_mask
 from ._native import lib
 from ._types import DType, Field
 
@@ -23,6 +23,7 @@ def is_record(value: object) -> bool:
 
 def convert(value: Any, dtype: DType, where: str) -> NDArray[Any]:
     """As a launch converts numbers: one that doesn't fit, or a float for an integer, is refused."""
+    warn_of_mask(value)
     given = np.asarray(value)
     if given.dtype.kind not in {"c": "biufc", "f": "biuf"}.get(dtype.kind, "biu"):
         raise ArgumentError(f"{where} expects {dtype}, got {value!r}")

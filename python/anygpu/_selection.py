@@ -18,6 +18,7 @@ from ._elementwise import as_array, broadcast_shape, copy_where
 from ._errors import InvalidError, RangeError
 from ._formulas import STORED
 from ._loops import WORDS, Formula, Place
+from ._memory import warn_of_mask
 from ._operators import implements
 from ._strides import Layout, c_strides, gives_view, read_axis, without_ellipsis
 
@@ -50,6 +51,7 @@ def _read_key(context: Any, key: Any) -> Any:
     if gives_view((key,)):
         return key
     if not isinstance(key, Array):
+        warn_of_mask(key)
         given, key = key, np.asarray(key)
         key = key.astype(np.int64) if not key.size and not isinstance(given, np.ndarray) else key
     if key.dtype.kind not in "biu":

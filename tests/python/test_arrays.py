@@ -166,3 +166,35 @@ def test_the_truth_of_many_elements_is_their_length_with_a_warning(gpu, dtype):
         assert gpu.zeros(4, dtype)
     with pytest.warns(ag.UsageWarning, match="ambiguous"):
         assert not gpu.zeros(0, dtype)
+
+
+MASK_LOSERS = {
+    "array": lambda x, m: x.context.array(m[::-1]),
+    "rows": lambda x, m: x.context.array([m, m]),
+    "records": lambda x, m: x.context.array(m.view([("a", "f4"), ("b", "f4")])),
+    "set": lambda x, m: x.set(m),
+    "fill": lambda x, m: x.fill(m[1:2]),
+    "flat": lambda x, m: setattr(x, "flat", m),
+    "copyto": np.copyto,
+    "operand": lambda x, m: x.__iadd__(m),
+    "scalar": lambda x, m: x + m[1:2].reshape(()),
+    "index": lambda x, m: x[m.astype("i4")],
+    "argument": lambda x, m: x.context.build(TAKES_VECTOR).k(m, m.data, items=1),
+    "vector": lambda x, m: x.context.build(TAKES_VECTOR).k(x, m, items=1),
+}
+TAKES_VECTOR = "kernel void k(global float *x, float4 v) { *x = v.y; }"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("use", MASK_LOSERS.values(), ids=MASK_LOSERS)
+def test_a_mask_that_is_lost_gets_a_warning(gpu, use):
+    use(gpu.zeros(4, "f4"), np.ma.array([0, 1, 2, 3], "f4", mask=False))
+    with pytest.warns(ag.UsageWarning, match="loses its mask"):
+        use(gpu.zeros(4, "f4"), np.ma.array([0, 1, 2, 3], "f4", mask=[0, 1, 0, 0]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_operator_that_numpy_runs_keeps_the_mask(gpu):
+    masked = np.ma.array(GRID, mask=GRID > 20)
+    assert (gpu.array(GRID) + masked).tolist() == (GRID + masked).tolist()
+    assert (masked * gpu.array(GRID)).tolist() == (masked * GRID).tolist()
