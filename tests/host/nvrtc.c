@@ -60,6 +60,8 @@ Test(nvrtc, what_cannot_be_translated_is_refused_by_name) {
         {"kernel void k() { float4 f = (float4)(1, 2); }", "4 components"},
         {"void f() { local int x; }", "in a kernel"},
         {"int f(int); kernel void k() { f(1); }", "never defined"},
+        {"extern constant int a; constant int *constant p = &a; constant int a = 1;",
+         "define 'a' before"},
         {"struct S { int a : 3; };", "bit-fields"},
         {"_Pragma(\"OPENCL SELECT_ROUNDING_MODE rtz\") kernel void k() {}", "SELECT_ROUNDING_MODE"},
     };

@@ -183,6 +183,30 @@ TEST(constants_start_from_other_constants) {
     SAME(corners[one], (float4)(21.125f, -42.25f, 6.5f, 13));
 }
 
+constant int4 shifted = (int4)(-1, -2, 3, 1 << 30) << 2;
+constant char2 narrow_shifted = (char2)(-3, 100) << (char2)(9, 1);
+constant long2 wide_shifted = (long2)(-3, 3) << 62, halved = (long2)(-8, 9) >> 1;
+
+TEST(a_constant_may_shift_a_negative_vector) {
+    SAME(shifted, (int4)(-4, -8, 12, 0));
+    SAME(narrow_shifted, (char2)(-6, -56));
+    SAME(wide_shifted, (long2)(1L << 62, -(1L << 62)));
+    SAME(halved, (long2)(-4, 4));
+}
+
+extern constant int defined_later[];
+
+TEST(a_constant_may_be_used_before_its_definition) {
+    float also_later = 1;
+    {
+        extern constant float also_later;
+        CHECK(defined_later[one] == 6 && also_later == 2.5f);
+    }
+}
+
+constant int defined_later[] = {5, 6};
+constant float also_later = 2.5f;
+
 TEST(halves_may_be_kept_as_shorts) {
     ushort stored[2] = {0x3c00};
 #pragma clang diagnostic ignored "-Wincompatible-pointer-types"

@@ -45,12 +45,22 @@ static void note_sampler(Parser *p, Variable *sampler) {
         PUSH(p->unit, p->tree.set_samplers, sampler->init->value);
 }
 
+static bool is_defined_at_file_scope(const Token *name) {
+    for (const Binding *b = name->symbol->binding; b; b = b->shadowed)
+        if (b->kind == BINDING_VARIABLE && b->variable->at_file_scope &&
+            !b->variable->awaits_definition)
+            return true;
+    return false;
+}
+
 /* Null for a declaration that defines nothing. */
 static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
                                         const Declarator *declarator) {
     Variable *variable = NEW(p->unit, Variable);
     *variable = (Variable){declarator->name, declarator->type, declarator->attributes.alignment,
                            !p->scope, .init = NULL};
+    variable->is_extern = specifiers->is_extern && !is(p->next, "=");
+    variable->awaits_definition = variable->is_extern && !is_defined_at_file_scope(variable->name);
     if (p->scope)
         require_fresh(p, declarator->name);
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
@@ -63,7 +73,7 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
     check_storage(p, specifiers, variable);
     if (p->scope && specifiers->is_static)
         variable->type = qualified(p->unit, variable->type, (Qualifiers){.space = SPACE_CONSTANT});
-    return specifiers->is_extern && !variable->init ? NULL : variable;
+    return variable->is_extern ? NULL : variable;
 }
 
 static bool same_parameters(const Parameters *a, const Parameters *b) {

@@ -22,6 +22,8 @@ typedef struct Variable {
     Init *init;
     const Token *first, *end;        /* a parameter's tokens */
     const struct Variable *original; /* the parameter of which a sampler is a copy, or null */
+    bool is_extern;                  /* with no initialiser */
+    bool awaits_definition;          /* such a one, if none came before it */
 } Variable;
 
 typedef struct Parameters {

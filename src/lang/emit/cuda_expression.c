@@ -57,8 +57,12 @@ static unsigned shift_mask(const Type *shifted) {
 }
 
 static const char *lane_pattern(Emitter *e, const char *op, const Type *left) {
-    if (is_shift(op))
-        return unit_format(e->unit, "$0 %s ($1 & %u)", op, shift_mask(left));
+    if (is_shift(op)) /* A constant of C++ can't shift a negative number left, or overflow. */
+        return unit_format(e->unit, "%s$0 %s ($1 & %u)",
+                           op[0] == '>'                     ? ""
+                           : scalar_size(left->scalar) == 8 ? "1ul * "
+                                                            : "1u * ",
+                           op, shift_mask(left));
     if (equal(op, "*") && left->scalar == SCALAR_U16) /* As ints, they could overflow. */
         return "1u * $0 * $1";
     /* The drivers' compilers let a signed lane wrap around, and C++ may assume that it doesn't. */
@@ -383,6 +387,15 @@ static void emit_float(Emitter *e, const Expr *expr) {
         put(e, spelling(expr->token));
 }
 
+/* An `extern` declaration is not written, so a local variable may hide what it names. */
+static void emit_name(Emitter *e, const Expr *expr) {
+    if (expr->variable->awaits_definition && !e->in_function)
+        fail_at(e->unit, expr->token, "define '%s' before the initialiser that uses it",
+                spelling(expr->token));
+    put(e, expr->variable->is_extern ? "opencl_c::" : "");
+    put(e, cuda_name(e->unit, expr->variable->name));
+}
+
 void emit_place(Emitter *e, const Expr *expr) {
     if (expr->is_constant && !expr->is_lvalue) {
         emit_integer(e, expr->type->scalar, expr->value);
@@ -398,7 +411,7 @@ void emit_place(Emitter *e, const Expr *expr) {
         add_quoted(&e->body.text, expr->bytes, expr->type->length - 1);
         put(e, ")");
         break;
-    case EXPR_VARIABLE: put(e, cuda_name(e->unit, expr->variable->name)); break;
+    case EXPR_VARIABLE: emit_name(e, expr); break;
     case EXPR_PARENS:
         put(e, "(");
         emit_place(e, expr->first);

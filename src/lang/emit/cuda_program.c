@@ -169,6 +169,16 @@ static void emit_kernel(Emitter *e, const Declaration *declaration) {
     emit_body(e, declaration, text_string(&prologue));
 }
 
+/* They come before all functions, since one may use them through an `extern` declaration. */
+static void emit_file_variables(Emitter *e, const Tree *tree) {
+    for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++) {
+        if (d->variable) {
+            move_to(e, d->name);
+            emit_variable(e, d->variable);
+        }
+    }
+}
+
 const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) {
     Emitter emitter = {.unit = unit,
                        .body.text = NEW_TEXT(unit),
@@ -176,13 +186,11 @@ const char *emit_opencl_as_cuda(Unit *unit, const Tree *tree, Translation *out) 
                        .has_assembly = tree->has_assembly};
     Signature *signature = out->kernels.items;
     find_reached_functions(unit, tree);
+    emit_file_variables(&emitter, tree);
     for (size_t i = 0; i < tree->declarations.count; i++) {
         const Declaration *declaration = &tree->declarations.items[i];
-        if (declaration->variable) {
-            move_to(&emitter, declaration->name);
-            emit_variable(&emitter, declaration->variable);
+        if (declaration->variable)
             continue;
-        }
         emit_function(&emitter, declaration);
         if (declaration->body && declaration->function->is_kernel) {
             emit_kernel(&emitter, declaration);
