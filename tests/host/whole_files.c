@@ -291,6 +291,35 @@ Test(whole_files, warn_where_nvrtc_departs_from_nvcc) {
     cr_assert_str_eq(info->warnings, "");
 }
 
+/* To nvcc the comparison is true, and in C++20 it is false. */
+Test(whole_files, warn_of_comparisons_that_designators_may_change) {
+    const char *source =
+        "struct P { int a, b; }; __device__ bool operator==(P, long) { return true; }\n"
+        "__device__ bool operator==(int, P) { return false; }" K "{ *o = P{%s} == 1; }";
+    GIVES(formatted(source, ".b = 1"), "k");
+    CONTAINS(info->warnings, "t.cu:1: warning: designated initialisers make this source C++20");
+    kernels_of(FILE_OF(formatted(source, ".b = 1"),
+                       .options = (ag_option[]){{"cuda", "--std=c++20"}, {0}}));
+    cr_assert_str_empty(info->warnings);
+    GIVES(formatted(source, "0, 1"), "k");
+    cr_assert_str_empty(info->warnings);
+    GIVES("#include <utility>\nstruct P { int a, b; }; bool operator==(P, P);" K
+          "{ *o = std::make_pair(P{.b = 1}.b, 2).first; }",
+          "k");
+    cr_assert_str_empty(info->warnings);
+}
+
+/* The numbers are nvcc's and g++'s. */
+Test(whole_files, a_weak_alignment_lowers_no_wide_number) {
+    GIVES(
+        "struct __align__(8) A { long double x; }; struct __align__(8) B { char c; unsigned __int128 x; };\n"
+        "struct C { char c; __align__(8) double long x; char d; __align__(8) unsigned __int128 y; };\n"
+        "static_assert(alignof(A) == 16 && alignof(B) == 16 && sizeof(B) == 32);\n"
+        "static_assert(offsetof(C, x) == 16 && offsetof(C, y) == 48);" K "{}",
+        "k");
+    cr_assert_str_empty(info->warnings);
+}
+
 Test(whole_files, a_struct_with_an_alignment_may_have_a_flexible_member) {
     GIVES(
         "struct __align__(4) List { char n; double items[]; }; static_assert(alignof(List) == 8);" K

@@ -196,6 +196,20 @@ static bool starts_generic_parameters(const Token *token) {
     return false;
 }
 
+/* C++20 also tries an operator== with its operands swapped, and for a "!=". */
+static void choose_cpp20(Unit *unit, const Tokens *tokens, Translation *out) {
+    PUSH(unit, out->options, "--std=c++20");
+    const Token *token = tokens->items;
+    while (token->kind != TOKEN_END && (!is(token, "operator") || !is(token + 1, "==") ||
+                                        is_dropped(token) || is_built_in(token)))
+        token++;
+    if (token->kind != TOKEN_END)
+        warn_at(unit, token,
+                "designated initialisers make this source C++20, which unlike nvcc's C++17 may "
+                "call an operator== for a != or with its operands swapped; drop the designators, "
+                "or give cuda the option --std=c++20 if that is meant");
+}
+
 /* nvcc takes designated initialisers in C++17, which has none. NVRTC takes a part of a generic
  * lambda for the host's function, unless it is told that all are the device's. */
 static void choose_options(Unit *unit, const Tokens *tokens, Translation *out) {
@@ -209,7 +223,7 @@ static void choose_options(Unit *unit, const Tokens *tokens, Translation *out) {
             is(token, "__int128") || is(token, "__int128_t") || is(token, "__uint128_t");
     }
     if (has_designators && !has_option(unit, "-std=c++"))
-        PUSH(unit, out->options, "--std=c++20");
+        choose_cpp20(unit, tokens, out);
     if (has_generic_lambdas && !has_option(unit, "-default-device") &&
         !has_option(unit, "-device-as-default"))
         PUSH(unit, out->options, "--device-as-default-execution-space");
