@@ -423,3 +423,34 @@ CASE(pairs_and_tuples_can_do_only_what_their_elements_can) {
     SEE(std::is_destructible_v<EndsInPrivate>), SEE(std::is_destructible_v<NeedsValue[2]>);
     SEE(std::is_destructible_v<void>), SEE(std::is_trivially_destructible_v<const int &>);
 }
+
+struct Stated {
+    __device__ explicit Stated(int x) : x(x) {}
+    int x;
+};
+
+template <template <class...> class Group> struct Taker {
+    static __device__ int take(Group<Stated, int>) {
+        return 1;
+    }
+    static __device__ int take(Group<long, long>) {
+        return 2;
+    }
+
+    static __device__ void check() {
+        Group<int, int> numbers(hidden(3), 4);
+        SEE(take(std::make_pair(1, 2))), SEE(take(numbers)), SEE(take(Group<Stated, long>(5, 6)));
+        SEE(std::is_convertible_v<Group<int, int>, Group<Stated, int>>);
+        SEE(std::is_convertible_v<Group<int, int> &, Group<int, Stated>>);
+        SEE(std::is_convertible_v<Group<int, int> &, Group<NeedsValue, long>>);
+        SEE(std::get<0>(Group<Stated, int>(numbers)).x);
+        SEE(std::get<1>(Group<int, Stated>(std::move(numbers))).x);
+    }
+};
+
+CASE(pairs_and_tuples_are_as_explicit_as_their_elements) {
+    Taker<std::pair>::check(), Taker<std::tuple>::check();
+    SEE(std::is_convertible_v<int, std::tuple<Stated>>);
+    SEE(std::is_constructible_v<std::tuple<Stated>, int>);
+    SEE(std::is_convertible_v<int, std::tuple<NeedsValue>>);
+}

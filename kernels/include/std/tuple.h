@@ -55,24 +55,30 @@ template <size_t I, class... T> __AG_CONSTEXPR tuple_element_t<I, tuple<T...>> &
     return static_cast<tuple_element_t<I, tuple<T...>> &&>(std::get<I>(t));
 }
 
-// Whether the elements of the first can be made from those of the second, one by one.
-template <class Tuple, class Values, class = void> struct __is_made_of : false_type {};
-template <class... T, class... U> struct __is_made_of<tuple<T...>, tuple<U...>, enable_if_t<sizeof...(T) == sizeof...(U)>>
-    : bool_constant<(is_constructible_v<T, U> && ...)> {};
+// Whether the elements of the first can be made from those of the second, one by one. That is
+// implicit if it is so for each.
+template <bool IsImplicit, class Tuple, class Values, class = void> struct __is_made_of : false_type {};
+template <bool IsImplicit, class... T, class... U>
+struct __is_made_of<IsImplicit, tuple<T...>, tuple<U...>, enable_if_t<sizeof...(T) == sizeof...(U)>>
+    : conjunction<bool_constant<(is_constructible_v<T, U> && ...)>, bool_constant<(is_convertible_v<U, T> && ...) == IsImplicit>> {};
 
 template <class... T> struct tuple : __slots_of<T...> {
     template <bool B = true, class = enable_if_t<(is_constructible_v<conditional_t<B, T, void>> && ...)>> __AG_CONSTEXPR tuple() {}
     __AG_CONSTEXPR tuple(const T &...values) : __slots_of<T...>(0, values...) {}
-    template <class... U, class = enable_if_t<conjunction_v<bool_constant<!(is_same_v<remove_cvref_t<U>, tuple> && ...)>, __is_made_of<tuple, tuple<U &&...>>>>>
-    __AG_CONSTEXPR tuple(U &&...values) : __slots_of<T...>(0, static_cast<U &&>(values)...) {}
     tuple(const tuple &) = default;
     tuple(tuple &&) = default;
-    template <class... U, class = enable_if_t<__is_made_of<tuple, tuple<const U &...>>::value>>
-    __AG_CONSTEXPR tuple(const tuple<U...> &other) : tuple(index_sequence_for<T...>(), other, 0) {}
-    template <class... U, class = enable_if_t<__is_made_of<tuple, tuple<U &&...>>::value>>
-    __AG_CONSTEXPR tuple(tuple<U...> &&other) : tuple(index_sequence_for<T...>(), std::move(other), 0) {}
-    template <class A, class B, class = enable_if_t<__is_made_of<tuple, tuple<const A &, const B &>>::value>>
-    __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots_of<T...>(0, other.first, other.second) {}
+#define __AG_FROM_OTHERS(is_implicit, word) \
+    template <class... U, enable_if_t<conjunction_v<bool_constant<!(is_same_v<remove_cvref_t<U>, tuple> && ...)>, __is_made_of<is_implicit, tuple, tuple<U &&...>>>, int> = 0> \
+    word __AG_CONSTEXPR tuple(U &&...values) : __slots_of<T...>(0, static_cast<U &&>(values)...) {} \
+    template <class... U, enable_if_t<__is_made_of<is_implicit, tuple, tuple<const U &...>>::value, int> = 0> \
+    word __AG_CONSTEXPR tuple(const tuple<U...> &other) : tuple(index_sequence_for<T...>(), other, 0) {} \
+    template <class... U, enable_if_t<__is_made_of<is_implicit, tuple, tuple<U &&...>>::value, int> = 0> \
+    word __AG_CONSTEXPR tuple(tuple<U...> &&other) : tuple(index_sequence_for<T...>(), std::move(other), 0) {} \
+    template <class A, class B, enable_if_t<__is_made_of<is_implicit, tuple, tuple<const A &, const B &>>::value, int> = 0> \
+    word __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots_of<T...>(0, other.first, other.second) {}
+    __AG_FROM_OTHERS(true, )
+    __AG_FROM_OTHERS(false, explicit)
+#undef __AG_FROM_OTHERS
 
     // These assign through the references of a tie.
     __AG_CONSTEXPR tuple &operator=(conditional_t<(is_copy_assignable_v<T> && ...), const tuple &, const __nothing &> other) { return __assign(index_sequence_for<T...>(), other); }

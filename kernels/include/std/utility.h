@@ -80,6 +80,12 @@ template <size_t I, class T> struct tuple_element<I, const T> { using type = con
 // The parameter of an assignment that the elements rule out.
 struct __nothing { __nothing() = delete; explicit __nothing(const __nothing &) = delete; };
 
+// Whether a pair of A and B has such a constructor from C and D. It is explicit if either element's is.
+template <bool IsImplicit, class A, class B, class C, class D, bool = is_constructible_v<A, C> && is_constructible_v<B, D>>
+struct __pair_takes : false_type {};
+template <bool IsImplicit, class A, class B, class C, class D>
+struct __pair_takes<IsImplicit, A, B, C, D, true> : bool_constant<(is_convertible_v<C, A> && is_convertible_v<D, B>) == IsImplicit> {};
+
 template <class A, class B> struct pair {
     using first_type = A;
     using second_type = B;
@@ -89,12 +95,16 @@ template <class A, class B> struct pair {
     template <class C = A, class = enable_if_t<is_constructible_v<C> && is_constructible_v<conditional_t<true, B, C>>>>
     __AG_CONSTEXPR pair() : first(), second() {}
     __AG_CONSTEXPR pair(const A &a, const B &b) : first(a), second(b) {}
-    template <class C, class D, class = enable_if_t<is_constructible_v<A, C> && is_constructible_v<B, D>>>
-    __AG_CONSTEXPR pair(C &&a, D &&b) : first(static_cast<C &&>(a)), second(static_cast<D &&>(b)) {}
-    template <class C, class D, class = enable_if_t<is_constructible_v<A, const C &> && is_constructible_v<B, const D &>>>
-    __AG_CONSTEXPR pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
-    template <class C, class D, class = enable_if_t<is_constructible_v<A, C> && is_constructible_v<B, D>>>
-    __AG_CONSTEXPR pair(pair<C, D> &&other) : first(static_cast<C &&>(other.first)), second(static_cast<D &&>(other.second)) {}
+#define __AG_FROM_OTHERS(is_implicit, word) \
+    template <class C, class D, enable_if_t<__pair_takes<is_implicit, A, B, C, D>::value, int> = 0> \
+    word __AG_CONSTEXPR pair(C &&a, D &&b) : first(static_cast<C &&>(a)), second(static_cast<D &&>(b)) {} \
+    template <class C, class D, enable_if_t<__pair_takes<is_implicit, A, B, const C &, const D &>::value, int> = 0> \
+    word __AG_CONSTEXPR pair(const pair<C, D> &other) : first(other.first), second(other.second) {} \
+    template <class C, class D, enable_if_t<__pair_takes<is_implicit, A, B, C, D>::value, int> = 0> \
+    word __AG_CONSTEXPR pair(pair<C, D> &&other) : first(static_cast<C &&>(other.first)), second(static_cast<D &&>(other.second)) {}
+    __AG_FROM_OTHERS(true, )
+    __AG_FROM_OTHERS(false, explicit)
+#undef __AG_FROM_OTHERS
     pair(const pair &) = default;
     pair(pair &&) = default;
 
