@@ -76,6 +76,15 @@ template <class T> __device__ int sum() { %s v = {}; return v + 1; }
 __device__ int operator+(V, int) { return 2; }
 __global__ void k(int *o) { *o = sum<%s>(); }"""
 
+# Each test is false to nvcc and g++ in a plain function, and true in a template's.
+TRIED = """struct S;
+template <class T, class = void> struct Has { static constexpr int value = 0; };
+template <class T> struct Has<T, decltype(void(%s))> { static constexpr int value = 1; };
+%s __device__ int ask(%s *) { return Has<%s>::value; }
+struct S { static const int n = 1; }; __device__ void visit(S *) {}
+__global__ void k(int *o) { *o = ask((S *)o); }"""
+TESTS = ["sizeof(T)", "T::n", "visit((T *)0)"]
+
 NOEXCEPT = """__device__ int f() noexcept { return 1; }
 template <class T> constexpr int kind = 0;
 %s
@@ -90,8 +99,9 @@ __global__ void k(int *o) { *o = kind<%s> + f(); }"""
         (NOEXCEPT % ("using F = int() noexcept;", "F"), ":3: .*noexcept is no part"),
         ("__global__ void k(int *o) { *o = reinterpret_cast<int>(.5f); }", ":1: .*CUDA refuses"),
         (LIBRARIES + "std::tuple<int> t;", ":6: .*cuda::std::tuple has that one's layout"),
+        *((TRIED % (test, "", "S", "S"), ":4: .*:5, which comes later") for test in TESTS),
     ],
-    ids=["late", "decltype", "alias", "cast", "tuples"],
+    ids=["late", "decltype", "alias", "cast", "tuples", "size", "member", "overload"],
 )
 def test_a_corner_that_may_differ_gets_a_warning(gpu, source, words):
     if gpu.device.backend == "cuda":
@@ -105,6 +115,14 @@ def test_a_dependent_operand_finds_a_later_overload_with_no_warning(gpu):
     out = gpu.zeros(1, "i4")
     gpu.build(LATE % ("T", "V")).k(out, items=1)
     assert out.get()[0] == 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("test", TESTS)
+def test_a_templates_body_sees_the_whole_file_with_no_warning(gpu, test):
+    out = gpu.zeros(1, "i4")
+    gpu.build(TRIED % (test, "template <class U>", "U", "U")).k(out, items=1)
+    assert out.get()[0] == 1
 
 
 def test_cudas_libraries_keep_their_layouts_and_promotions(gpu):

@@ -149,12 +149,31 @@ uint64_t packing_at(const Reader *r, const Token *token) {
 
 /* ---- Moving --------------------------------------------------------------------------------- */
 
+/* Compilers put off the body of a template's function to the end of the file. */
+static const Token *point_of(const Reader *r) {
+    bool is_generic = r->scope->in_template || is_built_in(r->next);
+    if (!r->function)
+        return is_generic ? r->point : r->next;
+    const Scope *home = r->function->home;
+    return is_generic || r->function->origin || (home && home->in_template) ? NULL : r->next;
+}
+
+void warn_if_tried_early(const Reader *r, const Token *declared, const char *name) {
+    const Token *point = r->is_trying && declared && !is_built_in(declared) ? point_of(r) : NULL;
+    if (point && point < declared)
+        warn_at(r->unit, point,
+                "on OpenCL a template's test here sees the '%s' of %s:%u, which comes later; on "
+                "CUDA it may not",
+                name, declared->file, declared->line);
+}
+
 Reader reader_at(const Reader *from, const Token *next, Scope *scope) {
     return (Reader){from->unit,
                     from->world,
                     next,
                     scope,
                     .blame = is_built_in(from->next) ? from->blame : from->next,
+                    .point = point_of(from),
                     .is_trying = from->is_trying,
                     .nesting = from->nesting,
                     .demands = from->demands};

@@ -98,6 +98,7 @@ typedef struct Reader {
     Expr *self;          /* `this`, or null */
     Pending *pending;    /* that is being read, or null */
     const Token *blame;  /* the user's token that led here, for errors in built-in headers */
+    const Token *point;  /* the code outside templates that needs this instance at once, or null */
     bool angle_ends;     /* in template arguments, ">" is no operator */
     bool is_unevaluated; /* as in sizeof and decltype */
     bool is_trying;      /* a template's arguments, so that even a slight fault must rule it out */
@@ -113,6 +114,10 @@ Reader reader_start(Unit *unit, Tokens tokens, Instances instances);
 
 /* A reader for something else that this one needs. */
 Reader reader_at(const Reader *from, const Token *next, Scope *scope);
+
+/* Trying a template's arguments sees the whole file, and C++ only what comes before the code that
+ * needs the answer. This warns if it has used a later declaration. */
+void warn_if_tried_early(const Reader *r, const Token *declared, const char *name);
 
 /* The code is not valid C++. While a template's arguments are tried, that only rules it out. */
 noreturn void reject(const Reader *r, const Token *at, const char *format, ...) PRINTF_LIKE(3);

@@ -65,6 +65,7 @@ Scope *scope_of_type(const Type *type, Reader *r) {
     if (type->kind != TYPE_RECORD)
         return NULL;
     open_record(r, type->record);
+    warn_if_defined_late(r, type);
     return type->record->scope;
 }
 

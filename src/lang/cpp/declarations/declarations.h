@@ -217,6 +217,10 @@ void expose_members(Reader *r, Record *anonymous, Scope *scope, const Token *at)
 
 /* False if the type has no definition, or is still being read. */
 bool try_complete(Reader *r, const Type *type);
+
+/* As warn_if_tried_early, where a class's definition is used. */
+void warn_if_defined_late(const Reader *r, const Type *type);
+
 void require_complete(Reader *r, const Token *at, const Type *type);
 
 void lay_out_record(Reader *r, Record *record);

@@ -331,9 +331,16 @@ bool try_complete(Reader *r, const Type *type) {
     return record->size != 0;
 }
 
+void warn_if_defined_late(const Reader *r, const Type *type) {
+    const Record *record = type->kind == TYPE_RECORD ? type->record : NULL;
+    if (record && record->name && record->home->kind == SCOPE_NAMESPACE)
+        warn_if_tried_early(r, record->definition.first, record->name);
+}
+
 void require_complete(Reader *r, const Token *at, const Type *type) {
     if (!try_complete(r, type))
         reject(r, at, "the size of %s is unknown", SPELL(r, type));
+    warn_if_defined_late(r, innermost(type));
 }
 
 int base_distance(Reader *r, const Type *derived, const Type *base) {

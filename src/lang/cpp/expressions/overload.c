@@ -229,9 +229,15 @@ static bool is_from_template(const Reader *r, const Type *type, const Token *at)
     return false;
 }
 
+/* Null for one that comes with the language or with a class. */
+static const Token *first_declared(const Function *function) {
+    if (!function || function->owner || function->marks & MARK_FRIEND)
+        return NULL;
+    return function->origin ? function->origin->at : function->first_at;
+}
+
 static bool is_declared_before(const Function *function, const Token *at) {
-    return !function || function->owner || function->marks & MARK_FRIEND ||
-           (function->origin ? function->origin->at : function->first_at) < at;
+    return !first_declared(function) || first_declared(function) < at;
 }
 
 /* Only operands that depend on a template's parameters may find what is declared after it. But an
@@ -259,6 +265,7 @@ Function *chosen_function(Reader *r, Choice *choice) {
     if (!best)
         reject_choice(r, choice);
     warn_if_late(r, choice, best->function);
+    warn_if_tried_early(r, first_declared(best->function), choice->name->text);
     return best->function;
 }
 
