@@ -291,6 +291,31 @@ Test(whole_files, warn_where_nvrtc_departs_from_nvcc) {
     cr_assert_str_eq(info->warnings, "");
 }
 
+/* To nvcc these have 16, 16, 4, 4, 8 and 16 bytes, and to NVRTC 6, 3, 5, 3, 7 and 14. */
+Test(whole_files, warn_of_packing_that_nvrtc_reads_otherwise) {
+    GIVES("#pragma pack(1)\n"
+          "struct A { char c; int x __attribute__((aligned(8))); char z; };\n"
+          "struct B { char c; int x : 3 __attribute__((aligned(8))); char z; };\n"
+          "struct C { char c; unsigned char x : 5, y : 5; char w : 5; char z; };\n"
+          "#pragma pack(2)\n"
+          "struct D { char c; int : 5; char z; };\n"
+          "struct __attribute__((packed)) E { char c; int x : 30, y : 10; char z; };\n"
+          "#pragma pack(4)\n"
+          "struct __align__(2) F { char c; long x; char z; };\n"
+          "#pragma pack()" K "{ *o = 0; }",
+          "k");
+    CONTAINS(info->warnings, "t.cu:2: warning: with this packing", "t.cu:3: warning: with this",
+             "t.cu:4: warning: with this", "t.cu:6: warning: with this",
+             "t.cu:7: warning: with this", "t.cu:9: warning: with this");
+    GIVES("#pragma pack(1)\n"
+          "struct Header { unsigned char a : 4, b : 4, c : 3, : 5; short d : 9, e : 7; };\n"
+          "#pragma pack(4)\n"
+          "class __align__(8) Open { public: int x; private: char y; };\n"
+          "#pragma pack()" K "{ *o = sizeof(Header) + sizeof(Open); }",
+          "k");
+    cr_assert_str_eq(info->warnings, "");
+}
+
 /* To nvcc the comparison is true, and in C++20 it is false. */
 Test(whole_files, warn_of_comparisons_that_designators_may_change) {
     const char *source =

@@ -110,6 +110,36 @@ def test_a_corner_that_may_differ_gets_a_warning(gpu, source, words):
         gpu.build(source)
 
 
+PACKED = """#pragma pack(%s)
+struct Empty {}; struct Wide { int a; char b; };
+struct %s { char c; %s char z; };
+__global__ void k(int *o) { *o = sizeof(S); }"""
+
+
+@pytest.mark.parametrize(
+    ("parts", "to_gcc", "to_nvcc"),
+    [
+        (("", "[[gnu::packed]] S : Wide", ""), 12, 10),
+        (("", "[[gnu::packed]] S", "int : 0;"), 5, 2),
+        (("", "S", "int x : 3 __attribute__((aligned(2)));"), 4, 8),
+        (("1", "S", "alignas(8) int x;"), 6, 16),
+        (("2", "S", "int : 5;"), 3, 4),
+        (("", "[[gnu::packed]] S : Empty", "Wide w; int x : 30, : 4;"), 15, 15),
+        (("1", "S : Wide", "int x : 30, : 4;"), 12, 12),
+        (("8", "S", "alignas(8) int x;"), 16, 16),
+    ],
+)
+def test_packing_gets_a_warning_where_the_compilers_disagree(gpu, recwarn, parts, to_gcc, to_nvcc):
+    if gpu.device.backend == "cuda":
+        pytest.skip("nothing is translated there")
+    out = gpu.zeros(1, "i4")
+    gpu.build(PACKED % parts).k(out, items=1)
+    assert out.get()[0] == to_gcc
+    assert any(":3: warning: nvcc may pack" in str(w.message) for w in recwarn) == (
+        to_gcc != to_nvcc
+    )
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_dependent_operand_finds_a_later_overload_with_no_warning(gpu):
     out = gpu.zeros(1, "i4")

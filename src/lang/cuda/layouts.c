@@ -209,6 +209,45 @@ static void leave_classes_unpacked(Mender *m, const Token *members) {
     }
 }
 
+/* Moves `*bit` past the member's bit-fields, as far as plain numbers spell their widths. True if
+ * one of a char's crosses into the next byte. */
+static bool crosses_byte(const Outline *member, uint64_t *bit) {
+    bool crosses = false;
+    for (const Token *token = member->entity.first; token < member->entity.end; token++) {
+        uint64_t width = is(token, ":") ? strtoul(spelling(token + 1), NULL, 0) : 0;
+        crosses |= *bit % 8 + width > 8;
+        *bit += width;
+    }
+    return crosses && has_word(member->entity.first, member->entity.end, "char int8_t uint8_t");
+}
+
+/* The first member that NVRTC may lay out otherwise than nvcc, whatever is mended. Else null. */
+static const Token *find_disputed(Unit *unit, const Token *members, uint64_t pack) {
+    uint64_t bit = 0;
+    const Token *at = members + 1;
+    for (Outline *member; (member = next_member(unit, &at));) {
+        const Entity *words = &member->entity;
+        if (!is_data(member))
+            continue;
+        bool has_bits = !member->members && has_word(words->first, words->end, ":");
+        bit = has_bits ? bit : 0;
+        if ((alignment_of_member(member) && (pack || has_bits)) ||
+            (has_bits && pack > 1 && (!member->names.count || is_packed(member))) ||
+            (has_bits && pack == 1 && crosses_byte(member, &bit)))
+            return words->first;
+    }
+    return NULL;
+}
+
+static void warn_of_packing(Unit *unit, const Token *keyword, const Token *members, uint64_t pack) {
+    const Token *open = find_alignment(keyword, members);
+    bool is_head_disputed = pack > 1 && (has_word(keyword, members, "packed __packed__") ||
+                                         (open && value_at(open) < pack));
+    const Token *at = is_head_disputed ? keyword : find_disputed(unit, members, pack);
+    if (at)
+        warn_at(unit, at, "with this packing, NVRTC may lay the struct out otherwise than nvcc");
+}
+
 void mend_layouts(Unit *unit, Tokens *tokens) {
     uint64_t strongest = 0;
     for (const Token *token = tokens->items + 1; token < LIST_END(*tokens) - 1; token++) {
@@ -228,6 +267,8 @@ void mend_layouts(Unit *unit, Tokens *tokens) {
             continue;
         uint64_t pack = packings_find(packings, members);
         bool is_packed = has_word(token, members, "packed __packed__");
+        if (is_packed || pack)
+            warn_of_packing(unit, token, members, pack);
         if (is_packed && !pack)
             leave_classes_unpacked(&m, members);
         else if (pack == 1 && has_bit_fields(data_members(unit, members)))

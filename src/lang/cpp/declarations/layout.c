@@ -68,6 +68,9 @@ static void place_bit_field(Layout *layout, Field *field) {
     field->offset = start / 8;
     field->first_bit = (unsigned)(start % 8);
     layout->data_bits = larger(layout->data_bits, start + field->bits);
+    /* Under #pragma pack, `packed` doesn't lower what a bit-field asks of its class. */
+    if (record->pack)
+        field->alignment = larger(field->alignment, unit / 8);
     settle_alignment(layout, field);
     if (field->name)
         record->alignment = larger(record->alignment, field->alignment);
@@ -111,13 +114,35 @@ static void check_field(Reader *r, Record *record, const Field *field) {
                   MAX_NESTING);
 }
 
+/* Whether nvcc's device code may place it otherwise than gcc. Call before it is placed. */
+static bool is_disputed(const Record *record, const Field *field, uint64_t asked_of_class) {
+    uint64_t natural = alignment_of_type(field->type);
+    if (field->is_base)
+        return record->is_packed
+                   ? natural > 1
+                   : record->pack && natural > record->pack && field->type->record->is_empty;
+    if (field->is_bit_field && field->alignment)
+        return true;
+    if (field->is_bit_field && !field->name && natural > 1)
+        return field->bits ? record->pack > 1 : record->is_packed || record->pack;
+    if (record->pack)
+        return field->alignment && larger(field->alignment, natural) > record->pack;
+    return record->is_packed && asked_of_class && field->alignment > asked_of_class;
+}
+
 void lay_out_record(Reader *r, Record *record) {
     Layout layout = {r, record};
-    record->alignment = larger(record->alignment, 1);
+    uint64_t asked = record->alignment;
+    record->alignment = larger(asked, 1);
     record->is_empty = true;
     for (size_t i = 0; i < record->fields.count; i++) {
         Field *field = record->fields.items[i];
         check_field(r, record, field);
+        if (is_disputed(record, field, asked))
+            warn_at(r->unit, field->at,
+                    "nvcc may pack or align this %s otherwise than gcc, so the struct's layout on "
+                    "OpenCL may not be that on CUDA",
+                    field->is_base ? "base" : "member");
         (field->is_bit_field ? place_bit_field : place_field)(&layout, field);
         record->has_pointers |= type_holds_pointers(field->type);
         record->has_mutable_parts |= field->is_mutable || has_mutable_parts(field->type);
