@@ -168,6 +168,13 @@ Test(whole_files, may_have_generic_lambdas) {
         "k");
 }
 
+Test(whole_files, define_an_extern_variable_by_its_initialiser) {
+    GIVES("extern __device__ int defined = 1;\nextern __device__ int elsewhere;" K
+          "{ *o = defined; }",
+          "k");
+    cr_assert(info->variable_count == 1 && equal(info->variables[0]->name, "defined"));
+}
+
 Test(whole_files, may_name_a_variable_like_one_of_our_constants) {
     GIVES(
         K

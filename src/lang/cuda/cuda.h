@@ -63,6 +63,17 @@ static inline const Token *function_name(const Outline *outline) {
                : NULL;
 }
 
+/* Whether a token that hasn't been dropped is one of the words or punctuators. */
+static inline bool has_word(const Token *first, const Token *end, const char *words) {
+    while (first < end && (is_dropped(first) || !is_one_of(spelling(first), words)))
+        first++;
+    return first < end;
+}
+
+static inline bool mentions(const Entity *entity, const char *words) {
+    return has_word(entity->first, entity->end, words);
+}
+
 /* outline.c */
 Outline *outline_of(Unit *unit, const Token *first);
 /* Every declaration at namespace scope. */

@@ -41,14 +41,8 @@ static uint64_t value_at(const Token *open) {
     return is(open + 2, ")") ? strtoul(spelling(open + 1), NULL, 0) : 0;
 }
 
-static bool has_word(const Token *first, const Token *end, const char *words) {
-    while (first < end && !is_one_of(spelling(first), words))
-        first++;
-    return first < end;
-}
-
 static bool is_packed(const Outline *member) {
-    return has_word(member->entity.first, member->entity.end, "packed __packed__");
+    return mentions(&member->entity, "packed __packed__");
 }
 
 /* The most that the member's type may be aligned to. */
@@ -148,7 +142,7 @@ static bool lies_first(Unit *unit, const Token *members, const Outline *first) {
     for (const Token *at = members + 1; at < first->entity.first;) {
         const Outline *member = next_member(unit, &at);
         if (is_data(member) && !member->names.count && !member->members &&
-            has_word(member->entity.first, member->entity.end, ":"))
+            mentions(&member->entity, ":"))
             return false;
     }
     return !has_word(members, skip_group(members), "virtual");
@@ -170,8 +164,7 @@ static void mend_alignments(Mender *m, const Token *keyword, const Token *member
     uint64_t bound = has_bases ? m->strongest : 0;
     for (Outline **each = data.items; each < LIST_END(data); each++) {
         const Entity *words = &(*each)->entity;
-        bool is_aligned = find_alignment(words->first, words->end) ||
-                          has_word(words->first, words->end, "alignas");
+        bool is_aligned = find_alignment(words->first, words->end) || mentions(words, "alignas");
         uint64_t own = is_aligned ? m->strongest : bound_of(m, *each);
         bound = larger(bound, own);
     }
@@ -218,7 +211,7 @@ static bool crosses_byte(const Outline *member, uint64_t *bit) {
         crosses |= *bit % 8 + width > 8;
         *bit += width;
     }
-    return crosses && has_word(member->entity.first, member->entity.end, "char int8_t uint8_t");
+    return crosses && mentions(&member->entity, "char int8_t uint8_t");
 }
 
 /* The first member that NVRTC may lay out otherwise than nvcc, whatever is mended. Else null. */
@@ -229,7 +222,7 @@ static const Token *find_disputed(Unit *unit, const Token *members, uint64_t pac
         const Entity *words = &member->entity;
         if (!is_data(member))
             continue;
-        bool has_bits = !member->members && has_word(words->first, words->end, ":");
+        bool has_bits = !member->members && mentions(words, ":");
         bit = has_bits ? bit : 0;
         if ((alignment_of_member(member) && (pack || has_bits)) ||
             (has_bits && pack > 1 && (!member->names.count || is_packed(member))) ||

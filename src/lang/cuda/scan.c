@@ -14,13 +14,6 @@ typedef struct Scanner {
     bool has_no_variant; /* it has variables, or threads may work together where no name leads */
 } Scanner;
 
-static bool mentions(const Entity *entity, const char *words) {
-    for (const Token *token = entity->first; token < entity->end; token++)
-        if (token->kind == TOKEN_WORD && !is_dropped(token) && is_one_of(spelling(token), words))
-            return true;
-    return false;
-}
-
 static bool defines_kernel(const Outline *outline) {
     return outline->is_kernel && outline->body && function_name(outline);
 }
