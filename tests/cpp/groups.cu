@@ -139,6 +139,31 @@ KERNEL(coalesced_groups) {
     }
 }
 
+// The order of the operands is that of the toolkit's cooperative_groups/details.
+KERNEL(operations_that_do_not_commute) {
+    int t = threadIdx.x, first = t / 32 * 32;
+    auto left = [](int a, int) { return a; };
+    auto right = [](int, int b) { return b; };
+#ifdef __CUDACC__
+    __shared__ cg::block_tile_memory<128> memory;
+    auto large = cg::tiled_partition<64>(cg::this_thread_block(memory));
+    auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    cg::coalesced_group side = cg::binary_partition(warp, t & 1);
+    cg::coalesced_group whole = cg::binary_partition(warp, true);
+#endif
+    CHECK(cg::inclusive_scan(warp, t, left), t), CHECK(cg::inclusive_scan(warp, t, right), first);
+    CHECK(cg::exclusive_scan(warp, t, left), t % 32 ? t - 1 : 0);
+    CHECK(cg::reduce(side, t, left), first + 30 + t % 2);
+    CHECK(cg::reduce(whole, t, left), t), CHECK(cg::reduce(whole, t, right), t ^ 31);
+    CHECK(side.meta_group_rank() + 0U, t % 2U), CHECK(side.meta_group_size() + 0U, 2U);
+    CHECK(whole.meta_group_rank() + 0U, 0U), CHECK(whole.meta_group_size() + 0U, 1U);
+    CHECK(cg::labeled_partition(warp, t % 2 == 0).meta_group_rank() + 0U, 1 - t % 2U);
+    if (t >= 64)
+        return;
+    CHECK(cg::inclusive_scan(large, t, left), t), CHECK(cg::inclusive_scan(large, t, right), 0);
+    CHECK(cg::exclusive_scan(large, t, left), t ? t - 1 : 0);
+}
+
 KERNEL(matches_and_reductions) {
     int t = threadIdx.x, first = t / 32 * 32, end = first + 32, x = item(t), are_same = 2;
     CHECK(__match_any_sync(~0U, (x + 1000LL) % 5 << 40),

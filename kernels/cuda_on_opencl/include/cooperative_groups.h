@@ -357,7 +357,9 @@ coalesced_group tiled_partition(const coalesced_group &parent, unsigned size) {
 
 template <class Group> coalesced_group binary_partition(const Group &parent, bool side) {
     unsigned ayes = __ballot_sync(parent.__lanes(), side);
-    return coalesced_group(side ? ayes : parent.__lanes() & ~ayes, side, 2);
+    unsigned lanes = side ? ayes : parent.__lanes() & ~ayes;
+    bool is_split = lanes != parent.__lanes();
+    return coalesced_group(lanes, side && is_split, 1 + is_split);
 }
 
 // The parts are numbered by their first lanes.
@@ -367,6 +369,10 @@ coalesced_group labeled_partition(const Group &parent, Label label) {
     unsigned first = lanes & -lanes;
     unsigned firsts = __ballot_sync(parent.__lanes(), first == 1U << __cu_lane());
     return coalesced_group(lanes, __popc(firsts & (first - 1)), __popc(firsts));
+}
+
+template <class Group> coalesced_group labeled_partition(const Group &parent, bool label) {
+    return binary_partition(parent, label);
 }
 
 // ---- For any group ----

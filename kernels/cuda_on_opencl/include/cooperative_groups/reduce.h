@@ -30,9 +30,21 @@ auto reduce(const __large_tile<Size> &, T value, Op op) {
         !__cu_lane(), reduce(__small_tile<32>(0, 1), value, op), 0, Size / 32, op);
 }
 
+// As in CUDA, a whole warp is joined like a tile, and a smaller group by a scan.
 template <class T, class Op> auto reduce(const coalesced_group &group, T value, Op op) {
     decltype(op(value, value)) own = value;
-    return group.shfl(__scan(group, own, op), group.size() - 1);
+    unsigned rank = group.thread_rank();
+    bool is_warp = group.size() == 32;
+#pragma unroll
+    for (unsigned distance = 1; distance < 32; distance *= 2) {
+        if (distance >= group.size())
+            break;
+        bool joins = is_warp || rank >= distance;
+        auto other = group.shfl(own, is_warp ? rank ^ 16 / distance : rank - joins * distance);
+        if (joins)
+            own = op(own, other);
+    }
+    return group.shfl(own, is_warp ? rank : group.size() - 1);
 }
 
 } // namespace cooperative_groups

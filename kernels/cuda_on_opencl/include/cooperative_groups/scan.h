@@ -17,6 +17,7 @@ __CU_GROUP_OPERATION(bit_and, a &b);
 __CU_GROUP_OPERATION(bit_or, a | b);
 __CU_GROUP_OPERATION(bit_xor, a ^ b);
 
+// As in CUDA, a scan gives its operation the later value first.
 template <class Group, class T, class Op> T __scan(const Group &group, T value, Op &op) {
 #pragma unroll
     for (unsigned distance = 1; distance < 32; distance *= 2) {
@@ -24,7 +25,7 @@ template <class Group, class T, class Op> T __scan(const Group &group, T value, 
             break;
         T before = group.shfl_up(value, distance);
         if (group.thread_rank() >= distance)
-            value = op(before, value);
+            value = op(value, before);
     }
     return value;
 }
@@ -32,7 +33,8 @@ template <class Group, class T, class Op> T __scan(const Group &group, T value, 
 // What the tile's earlier warps add up to, from each thread's scan within its warp.
 template <unsigned Size, class T, class Op> T __earlier_warps(const T &scanned, Op &op) {
     using Tile = __large_tile<Size>;
-    return Tile::__across_warps(__cu_lane() == 31, scanned, 0, Tile::thread_rank() / 32, op);
+    return Tile::__across_warps(__cu_lane() == 31, scanned, 0, Tile::thread_rank() / 32,
+                                [&op](T earlier, T later) { return op(later, earlier); });
 }
 
 template <class Self, class T, class Op = plus<T>>
@@ -44,7 +46,7 @@ template <unsigned Size, class T, class Op = plus<T>>
 T inclusive_scan(const __large_tile<Size> &tile, T value, Op op = {}) {
     value = __scan(__small_tile<32>(0, 1), value, op);
     T earlier = __earlier_warps<Size>(value, op);
-    return tile.thread_rank() < 32 ? value : (T)op(earlier, value);
+    return tile.thread_rank() < 32 ? value : (T)op(value, earlier);
 }
 
 // The first thread gets T{}.
@@ -62,7 +64,7 @@ T exclusive_scan(const __large_tile<Size> &tile, T value, Op op = {}) {
     value = warp.shfl_up(value, 1);
     if (tile.thread_rank() < 32)
         return warp.thread_rank() ? value : T{};
-    return warp.thread_rank() ? (T)op(earlier, value) : earlier;
+    return warp.thread_rank() ? (T)op(value, earlier) : earlier;
 }
 
 } // namespace cooperative_groups
