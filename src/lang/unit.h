@@ -50,6 +50,7 @@ typedef struct Symbol {
     struct Declared *declared; /* for cuda/instances.c */
     bool is_hosts;             /* the name of a function or variable that was left out of CUDA C */
     bool hides_for_host;       /* one such is a variable in a namespace or a class */
+    bool is_left_unbuilt;      /* a class whose constructors were all left out of CUDA C */
     uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
     bool is_array;             /* for subscripts.c: something of this name is declared as one */
     bool has_early_alignment;  /* for cuda/layouts.c: a struct has one before its definition */

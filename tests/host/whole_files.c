@@ -275,6 +275,20 @@ Test(whole_files, warn_where_what_is_left_out_might_change_the_meaning) {
     cr_assert(!strstr(info->log, "CUBLAS_CHECK") && !strstr(info->log, "NCCL"), "%s", info->log);
 }
 
+/* nvcc refuses the first source, and takes the second. */
+Test(whole_files, warn_of_a_constructor_that_only_the_host_has) {
+    GIVES("struct A { int x; A() : x(5) {} }; struct B { int x; B(int v) : x(2 * v) {} };" K "{\n"
+          "    A a;\n"
+          "    B b = {3}; *o = a.x + b.x; }",
+          "k");
+    CONTAINS(info->warnings, "t.cu:3: warning: the constructor of A is for the host only",
+             "t.cu:4: warning: the constructor of B");
+    GIVES("struct A { int x; A() {} }; struct B { int x; B() = default; B(int v) : x(v) {} };" K
+          "{ __shared__ A s; A a = *(A *)o, *p = &s; B b; *p = a, b.x = s.x, *o = b.x; }",
+          "k");
+    cr_assert_str_eq(info->warnings, "");
+}
+
 Test(whole_files, warn_where_nvrtc_departs_from_nvcc) {
     GIVES("__device__ double y; enum E { A };\n"
           "namespace n { char y[3]; __device__ int size() { return sizeof y; } }\n"

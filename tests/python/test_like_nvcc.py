@@ -178,3 +178,36 @@ def test_a_variable_that_starts_as_a_pointer_can_be_read(gpu):
     assert out.get().tolist() == [8, 8]
     with pytest.raises(ag.Error, match=r":4: .*'both' has a pointer in its initialiser"):
         program.writes(items=1)
+
+
+FORGETFUL = """#include <cuda_fp16.h>
+struct A { int x; A() : x(5) {} }; struct B { int x; B(int v) : x(2 * v) {} }; struct C { A a; };
+struct Empty { int x; Empty() {} }; struct Plain { int x; Plain() = default; Plain(int v) : x(v) {} };
+__constant__ Empty fixed;
+__global__ void k(int *o, half *h) { %s; }"""
+
+
+@pytest.mark.parametrize(
+    ("body", "warning"),
+    [
+        ("A a; *o = a.x", "the constructor of A is for the host only"),
+        ("C c[2] = {}; *o = c[1].a.x", "the constructor of A"),
+        ("C c; *o = c.a.x", "the constructor of A"),
+        ("B b{3}; *o = b.x", "the constructor of B"),
+        ("*o = *h * 1e-8f", r"refuses this '\*' as ambiguous; here the float is first converted"),
+        ("*o = 0.1 < *h", "refuses this '<' as ambiguous"),
+        ("*o *= *h", "the __half is first converted to int"),
+    ],
+)
+def test_what_nvcc_refuses_gets_a_warning_on_opencl(gpu, body, warning):
+    if gpu.device.backend == "cuda":
+        pytest.skip("nothing is translated there")
+    with pytest.warns(ag.BuildWarning, match=":5: .*" + warning):
+        gpu.build(FORGETFUL % body)
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_nvcc_takes_of_those_gets_none(gpu):
+    body = """__shared__ Empty s; Plain p, q{}; A a = *(A *)o;
+        s.x = a.x, p.x = fixed.x, *h *= 2.0f, *o = s.x + p.x + q.x + (*h * *h > half(1))"""
+    gpu.build(FORGETFUL % body)

@@ -389,13 +389,15 @@ struct Record {
     Progress completion;
     LIST(Field *) fields; /* bases first */
     uint64_t size, alignment;
-    uint64_t data_size; /* up to the padding that a derived class may use */
+    uint64_t data_size;         /* up to the padding that a derived class may use */
+    const Record *left_unbuilt; /* it or a part, if its default constructor would be the host's */
     unsigned abilities, nesting;
     bool is_empty, is_aggregate, is_plain_data, has_pointers, has_bit_fields;
     bool has_mutable_parts;
     bool has_own_constructors, has_friends;
     bool has_host_operations; /* it or a part has a constructor, assignment or destructor that only
                                  the host can use */
+    bool has_host_constructor;
     bool lends_padding; /* it is a base, and other members may lie in the padding at its end */
 
     Field *holder;             /* of an anonymous union or struct in a class */

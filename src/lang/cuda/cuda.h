@@ -165,7 +165,8 @@ void hollow_out(Editor *editor, Outline *record, const char *fault);
 /* Whether the token names a class otherwise than before "::". */
 bool names_whole_class(const Token *token);
 
-/* unevaluated.c: warns where a trait or a decltype would have seen the host's functions. */
+/* unevaluated.c: warns where a trait or a decltype would have seen the host's functions, and where
+ * an object would have had the host's constructor. */
 void warn_of_unseen_functions(Unit *unit, Outlines kept);
 
 /* host.c: drops the host's functions, methods and variables, and returns the other declarations. */

@@ -91,18 +91,26 @@ static bool is_named_as_class(const Outline *method) {
     return name && method->whole->tag && name->symbol == method->whole->tag->symbol;
 }
 
+static bool is_constructor(const Outline *method) {
+    return is_named_as_class(method) && !is(function_name(method) - 1, "~");
+}
+
+static bool keeps_constructor(const Outline *record) {
+    for (Outline **part = record->parts.items; part < LIST_END(record->parts); part++)
+        if (is_constructor(*part))
+            return true;
+    return false;
+}
+
 /* A class with a constructor or a destructor lends its last padding to a derived class, and a plain
  * struct doesn't. So a constructor that nothing can call stands in for those that were dropped. */
 static void keep_padding_lent(Editor *editor, const Outline *record) {
     const char *name = spelling(record->tag);
-    bool has_constructor = false;
-    for (Outline **part = record->parts.items; part < LIST_END(record->parts); part++)
-        has_constructor |= is_named_as_class(*part) && !is(function_name(*part) - 1, "~");
     const Token *close = skip_group(record->members) - 1;
     edit_insert(
         editor, close,
         unit_format(editor->unit, "public: template <int N> __device__ %s(char (*)[N]);", name));
-    if (!has_constructor)
+    if (!keeps_constructor(record))
         edit_insert(editor, close, unit_format(editor->unit, "%s() = default;", name));
 }
 
@@ -146,6 +154,7 @@ static void drop_host_members(Editor *editor, Outline *record, bool may_be_base,
         fail_at(unit, record->members, "structs nest more than %d deep", MAX_NESTING);
     const Token *at = record->members + 1;
     bool loses_special = false;
+    bool loses_constructor = false;
     bool loses_assignment = false;
     for (Outline *member; (member = next_member(unit, &at));) {
         member->whole = record;
@@ -155,6 +164,7 @@ static void drop_host_members(Editor *editor, Outline *record, bool may_be_base,
         bool is_hosts = is_function(member) ? !serves_device(editor, member)
                                             : member->is_static && !is_constant(member);
         loses_special |= is_hosts && is_named_as_class(member);
+        loses_constructor |= is_hosts && is_constructor(member);
         loses_assignment |= is_hosts && assigns_own_class(member);
         record->loses_operations |=
             is_hosts && !member->is_friend && (member->is_operator || is_named_as_class(member));
@@ -167,6 +177,8 @@ static void drop_host_members(Editor *editor, Outline *record, bool may_be_base,
                   (!member->tag_keyword || (member->tag && !member->names.count))))
             PUSH(unit, record->parts, member);
     }
+    if (loses_constructor && !keeps_constructor(record))
+        record->tag->symbol->is_left_unbuilt = true;
     if (loses_special && may_be_base && !record->has_bases)
         keep_padding_lent(editor, record);
     else if (loses_assignment && may_be_base && !record->has_bases)

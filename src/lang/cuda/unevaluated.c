@@ -46,6 +46,19 @@ static bool asks_nvrtc_for_underlying_type(const Token *token) {
             is(token + 3, "::") && starts_with(spelling(token + 4), "underlying_type"));
 }
 
+/* Whether it starts a thread's own object, as in `T a;`, `T a = {1}` or `T()`. With no constructors
+ * left the class is a plain struct, so NVRTC takes those, where nvcc refuses them. */
+static bool skips_constructor(const Token *type) {
+    if (!type->symbol->is_left_unbuilt || has_word(type - 2, type, "__shared__ static . ->"))
+        return false;
+    const Token *next = type + 1 + (type[1].kind == TOKEN_WORD);
+    if (next == type + 1 && is(next, "("))
+        return is(next + 1, ")");
+    if (is(next, "{") || (is(next, "=") && is(next + 1, "{")))
+        return true;
+    return next > type + 1 && is_one_of(spelling(next), "; [");
+}
+
 void warn_of_unseen_functions(Unit *unit, Outlines kept) {
     const Outline *loser = NULL;
     bool has_plain_enum = false;
@@ -61,6 +74,11 @@ void warn_of_unseen_functions(Unit *unit, Outlines kept) {
                 continue;
             if (token >= checked && (is(token, "decltype") || is(token, "sizeof")))
                 checked = check_operand(unit, token);
+            if ((*each)->body && token > (*each)->body && skips_constructor(token))
+                warn_at(
+                    unit, token,
+                    "the constructor of %s is for the host only, so it doesn't run; mark it __device__",
+                    spelling(token));
             if (has_plain_enum && asks_nvrtc_for_underlying_type(token))
                 warn_at(unit, token,
                         "to NVRTC an enum with no stated type is an int, where nvcc may make it "

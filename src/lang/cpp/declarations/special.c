@@ -120,6 +120,9 @@ static void survey_fields(Survey *s) {
             s->of_parts &= ~(unsigned)HAS_ASSIGNMENT;
         if (element->kind == TYPE_RECORD)
             survey_class_field(s, element);
+        if (element->kind == TYPE_RECORD && !field->initialiser.first && !record->is_union &&
+            !record->left_unbuilt)
+            record->left_unbuilt = element->record->left_unbuilt;
         record->is_aggregate &= !field->is_private;
         record->is_plain_data &= !field->is_base && !field->is_private &&
                                  !field->initialiser.first && !is_reference(field->type) &&
@@ -158,6 +161,8 @@ static void survey_functions(Survey *s, const Symbol *name) {
         if (entity->kind == ENTITY_PENDING) {
             record->is_plain_data &= !is_constructor;
             record->has_host_operations = true;
+            record->has_host_constructor |=
+                is_constructor && !(entity->pending->marks & MARKS_FOR_DEVICE);
             s->has_any_constructor |= is_constructor && entity->pending->marks & MARKS_FOR_DEVICE;
             continue;
         }
@@ -171,6 +176,7 @@ static void survey_functions(Survey *s, const Symbol *name) {
         record->is_plain_data &=
             !is_constructor || !(function->is_deleted || function->marks & MARK_EXPLICIT);
         record->has_host_operations |= !is_for_device(function);
+        record->has_host_constructor |= is_constructor && is_provided && !is_for_device(function);
         if (!is_for_device(function))
             continue;
         s->has_any_constructor |= is_constructor;
@@ -254,6 +260,10 @@ void declare_special_members(Reader *r, Record *record) {
                       !has[SPECIAL_MOVE_ASSIGNMENT] && !has[SPECIAL_DESTRUCTOR];
     if (s.has_any_constructor && !has[SPECIAL_DEFAULT])
         record->abilities &= ~(unsigned)TRIVIAL_DEFAULT;
+    if (record->has_own_constructors)
+        record->left_unbuilt = NULL; /* Their bodies build the parts. */
+    else if (!s.has_any_constructor && record->has_host_constructor)
+        record->left_unbuilt = record;
     if (!s.has_any_constructor)
         declare_implicit(&s, SPECIAL_DEFAULT);
     if (!has[SPECIAL_COPY])

@@ -135,6 +135,9 @@ static Expr *fill_record(Reader *r, Cursor *c, const Type *type, bool has_braces
     Expr *list = new_list(r, c->at, type);
     bool is_all_zero = true;
     bool is_chosen = false; /* a union's member */
+    if (record->has_host_constructor &&
+        (has_element(c, has_braces) || record->left_unbuilt == record))
+        warn_of_host_constructor(r, c->at, record);
     for (size_t i = 0; i < record->fields.count && !is_chosen; i++) {
         const Field *field = record->fields.items[i];
         if ((field->is_bit_field && !field->name) ||

@@ -263,6 +263,9 @@ Expr *constructed(Reader *r, const Token *at, const Type *type, Exprs arguments)
 /* `T x;`. Null if that leaves it as it is. */
 Expr *default_value(Reader *r, const Token *at, const Type *type);
 
+/* Device code sees a class without the host's constructors, where nvcc refuses to call one. */
+void warn_of_host_constructor(Reader *r, const Token *at, const Record *record);
+
 /* `T()`. */
 Expr *empty_value(Reader *r, const Token *at, const Type *type);
 Expr *zero_value(Reader *r, const Token *at, const Type *type);

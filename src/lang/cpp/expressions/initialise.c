@@ -78,10 +78,21 @@ static Function *choose_constructor(Reader *r, const Token *at, Record *record, 
     return chosen_function(r, &choice);
 }
 
+void warn_of_host_constructor(Reader *r, const Token *at, const Record *record) {
+    if (!r->is_trying && !r->is_unevaluated)
+        warn_at(r->unit, is_built_in(at) ? record->at : at,
+                "the constructor of %s is for the host only, so it doesn't run; mark it __device__",
+                SPELL(r, record->type));
+}
+
 Expr *default_value(Reader *r, const Token *at, const Type *type) {
     if (is_reference(type))
         reject(r, at, "a reference needs an initialiser");
     require_complete(r, at, type->kind == TYPE_ARRAY ? type->base : type);
+    /* nvcc lets a variable that is no thread's own have an empty constructor of the host's. */
+    const Type *element = innermost(type);
+    if (r->function && element->kind == TYPE_RECORD && element->record->left_unbuilt)
+        warn_of_host_constructor(r, at, element->record->left_unbuilt);
     const unsigned plain = TRIVIAL_DEFAULT | HAS_DEFAULT;
     if ((abilities_of(type) & plain) == plain)
         return NULL;

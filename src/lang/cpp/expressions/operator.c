@@ -152,6 +152,42 @@ static Expr *call_operator_function(Reader *r, const Operation *o, const Choice 
     return result;
 }
 
+/* Whether its class converts to several kinds of number, as a half does. */
+static bool has_many_values(Reader *r, Expr *operand) {
+    if (!is_of_kind(operand, TYPE_RECORD) || scalar_conversion(r, operand))
+        return false;
+    Entities all = conversions_of(r, operand->type->record);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const Entity *entity = all.items[i];
+        count += entity->kind == ENTITY_FUNCTION && is_for_device(entity->function) &&
+                 !(entity->function->marks & MARK_EXPLICIT) &&
+                 result_type(r, entity->function)->kind == TYPE_NUMBER;
+    }
+    return count > 1;
+}
+
+static void warn_of_mixing(Reader *r, const Operation *o, const Expr *operand, const Type *to) {
+    if (!r->is_trying && !r->is_unevaluated && !is_built_in(o->at))
+        warn_at(r->unit, o->at,
+                "CUDA refuses this '%s' as ambiguous; here the %s is first converted to %s", o->op,
+                SPELL(r, operand->type->bare), SPELL(r, to->bare));
+}
+
+/* In `half * float`, the language's own operator suits the number better than the half's does. */
+static void warn_if_number_converts(Reader *r, const Operation *o, const Function *function) {
+    if (!is_one_of(o->op, "+ - * / == != < > <= >=") || !o->right)
+        return;
+    bool is_left = is_of_kind(o->left, TYPE_NUMBER);
+    Expr *number = is_left ? o->left : o->right;
+    if (!is_of_kind(number, TYPE_NUMBER) || !has_many_values(r, is_left ? o->right : o->left))
+        return;
+    Types parameters = function->type->list;
+    const Type *to = referred(parameters.items[is_left ? 0 : parameters.count - 1]);
+    if (to->kind == TYPE_RECORD)
+        warn_of_mixing(r, o, number, to);
+}
+
 static Expr *apply(Reader *r, Operation o) {
     bool has_class = is_of_kind(o.left, TYPE_RECORD) || is_of_kind(o.right, TYPE_RECORD);
     if (!has_class && !is_of_kind(o.left, TYPE_ENUM) && !is_of_kind(o.right, TYPE_ENUM)) {
@@ -169,11 +205,17 @@ static Expr *apply(Reader *r, Operation o) {
             apply_own(r, &o);
         else if (!attempt_step(&inner, apply_own, &o))
             reject_choice(r, &choice);
+        if (o.right && is_one_of(o.op, "+= -= *= /=") && is_of_kind(o.left, TYPE_NUMBER) &&
+            !is_floating(o.left->type) && has_many_values(r, o.right))
+            warn_of_mixing(r, &o, o.right, o.left->type);
         return o.result;
     }
     consider_own(r, &o, &choice);
     Function *function = chosen_function(r, &choice);
-    return function ? call_operator_function(r, &o, &choice, function) : o.result;
+    if (!function)
+        return o.result;
+    warn_if_number_converts(r, &o, function);
+    return call_operator_function(r, &o, &choice, function);
 }
 
 Expr *build_unary(Reader *r, const Token *at, const char *op, Expr *operand) {
