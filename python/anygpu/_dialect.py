@@ -95,6 +95,12 @@ def pythons_habits(snippet: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@functools.lru_cache(maxsize=1024)
+def inverted_names(snippet: str) -> frozenset[str]:
+    """Those that come after a ~."""
+    return frozenset(re.findall(r"~\s*(\w+)", _NO_CODE.sub("", snippet)))
+
+
 def _leaves(dtype: DType) -> Iterator[DType]:
     if dtype.base.names:
         for name in dtype.base.names:
@@ -116,6 +122,18 @@ def _narrowings(arrays: list[Array]) -> list[dict[type, Any]]:
         {int: np.float32 if kind is np.float16 else kind} for kind in dtypes
     ]
     return floats + ints + [each | others for each in floats for others in ints]
+
+
+def _stages(numbers: dict[str, Any], texts: list[str]) -> list[list[str]]:
+    """The names to narrow, in turn. At first an int that is no call's argument stays a long,
+    since as a float it would give `i / width` a fraction."""
+    code = " ".join(texts)
+    fewer = [
+        name
+        for name, value in numbers.items()
+        if type(value) is float or re.search(rf"(\w\s*\(|,)[\s-]*{name}\s*[,)]", code)
+    ]
+    return [fewer, list(numbers)] if 0 < len(fewer) < len(numbers) else [list(numbers)]
 
 
 def _narrowed(variables: dict[str, Any], narrowing: dict[type, Any]) -> dict[str, Any]:
@@ -153,19 +171,26 @@ def takes_weak_numbers(function: Function) -> Function:
             for v in (*arguments, *options.values())
         )
         key = function, *options, *parts
+
+        def call(names: list[str], narrowing: dict[type, Any]) -> Any:
+            chosen = {name: numbers[name] for name in names}
+            return function(*arguments, **options | _narrowed(chosen, narrowing))
+
         if key in known:
-            return function(*arguments, **options | _narrowed(numbers, known[key]))
+            return call(*known[key])
         try:
             return function(*arguments, **options)
         except (BuildError, UnsupportedError):
-            kinds = set(map(type, numbers.values()))
-            for narrowing in (each for each in _narrowings(arrays) if each.keys() <= kinds):
-                try:
-                    result = function(*arguments, **options | _narrowed(numbers, narrowing))
-                except (BuildError, UnsupportedError, OverflowError):
-                    continue
-                known[key] = narrowing
-                return result
+            texts = [v for v in (*arguments, *options.values()) if isinstance(v, str)]
+            for names in _stages(numbers, texts):
+                kinds = {type(numbers[name]) for name in names}
+                for narrowing in (each for each in _narrowings(arrays) if each.keys() <= kinds):
+                    try:
+                        result = call(names, narrowing)
+                    except (BuildError, UnsupportedError, OverflowError):
+                        continue
+                    known[key] = names, narrowing
+                    return result
             raise
 
     return cast(Function, wrapper)

@@ -120,6 +120,10 @@ class Snippets:
         self._used |= _words(snippet or "")
         for habit in _dialect.pythons_habits(snippet or ""):
             self._warn(f"{member}: {habit}")
+        for name in _dialect.inverted_names(snippet or ""):
+            is_own = name in _OWN_NAMES[member]
+            if (own if is_own else getattr(self._variables.get(name), "dtype", None)) == np.bool_:
+                self._warn(f"{member}: in OpenCL C, ~ of a bool is always true; write !{name}")
         given = [dtype for dtype in (own, result) if dtype is not None]
         if snippet is None or not (self._has_complex or any(map(_complex.has_complex, given))):
             return encode(snippet)

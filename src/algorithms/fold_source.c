@@ -20,6 +20,8 @@ static ag_status add_term(Fold *fold) {
         text_add(&call->source, "#define ag_term (AgTerm)ag_where\n");
         return AG_OK;
     }
+    if (fold->term == AG_BOOL) /* An AgTerm is a uchar then, in which 256 and 0.5 would be false. */
+        term.head = "bool ag_term(AgElement ag_x, ulong i";
     if (fold->desc.map)
         return add_function(call, &term, fold->desc.map);
     if (from != fold->term && (!type_scalar(from) || !type_scalar(fold->term) ||

@@ -5,7 +5,8 @@
 static ag_status map(Call *call, const ag_map_desc *desc, uint64_t *most_items) {
     static const Function code = {"void ag_code(ulong i", "", "code", true};
     Operand buffers[MAX_SCOPE];
-    TRY(add_scope(call, (Scope){desc->with, desc->preamble, desc->types}, buffers));
+    TRY(add_scope(call, (Scope){desc->with, desc->preamble, desc->types, .code = desc->code},
+                  buffers));
     const Operand *first = buffers;
     while (!first->name)
         first++;

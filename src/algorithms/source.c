@@ -156,8 +156,29 @@ static ag_status type_of_value(const Call *call, const ag_named *named, ag_type 
     return type_take(*type, type);
 }
 
-/* Defines the name's type, and gives its argument to the kernels. */
-static ag_status add_named(Call *call, const ag_named *named, const Operand *buffer) {
+/* Whether the code has the name only in the form "name[...] =". */
+static bool only_stores(const char *code, const char *name) {
+    const char *at = code ? find_word(code, name) : NULL;
+    for (bool stores = at; stores;) {
+        const char *next = at + strlen(name);
+        next += strspn(next, " ");
+        size_t depth = *next == '[';
+        stores = depth;
+        while (depth && *++next)
+            depth += (size_t)(*next == '[') - (*next == ']');
+        next += *next ? 1 + strspn(next + 1, " ") : 0;
+        stores = stores && *next == '=' && next[1] != '=';
+        at = find_word(at + strlen(name), name);
+        if (!at)
+            return stores;
+    }
+    return false;
+}
+
+/* Defines the name's type, and gives its argument to the kernels. Bools in a buffer are read as
+ * uchars, so that any byte but 0 is true. But a store of 256 or 0.5 is true only through a bool. */
+static ag_status add_named(Call *call, const ag_named *named, const Operand *buffer,
+                           const char *code) {
     ag_type type = buffer->type;
     if (!buffer->name)
         TRY(type_of_value(call, named, &type));
@@ -165,7 +186,7 @@ static ag_status add_named(Call *call, const ag_named *named, const Operand *buf
     ADD(&call->source, named->name, " ");
     if (type_scalar(type) == SCALAR_F16)
         text_add(&call->source, "half");
-    else if (type == AG_BOOL && !buffer->name)
+    else if (type == AG_BOOL && (!buffer->name || only_stores(code, named->name)))
         text_add(&call->source, "bool");
     else
         add_type(call, type);
@@ -240,7 +261,7 @@ ag_status add_scope(Call *call, Scope scope, Operand buffers[MAX_SCOPE]) {
     if (!call->device)
         return FAIL(AG_ERROR_INVALID, "'with' needs a buffer");
     for (size_t i = 0; i < count; i++)
-        TRY(add_named(call, &all[i], &buffers[i]));
+        TRY(add_named(call, &all[i], &buffers[i], scope.code));
     for (const ag_type *listed = scope.types; listed && *listed; listed++) {
         ag_type type;
         TRY(type_take(*listed, &type));

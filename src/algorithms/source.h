@@ -9,6 +9,7 @@ typedef struct Scope {
     const char *preamble;
     const ag_type *types;
     const ag_named *own; /* null, or the algorithm's; their names start with ag_ */
+    const char *code;    /* null, or the one snippet, if that may store */
 } Scope;
 
 void define(Call *call, const char *name, uint64_t value);

@@ -157,6 +157,29 @@ def test_pythons_numbers_suit_the_arrays_where_a_snippet_needs_it(gpu):
     assert counts.tolist() == [1, 5]
 
 
+def test_an_int_that_needs_no_other_type_stays_whole(gpu):
+    host = np.linspace(-2, 3, 7, dtype="f4")
+    for width in 3, 2:
+        x = gpu.array(host)
+        ag.map("x[i] = min(x[i], most) + i / width", x=x, most=2, width=width)
+        assert np.allclose(x.get(), np.minimum(host, 2) + np.arange(7) // width)
+
+
+def test_any_number_but_zero_makes_a_true_bool(gpu):
+    host = np.array([0, 0.5, 256, 4], "f4")
+    x, mask = gpu.array(host), gpu.zeros(4, bool)
+    ag.map("mask[i] = x[i]", mask=mask, x=x)
+    assert mask.get().tobytes() == host.astype(bool).tobytes()
+    assert ag.reduce(x[:3], "max", map="x", dtype=bool) == host[:3].any()
+
+
+def test_inverting_a_bool_in_a_snippet_warns(gpu):
+    mask, x = gpu.array([True, False]), gpu.array([1, 2], "i4")
+    with pytest.warns(ag.UsageWarning, match="write !mask"):
+        ag.select(x, "~mask[i]", mask=mask)
+    assert ag.select(x, "~x & 1").tolist() == [2]
+
+
 def test_a_repeated_map_takes_new_values_and_types(gpu):
     x = gpu.zeros(2, "f8")
     for a, size in (0.1, 8), (0.2, 8), (np.float32(3), 4), (np.float32(4), 4):
