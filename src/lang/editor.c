@@ -58,12 +58,25 @@ static void add_token(Unit *unit, Tokens *out, Token token, Pending *pending) {
     PUSH(unit, *out, token);
 }
 
-static void add_directives(Unit *unit, const Directive *directive, Pending *pending) {
-    for (; directive; directive = directive->next) {
+static void add_directives(Unit *unit, const Directive *directive, const Directive *end,
+                           Pending *pending) {
+    for (; directive != end; directive = directive->next) {
         *pending->end = NEW(unit, Directive);
         **pending->end = (Directive){NULL, directive->text, directive->epoch};
         pending->end = &(*pending->end)->next;
     }
+}
+
+/* Pragmas on floating point must be the first thing in their block. Gives those after them. */
+static const Directive *add_block_pragmas(Unit *unit, const Directive *first, Pending *pending) {
+    const Directive *rest = first;
+    for (const Directive *d = first; d; d = d->next)
+        if (starts_with(d->text, "#pragma OPENCL FP_") || starts_with(d->text, "#pragma STDC ") ||
+            starts_with(d->text, "#pragma clang fp ") ||
+            starts_with(d->text, "#pragma float_control"))
+            rest = d->next;
+    add_directives(unit, first, rest, pending);
+    return rest;
 }
 
 static void add_text(Unit *unit, Tokens *out, const char *text, const Token *place,
@@ -87,11 +100,13 @@ Tokens edit_finish(Editor *editor) {
         Token token = editor->tokens.items[i];
         if (editor->files && editor->files[i])
             token.file = editor->files[i];
+        if (i && is(&previous, "{"))
+            token.directives = add_block_pragmas(unit, token.directives, &pending);
         /* What is added to a statement's start must not come between a loop and its pragma. */
         bool follows = i && !is_dropped(&token) && !is_dropped(&previous) && token.directives;
         if (editor->insertions[i] && follows)
             add_text(unit, &out, editor->insertions[i], &previous, &pending);
-        add_directives(unit, token.directives, &pending);
+        add_directives(unit, token.directives, NULL, &pending);
         if (editor->insertions[i] && !follows)
             add_text(unit, &out, editor->insertions[i], &token, &pending);
         if (!is_dropped(&token))
