@@ -126,11 +126,16 @@ static bool is_same_library(const char *a, const char *b) {
     return stem && stem == strcspn(b, ".") && !strncmp(a, b, stem);
 }
 
-/* PoCL 7 may repeat a load after a barrier instead of keeping its value, though another work-item
- * has stored there since. Only this variable turns that off. */
+/* Only variables turn off these faults of PoCL 7's. */
 static void mend_pocl(const char *version) {
-    if (strstr(version, "PoCL 7."))
-        os_env_default("POCL_PREGION_VALUE_REMAT", "0");
+    if (!strstr(version, "PoCL 7."))
+        return;
+    /* It repeats a load after a barrier, though another work-item has stored there since. */
+    os_env_default("POCL_PREGION_VALUE_REMAT", "0");
+    /* It adds barriers to loops that only some work-items reach, even in a kernel with none. */
+    os_env_default("POCL_FORCE_PARALLEL_OUTER_LOOP", "0");
+    /* Its usual method crashes on a barrier in a switch. This one is wrong in version 5. */
+    os_env_default("POCL_WORK_GROUP_METHOD", "cbs");
 }
 
 static void add_platform(cl_platform_id id, const OpenClApi *cl, const char *how) {
