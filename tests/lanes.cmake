@@ -30,6 +30,7 @@ lane(gfx906 SLOW SECONDS 350 COMMAND "${tests}/under-rocm" "${build}" gfx906)
 lane(gfx1100 SLOW SECONDS 70 COMMAND "${tests}/under-rocm" "${build}" gfx1100 --lanes)
 lane(intel SLOW SECONDS 40 COMMAND "${tests}/under-intel" "${build}"
      --filter "@(language/the_library_in_opencl_c|language/warps*|sorts/wide*|folds/an_inclusive*|images/*|image_copies/*)")
+lane(pocl7 SLOW SECONDS 50 COMMAND "${tests}/under-pocl7" "${build}")
 lane(oclgrind SLOW SECONDS 150 COMMAND "${tests}/under-oclgrind" "${build}")
 if(TARGET test-faults)
     lane(faults SLOW SECONDS 50 COMMAND "${bin}/test-faults")

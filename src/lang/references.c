@@ -10,6 +10,16 @@ Name *entity_declare(Unit *unit, Entity *entity, Symbol *symbol) {
     return symbol->name;
 }
 
+static bool is_waiting_builtin(const Token *token) {
+    const char *word = spelling(token);
+    return !is_declared(token) && (strstr(word, "barrier") || equal(word, "wait_group_events") ||
+                                   starts_with(word, "sub_group_") || library_needs_scratch(word));
+}
+
+bool may_wait(const Token *name) {
+    return traits_of(name) & TRAIT_WAITS || is_waiting_builtin(name);
+}
+
 static unsigned word_traits(const Unit *unit, const Token *token) {
     static const char *const parts[] = {
         "barrier",   "sub_group", "work_group", "_linear_id", "get_enqueued_", "wait_group_events",
@@ -23,7 +33,7 @@ static unsigned word_traits(const Unit *unit, const Token *token) {
         meets_peers = strstr(word, parts[i]) != NULL;
     if (!meets_peers)
         return 0;
-    return TRAIT_MEETS_PEERS |
+    return TRAIT_MEETS_PEERS | (is_waiting_builtin(token) ? TRAIT_WAITS : 0) |
            (!is_declared(token) && library_needs_scratch(word) ? TRAIT_NEEDS_SCRATCH : 0);
 }
 

@@ -8,6 +8,7 @@
 enum {
     TRAIT_MEETS_PEERS = 1,   /* it may work together with other work-items of its group */
     TRAIT_NEEDS_SCRATCH = 2, /* it calls one of the library's work_group_ functions */
+    TRAIT_WAITS = 4,         /* in OpenCL C, it may wait for other work-items */
 };
 
 /* One declaration. */
@@ -40,6 +41,9 @@ void spread_traits(Unit *unit, Entities all);
 
 /* Marks as needed all that the needed entities, and the needed names, lead to. */
 void spread_need(Unit *unit, Entities all);
+
+/* Whether a call of this name, in OpenCL C, may wait for other work-items. */
+bool may_wait(const Token *name);
 
 static inline bool is_declared(const Token *token) {
     return token->symbol->name && token->symbol->name->declarers.count;

@@ -39,6 +39,9 @@ static inline bool keeps_restrict(const Function *function, const Type *type, bo
 void qualify_members(Editor *editor, const Record *record);
 const char *native_declaration(Unit *unit, const Type *type, const char *name, const Token *at);
 
+/* native_barriers.c: tells whether the program now needs kernels/opencl/anchors.cl. */
+bool anchor_barriers(Editor *editor, const Tree *tree);
+
 /* native_inline.c */
 void define_inline_functions(Editor *editor, const Tree *tree);
 

@@ -286,6 +286,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
     for (size_t i = 0; i < tree->renamed_calls.count; i++)
         edit_replace(&r.editor, tree->renamed_calls.items[i]->token,
                      unit_format(unit, "__cl_%s", tree->renamed_calls.items[i]->builtin->name));
+    bool has_anchors =
+        unit->request->target->device->type == AG_DEVICE_CPU && anchor_barriers(&r.editor, tree);
     if (target_lacks_images(unit->request->target))
         leave_out_images(&r.editor, tree);
     else
@@ -297,6 +299,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
     if (unit->names_half && target_has_fp16(unit->request->target)) /* Others need no pragma. */
         writer_directive(
             &writer, "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif");
+    if (has_anchors)
+        writer_directive(&writer, embedded_text("opencl/anchors.cl"));
     if (r.pads)
         writer_directive(&writer, embedded_text("opencl/padding.cl"));
     if (takes_buffer_images(tree))

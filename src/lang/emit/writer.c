@@ -66,7 +66,7 @@ static bool reach_column(Writer *writer, const Token *token) {
  * name, which it would part from its arguments. */
 static bool ends_statement(const Token *token) {
     return is_one_of(spelling(token),
-                     "; { __AG_SKIP_PADDING __AG_AWAIT_EARLIER __CL_DECLARE_SCRATCH");
+                     "; { } __AG_SKIP_PADDING __AG_AWAIT_EARLIER __CL_DECLARE_SCRATCH");
 }
 
 void write_tokens(Unit *unit, Writer *writer, Tokens tokens) {

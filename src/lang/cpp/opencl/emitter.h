@@ -73,8 +73,6 @@ typedef struct Emitter {
     size_t guard;        /* in lockstep, the number of the open `if (!skip)`, or 0 */
     unsigned depth;      /* of the braces that are open inside that */
     unsigned conditions; /* that are open in the present expression */
-    unsigned branches;   /* the ifs and switches around the present statement */
-    bool has_jumped;     /* a return or a goto has come before it */
     Cleanups cleanups, temporaries;
     const Stmt *block;
     Label *breaking, *continuing, returning;

@@ -110,80 +110,10 @@ static void write_loop_test(Emitter *e, const Stmt *loop, Label *end) {
     jump_if(e, TEXT(e, "!%s", full_value(e, loop->expr, false)), end);
 }
 
-static bool has_branch(const Stmt *first) {
-    for (const Stmt *s = first; s; s = s->next)
-        if (s->kind == STMT_LOOP || s->kind == STMT_IF || s->kind == STMT_SWITCH ||
-            has_branch(s->body))
-            return true;
-    return false;
-}
-
 typedef struct LoopSearch {
     Visitor visitor;
     bool found;
 } LoopSearch;
-
-static void find_branch(Visitor *visitor, const Expr *expr) {
-    const Function *callee = expr->kind == EXPR_CALL ? expr->function : NULL;
-    bool *found = &((LoopSearch *)visitor)->found;
-    *found |= expr->kind == EXPR_CONDITIONAL || expr->kind == EXPR_BLOCK ||
-              (expr->kind == EXPR_BINARY && is_one_of(expr->op, "&& ||"));
-    for (size_t i = 0; callee && !*found && i < callee->callees.count; i++)
-        *found = !callee->callees.items[i]->opencl_name;
-    *found = *found || (callee && has_branch(callee->body));
-    if (!*found && callee)
-        visit_statements_from(visitor, callee->body);
-    if (!*found)
-        visit_operands(visitor, expr);
-}
-
-/* Itself or through a call. A call of a function that calls another is taken to. */
-static bool may_branch(const Stmt *loop) {
-    LoopSearch search = {{find_branch}, has_branch(loop->body)};
-    Stmt alone = *loop;
-    alone.next = NULL;
-    visit_statements_from(&search.visitor, &alone);
-    return search.found;
-}
-
-typedef struct TestSearch {
-    Visitor visitor;
-    Output *output;
-    bool varies;
-} TestSearch;
-
-static void find_varying(Visitor *visitor, const Expr *expr) {
-    TestSearch *s = (TestSearch *)visitor;
-    s->varies |= is_thread_axis(expr) ||
-                 (expr->kind == EXPR_VARIABLE && storing_of(s->output, expr->variable)->varies);
-    visit_operands(visitor, expr);
-}
-
-/* A compiler may then turn the choice of its count into a branch around it. */
-static bool count_varies(const Emitter *e, const Stmt *loop) {
-    TestSearch search = {{find_varying}, e->output};
-    if (loop->expr)
-        find_varying(&search.visitor, loop->expr);
-    return search.varies;
-}
-
-/* A helper with no barrier may be called in one. */
-static bool may_be_in_branch(const Emitter *e) {
-    return e->branches || e->conditions || e->has_jumped || e->printing->in_lockstep ||
-           !(e->version->meets || e->version->function->marks & MARK_KERNEL);
-}
-
-/* In a kernel with barriers, PoCL adds its own to an inner loop that all threads seem to reach.
- * That is fast, but goes wrong in or around a branch. A test of the thread that never holds
- * prevents it. */
-static void hide_inner_loops(Emitter *e, const Stmt *loop, Label *end) {
-    const World *world = e->output->r.world;
-    bool may_have_barriers = world->may_meet || world->has_shared_memory;
-    if (emulates_warps(e->output) && may_have_barriers &&
-        (may_be_in_branch(e) || may_branch(loop) || count_varies(e, loop)) &&
-        !statement_meets(e->output, e->version, loop, false))
-        jump_if(e, "get_local_id(0) >> 31", end);
-}
 
 static bool exchanges(const Function *function) {
     return function->opencl_name && strstr(function->opencl_name, "xchg");
@@ -229,7 +159,6 @@ static void write_loop(Emitter *e, const Stmt *loop) {
         e->printing->uses[HIDDEN_SCRATCH] = true;
         say_together(e, loop->at, "do {");
     } else {
-        hide_inner_loops(e, loop, &end);
         say(e, ";");
         if (loop->unroll)
             writer_directive(&e->body, loop->unroll);
@@ -380,8 +309,6 @@ void write_statements(Emitter *e, const Stmt *first) {
     for (const Stmt *s = first; s; s = s->next) {
         if (s->kind != STMT_BLOCK && s->kind != STMT_GROUP)
             move_to(e, s->at);
-        bool is_branch = s->kind == STMT_IF || s->kind == STMT_SWITCH;
-        e->branches += is_branch;
         switch (s->kind) {
         case STMT_BLOCK: write_block(e, s); break;
         case STMT_GROUP: write_statements(e, s->body); break;
@@ -400,7 +327,5 @@ void write_statements(Emitter *e, const Stmt *first) {
         case STMT_CONTINUE: leave_for(e, e->continuing); break;
         case STMT_RETURN: write_return(e, s); break;
         }
-        e->branches -= is_branch;
-        e->has_jumped |= s->kind == STMT_RETURN || s->kind == STMT_GOTO;
     }
 }

@@ -1,0 +1,305 @@
+/* Shapes the ways to and from barriers for a CPU's driver; kernels/opencl/anchors.cl says why. It
+ * goes by the tokens, since a body may have what only the native compiler understands. */
+#include "lang/emit/emitter.h"
+#include "lang/references.h"
+
+#define ANCHOR "__AG_ANCHOR;"
+#define PART_WAYS "__AG_PART_WAYS;"
+
+/* As __ag_way holds them. */
+typedef enum Way { WAY_ON, WAY_CONTINUE, WAY_RETURN, WAY_BREAK } Way;
+
+typedef struct Jump {
+    Way way;
+    const Token *at;
+    bool is_relayed; /* it is yet to be written before `at`, for those who have __ag_way set */
+} Jump;
+
+typedef LIST(Jump) Jumps;
+
+typedef struct Walk {
+    Editor *editor;
+    Editor marks; /* between statements; kept apart, since they go before all other additions */
+    size_t waits; /* how many calls so far may wait for the group */
+    Jumps jumps;  /* since the last of them, so perhaps not for the whole group */
+    size_t depth, labels;
+    const Type *result; /* the present function's */
+} Walk;
+
+/* What a branch or a loop controls. */
+typedef struct Body {
+    const Token *first, *end;
+} Body;
+
+static void mark(Walk *w, const Token *before, const char *text) {
+    edit_insert(&w->marks, before, text);
+}
+
+/* ---- Jumps ---------------------------------------------------------------------------------- */
+
+static bool has_result(const Walk *w) {
+    return is_number(w->result) && !is_half(w->result);
+}
+
+static const char *plain_return(const Walk *w) {
+    return has_result(w) ? "return __ag_result" : "return";
+}
+
+static const Token *semicolon_after(const Token *token) {
+    while (token->kind != TOKEN_END && !closes_group(token) && !is(token, ";"))
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    return token;
+}
+
+static void relay(Walk *w, Jump jump, Way next, const char *statement) {
+    mark(w, jump.at,
+         unit_format(w->marks.unit, "if (__ag_way == %d) { __ag_way = %d; " ANCHOR " %s; }",
+                     jump.way, next, statement));
+}
+
+static void keep_jump(Walk *w, Jump jump) {
+    if (jump.is_relayed)
+        relay(w, jump, WAY_ON, jump.way == WAY_RETURN ? plain_return(w) : "continue");
+    else
+        mark(w, jump.at, ANCHOR);
+}
+
+static void keep_jumps(Walk *w) {
+    for (size_t i = 0; i < w->jumps.count; i++)
+        keep_jump(w, w->jumps.items[i]);
+    w->jumps.count = 0;
+}
+
+static void divert_jump(Walk *w, Jump jump, Way next, const char *label) {
+    Unit *unit = w->marks.unit;
+    const char *go = unit_format(unit, "goto %s", label);
+    const char *text = unit_format(unit, "__ag_way = %d; %s", next, go);
+    if (jump.is_relayed) {
+        relay(w, jump, next, go);
+    } else if (is(jump.at + 1, ";")) {
+        edit_replace(w->editor, jump.at, text);
+    } else {
+        edit_replace(w->editor, jump.at, "__ag_result = (");
+        edit_insert(w->editor, semicolon_after(jump.at), unit_format(unit, "); %s", text));
+    }
+}
+
+/* Leads the jumps since the last barrier to `end`, so that the group is together before it leaves
+ * that barrier's block. `arriving` is the way that ends there anyway, and then the others stay as
+ * they are. Gives a bit for each way that must be relayed from there. */
+static unsigned gather_jumps(Walk *w, const Token *end, Way arriving) {
+    const char *label = unit_format(w->marks.unit, "__ag_gathered%zu", ++w->labels);
+    unsigned ways = 0;
+    for (const Jump *jump = w->jumps.items; jump < LIST_END(w->jumps); jump++) {
+        if (arriving ? jump->way != arriving : jump->way == WAY_BREAK) {
+            keep_jump(w, *jump);
+        } else {
+            divert_jump(w, *jump, arriving ? WAY_ON : jump->way, label);
+            ways |= 1U << jump->way;
+        }
+    }
+    w->jumps.count = 0;
+    if (ways)
+        mark(w, end, unit_format(w->marks.unit, "%s: " ANCHOR, label));
+    return ways;
+}
+
+static void note_jump(Walk *w, const Token *token) {
+    bool has_value = !is(token + 1, ";");
+    Jump jump = {is(token, "break")      ? WAY_BREAK
+                 : is(token, "continue") ? WAY_CONTINUE
+                                         : WAY_RETURN,
+                 token};
+    if (is(token, "goto") || has_value != (jump.way == WAY_RETURN && has_result(w)))
+        keep_jump(w, jump);
+    else
+        PUSH(w->marks.unit, w->jumps, jump);
+}
+
+/* ---- Statements ----------------------------------------------------------------------------- */
+
+static const Token *walk_statement(Walk *w, const Token *first);
+
+static bool ends_block(const Token *token) {
+    return token->kind == TOKEN_END || closes_group(token);
+}
+
+static const Token *walk_block(Walk *w, const Token *open) {
+    const Token *token = open + 1;
+    while (!ends_block(token))
+        token = walk_statement(w, token);
+    return token + (token->kind != TOKEN_END);
+}
+
+/* Nothing is added in a statement expression, whose last statement is its value. */
+static void count_waits(Walk *w, const Token *first, const Token *end) {
+    for (const Token *token = first; token < end; token++)
+        if (is(token + 1, "(") && may_wait(token)) {
+            w->waits++;
+            keep_jumps(w);
+        }
+}
+
+static const Token *walk_parentheses(Walk *w, const Token *open) {
+    const Token *end = is(open, "(") ? skip_group(open) : open;
+    count_waits(w, open, end);
+    return end;
+}
+
+static const Token *walk_plain(Walk *w, const Token *first) {
+    const Token *last = semicolon_after(first);
+    count_waits(w, first, last);
+    return last + !ends_block(last);
+}
+
+static bool is_label(const Token *token) {
+    return is(token, "case") || (token->kind == TOKEN_WORD && is(token + 1, ":"));
+}
+
+static const Token *skip_label(const Token *token) {
+    for (size_t choices = 0; !ends_block(token) && (choices || !is(token, ":"));) {
+        choices += is(token, "?");
+        choices -= is(token, ":");
+        token = opens_group(token) ? skip_group(token) : token + 1;
+    }
+    return token + !ends_block(token);
+}
+
+static Body open_body(Walk *w, const Token *first) {
+    if (is(first, "{"))
+        return (Body){first, walk_block(w, first)};
+    mark(w, first, "{");
+    const Token *token = first;
+    while (is_label(token))
+        token = walk_statement(w, token);
+    return (Body){first, ends_block(token) ? token : walk_statement(w, token)};
+}
+
+/* Where a last statement would be added. */
+static const Token *inner_end(Body body) {
+    return body.end - is(body.first, "{");
+}
+
+static void close_body(Walk *w, Body body, bool is_anchored) {
+    if (is_anchored) {
+        mark(w, body.first + is(body.first, "{"), ANCHOR);
+        mark(w, inner_end(body), ANCHOR);
+    }
+    if (!is(body.first, "{"))
+        mark(w, body.end, "}");
+}
+
+/* A chain of else-ifs gets no braces between its links, since compilers limit nesting. */
+static const Token *walk_if(Walk *w, const Token *token) {
+    Unit *unit = w->marks.unit;
+    size_t waits = w->waits;
+    LIST(Body) bodies = {0};
+    Jumps leaving = {0}; /* set aside, since the other branches' barriers don't follow them */
+    unsigned ways = 0;
+    for (bool has_test = true;; has_test = is(++token, "if")) {
+        token = has_test ? walk_parentheses(w, token + 1) : token;
+        size_t waits_before = w->waits;
+        size_t jumps_before = w->jumps.count;
+        Body body = open_body(w, token);
+        PUSH(unit, bodies, body);
+        if (w->waits > waits_before)
+            ways |= gather_jumps(w, inner_end(body), WAY_ON);
+        while (w->jumps.count > jumps_before)
+            PUSH(unit, leaving, w->jumps.items[--w->jumps.count]);
+        token = body.end;
+        if (!has_test || !is(token, "else"))
+            break;
+    }
+    for (const Body *body = bodies.items; body < LIST_END(bodies); body++)
+        close_body(w, *body, w->waits > waits);
+    for (size_t i = 0; i < leaving.count; i++)
+        PUSH(unit, w->jumps, leaving.items[i]);
+    for (Way way = WAY_CONTINUE; way <= WAY_RETURN; way++)
+        if (ways >> way & 1)
+            PUSH(unit, w->jumps, (Jump){way, token, true});
+    return token;
+}
+
+/* A loop or a switch. */
+static const Token *walk_breakable(Walk *w, const Token *keyword) {
+    size_t waits = w->waits;
+    size_t outer_jumps = w->jumps.count;
+    bool tests_last = is(keyword, "do");
+    bool is_loop = !is(keyword, "switch");
+    Body body = open_body(w, tests_last ? keyword + 1 : walk_parentheses(w, keyword + 1));
+    if (w->waits > waits && is_loop)
+        gather_jumps(w, inner_end(body), WAY_CONTINUE);
+    const Token *end = tests_last ? walk_plain(w, body.end) : body.end;
+    if (w->waits > waits) {
+        keep_jumps(w);
+    } else {
+        for (const Jump *jump = w->jumps.items + outer_jumps; jump < LIST_END(w->jumps); jump++)
+            if (jump->way == WAY_RETURN || (jump->way == WAY_CONTINUE && !is_loop))
+                w->jumps.items[outer_jumps++] = *jump;
+        w->jumps.count = outer_jumps;
+    }
+    close_body(w, body, w->waits > waits);
+    return end;
+}
+
+static const Token *walk_unmarked(Walk *w, const Token *token) {
+    while (is_one_of(spelling(token), "__attribute__ __attribute") && is(token + 1, "("))
+        token = skip_group(token + 1);
+    if (is(token, "{"))
+        return walk_block(w, token);
+    if (is(token, "if"))
+        return walk_if(w, token);
+    if (is_one_of(spelling(token), "for while do switch"))
+        return walk_breakable(w, token);
+    const Token *end = is_label(token) ? skip_label(token) : walk_plain(w, token);
+    if (is_one_of(spelling(token), "break continue goto return"))
+        note_jump(w, token);
+    return end;
+}
+
+/* A label counts as a statement of its own. */
+static const Token *walk_statement(Walk *w, const Token *first) {
+    if (++w->depth > MAX_NESTING)
+        fail_at(w->marks.unit, first, "the source nests more than %d deep", MAX_NESTING);
+    size_t waits = w->waits;
+    const Token *end = walk_unmarked(w, first);
+    w->depth--;
+    if (w->waits > waits || is_label(first)) {
+        mark(w, first, ANCHOR);
+        mark(w, end, ANCHOR);
+    }
+    if (w->waits > waits && is_one_of(spelling(first), "if for while do switch"))
+        mark(w, end, PART_WAYS);
+    return end;
+}
+
+static void walk_function(Walk *w, const Declaration *declaration) {
+    const Token *first = declaration->body_start + 1;
+    w->result = declaration->function->type->base;
+    mark(w, first, "int __ag_way __attribute__((unused)) = 0;");
+    if (has_result(w))
+        mark(w, first,
+             unit_format(w->marks.unit, "%s __ag_result __attribute__((unused));",
+                         type_name(w->marks.unit, w->result)));
+    if (declaration->function->is_kernel)
+        mark(w, first, PART_WAYS);
+    const Token *last = walk_block(w, declaration->body_start) - 1;
+    mark(w, last, ANCHOR);
+    if (gather_jumps(w, last, WAY_RETURN))
+        mark(w, last, unit_format(w->marks.unit, PART_WAYS " %s;", plain_return(w)));
+}
+
+bool anchor_barriers(Editor *editor, const Tree *tree) {
+    Walk w = {editor};
+    for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++) {
+        if (!d->function || !d->body_start || !may_wait(d->name))
+            continue;
+        if (!w.marks.unit)
+            w.marks = edit_begin(editor->unit, editor->tokens);
+        walk_function(&w, d);
+    }
+    for (size_t i = 0; i < w.marks.tokens.count; i++)
+        if (w.marks.insertions[i])
+            edit_insert_first(editor, &editor->tokens.items[i], w.marks.insertions[i]);
+    return w.marks.unit != NULL;
+}

@@ -1,0 +1,106 @@
+"""Branches and loops around barriers in both languages, against the host's compiler."""
+
+import os
+
+import pytest
+from random_flow import (
+    PARAMETERS,
+    SPELLINGS,
+    random_flow,
+    results_on_device,
+    results_on_host,
+)
+
+FIRST_SEED = int(os.environ.get("ANYGPU_TEST_SEED", "1"))
+PROGRAMS = int(os.environ.get("ANYGPU_TEST_PROGRAMS", "1"))
+
+HELPERS = """
+typedef struct { unsigned low, high; } Pair;
+typedef enum { ODD = 1, EVEN } Parity;
+HELPER unsigned next(LOCAL unsigned *slots, unsigned x) {
+    slots[ITEM] = x; SYNC; x = slots[(ITEM + 1) & 31]; SYNC;
+    return x;
+}
+HELPER unsigned char narrowed(LOCAL unsigned *slots, unsigned x, unsigned a) {
+    if (a & 1) { x = next(slots, x); if (x & 2) return x++, x * 7; x += 3; }
+    if (x & 4) return x > 99 ? x * 300 : x;
+    return x + 1;
+}
+HELPER Pair halves(LOCAL unsigned *slots, unsigned x) {
+    Pair pair = {next(slots, x), x};
+    if (x & 1) return pair;
+    pair.high = 9;
+    return pair;
+}
+HELPER Parity parity(LOCAL unsigned *slots, unsigned x) {
+    if (next(slots, x) & 1) return ODD;
+    return EVEN;
+}
+HELPER bool has_bits(LOCAL unsigned *slots, unsigned x) { return next(slots, x) & 0x300; }
+HELPER void add(GLOBAL unsigned *to, LOCAL unsigned *slots, unsigned x, unsigned a) {
+    if (a & 1) return;
+    x = next(slots, x);
+    if (x & 1) return;
+    if (x & 2) *to += x;
+}
+"""
+CHAIN = " else ".join(f"if (a % 293 == {i}) x += {i};" for i in range(290))
+BODIES = {
+    "results": """x = narrowed(slots, x, a); Pair pair = halves(slots, x);
+        x += pair.low * pair.high + parity(slots, x); x += has_bits(slots, x); add(to, slots, x, b);""",
+    "dangling": """if (a & 1) if (a & 2) x = next(slots, x); else x += 5;
+        if (b & 1) for (int i = 0; i < 2; i++) if (b & 2) SYNC; else x++; else do x = next(slots, x); while (0);""",
+    "choice": """int way = 0; if (a & 1) { x = next(slots, x); way = x & 2 ? 1 : 2; }
+        if (way == 1) *to = 7; else x += 3;""",
+    "labels": """if (a & 1) goto once; if (b & 1) once: x = next(slots, x);
+        switch (a >> 1 & 3) case 1 ? 2 : 3: case 0: x = next(slots, x);""",
+    "pragmas": """_Pragma("STDC FP_CONTRACT OFF")
+        if (a & 1) _Pragma("unroll") for (int i = 0; i < 3; i++) { _Pragma("STDC FP_CONTRACT OFF")
+            x = next(slots, x); }""",
+    "value": "x += ({ unsigned y = next(slots, x); if (y & 1) y *= 3; y; });",
+    "chain": f"{CHAIN} else SYNC; x = next(slots, x);",
+    "continues": """for (unsigned i = 0; i < (a & 7); i++) {
+            if (i == (b & 3)) continue;
+            if (b >> i & 4) { x = next(slots, x); if (x & 8) continue; x += 11; }
+            switch (x & 3) { case 0: continue; case 1: break; default: x *= 3; }
+            x++;
+        }""",
+    "returns": """if (a & 1) { *to = 1; return; }
+        if (a & 2) { x = next(slots, x); for (unsigned i = 0; i < t; i++) if ((x >> i & 7) == 7) return; }
+        if (t > b % 32) { *to = x; return; }
+        if (t > 2 && x & 6) x++;""",
+    "guarded": """x = next(slots, x);
+        if (t < 20 && x & 2) for (unsigned i = 0; i < (a & 7); i++) x += x >> 3;""",
+}
+
+
+def assert_same(gpu, language, source, names, folder):
+    expected = results_on_host(source, names, folder)
+    program = gpu.build(SPELLINGS[language] + source, language=language)
+    assert all(values.any() for values in expected.values())
+    assert not [n for n in names if (results_on_device(gpu, program[n]) != expected[n]).any()]
+
+
+def test_written(gpu, tmp_path):
+    start = "SHARED unsigned slots[32]; unsigned t = ITEM, x = t * 77 + 1; GLOBAL unsigned *to = out + GROUP * 32 + t;"
+    kernels = [
+        f"KERNEL void {name}({PARAMETERS}) {{ {start} {{\n{body}\n}} *to += x; }}\n"
+        for name, body in BODIES.items()
+    ]
+    assert_same(gpu, "opencl", HELPERS + "".join(kernels), list(BODIES), tmp_path)
+
+
+def test_a_pragma_may_open_a_kernel(gpu):
+    source = """kernel void k(global float *x) {
+        #pragma OPENCL FP_CONTRACT OFF
+        x[0] = x[0] * x[0] - x[1]; }"""
+    x = gpu.array([1 + 2**-12, 1 + 2**-11], "f4")
+    gpu.build(source, language="opencl").k(x, items=1)
+    assert x.get()[0] == 0  # Fused, it would be 2**-24.
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + PROGRAMS))
+@pytest.mark.parametrize("has_barriers", [True, False])
+@pytest.mark.parametrize("language", SPELLINGS)
+def test_generated(gpu, language, has_barriers, seed, tmp_path):
+    assert_same(gpu, language, *random_flow(seed, 12, has_barriers), tmp_path)
