@@ -119,7 +119,6 @@ CASE(packing_holds_however_it_is_spelled) {
         SEE(((unsigned char *)&header)[i]);
 }
 
-#ifndef UNDER_NVRTC
 #pragma pack(push, 2)
 struct __attribute__((packed)) Doubly {
     char c;
@@ -129,9 +128,10 @@ struct __attribute__((packed)) Doubly {
 #pragma pack(pop)
 
 CASE(a_packed_bit_field_is_aligned_as_the_pragma_allows) {
+#ifndef UNDER_NVRTC
     SEE(sizeof(Doubly)), SEE(alignof(Doubly)), SEE(offsetof(Doubly, z));
-}
 #endif
+}
 
 struct Built {
     __device__ Built(int x = 0) : x(x) {}
