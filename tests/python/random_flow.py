@@ -83,6 +83,7 @@ class Writer:
         ]
         meetings = [
             "SYNC;",
+            "SYNC; do out[g] = out[g] * 5 + 1; while (out[g] & 3);",
             f"slots[t] = x; SYNC; x += slots[(t + {k}) & 31]; SYNC;",
             "if (t == 0) slots[0] = x; SYNC; u += slots[0] % 5; SYNC;",
             f"slots[t] = x; SYNC; for (int j = 0; j < {dice.pick(8, '(a & 7)', 't')}; j++) x += slots[j]; SYNC;",

@@ -69,6 +69,8 @@ BODIES = {
         if (a & 2) { x = next(slots, x); for (unsigned i = 0; i < t; i++) if ((x >> i & 7) == 7) return; }
         if (t > b % 32) { *to = x; return; }
         if (t > 2 && x & 6) x++;""",
+    "either": """if (a & 1) x = next(slots, x); else { *to = 3; return; }
+        if (t > 16) { *to = x; return; }""",
     "guarded": """x = next(slots, x);
         if (t < 20 && x & 2) for (unsigned i = 0; i < (a & 7); i++) x += x >> 3;""",
 }

@@ -31,6 +31,11 @@ typedef struct Body {
     const Token *first, *end;
 } Body;
 
+typedef struct Branch {
+    Body body;
+    Jumps jumps;
+} Branch;
+
 static void mark(Walk *w, const Token *before, const char *text) {
     edit_insert(&w->marks, before, text);
 }
@@ -189,31 +194,36 @@ static void close_body(Walk *w, Body body, bool is_anchored) {
         mark(w, body.end, "}");
 }
 
+/* Its jumps are set aside, since the other branches' barriers don't follow them. */
+static Branch open_branch(Walk *w, const Token *first) {
+    size_t waits = w->waits;
+    size_t outer_jumps = w->jumps.count;
+    Branch branch = {open_body(w, first)};
+    while (w->jumps.count > (w->waits > waits ? 0 : outer_jumps))
+        PUSH(w->marks.unit, branch.jumps, w->jumps.items[--w->jumps.count]);
+    return branch;
+}
+
 /* A chain of else-ifs gets no braces between its links, since compilers limit nesting. */
 static const Token *walk_if(Walk *w, const Token *token) {
     Unit *unit = w->marks.unit;
     size_t waits = w->waits;
-    LIST(Body) bodies = {0};
-    Jumps leaving = {0}; /* set aside, since the other branches' barriers don't follow them */
-    unsigned ways = 0;
+    LIST(Branch) branches = {0};
     for (bool has_test = true;; has_test = is(++token, "if")) {
-        token = has_test ? walk_parentheses(w, token + 1) : token;
-        size_t waits_before = w->waits;
-        size_t jumps_before = w->jumps.count;
-        Body body = open_body(w, token);
-        PUSH(unit, bodies, body);
-        if (w->waits > waits_before)
-            ways |= gather_jumps(w, inner_end(body), WAY_ON);
-        while (w->jumps.count > jumps_before)
-            PUSH(unit, leaving, w->jumps.items[--w->jumps.count]);
-        token = body.end;
+        Branch branch = open_branch(w, has_test ? walk_parentheses(w, token + 1) : token);
+        PUSH(unit, branches, branch);
+        token = branch.body.end;
         if (!has_test || !is(token, "else"))
             break;
     }
-    for (const Body *body = bodies.items; body < LIST_END(bodies); body++)
-        close_body(w, *body, w->waits > waits);
-    for (size_t i = 0; i < leaving.count; i++)
-        PUSH(unit, w->jumps, leaving.items[i]);
+    unsigned ways = 0;
+    for (const Branch *branch = branches.items; branch < LIST_END(branches); branch++) {
+        for (size_t i = 0; i < branch->jumps.count; i++)
+            PUSH(unit, w->jumps, branch->jumps.items[i]);
+        if (w->waits > waits)
+            ways |= gather_jumps(w, inner_end(branch->body), WAY_ON);
+        close_body(w, branch->body, w->waits > waits);
+    }
     for (Way way = WAY_CONTINUE; way <= WAY_RETURN; way++)
         if (ways >> way & 1)
             PUSH(unit, w->jumps, (Jump){way, token, true});

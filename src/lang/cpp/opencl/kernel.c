@@ -89,7 +89,7 @@ void write_kernel(Output *output, Function *kernel, Signature *signature) {
     text_add(&head.prologue, signature->can_ungroup  ? " " SKIP_PADDING
                              : printing->in_lockstep ? " int skip = 0;"
                                                      : "");
-    if (!signature->can_ungroup && output->device->type == AG_DEVICE_CPU)
+    if (!signature->can_ungroup)
         text_add(&head.prologue, " __AG_PART_WAYS;");
     writer_directive(&output->text, "");
     add_hidden_parameters(unit, signature, e.version->constants_are_global, &head.parameters,

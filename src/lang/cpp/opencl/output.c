@@ -26,8 +26,7 @@ const char *output_finish(Output *output) {
     writer_section(&whole, "<anygpu prelude>");
     if (unit->request->desc->math == AG_MATH_STRICT || translation->forbids_fusing)
         writer_directive(&whole, "#pragma OPENCL FP_CONTRACT OFF\n#define __CL_NEVER_FUSES");
-    if (output->device->type == AG_DEVICE_CPU)
-        text_add(&whole.text, embedded_text("opencl/anchors.cl"));
+    text_add(&whole.text, embedded_text("opencl/anchors.cl"));
     text_add(&whole.text, embedded_text("cuda_on_opencl/barriers.cl"));
     add_prelude(unit, source, &whole.text);
     text_add(&whole.text, embedded_text("cuda_on_opencl/start.cl"));
