@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                 .language = routes[i][0],
                                 .types = (ag_type[]){size % 2 ? point : NULL, NULL}};
         ag_device_info device = {.backend = "fuzz",
+                                 .type = size % 3 ? AG_DEVICE_GPU : AG_DEVICE_CPU,
                                  .has_fp64 = true,
                                  .max_image_2d = {1, 1},
                                  .has_generic_pointers = size % 5};
