@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
@@ -67,6 +68,7 @@ def with_cuda_names(preamble: str, words: frozenset[str]) -> str:
     return "\n".join([*lines, '#line 1 "preamble"', preamble]) if lines else preamble
 
 
+_MOST_INTS_TRIED = 3  # Each choice of them may cost a build.
 _NO_CODE = re.compile(r'#.*|//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"])*"')
 # A comment right after an operand, which starts with a number, an element or a name of the algorithm's.
 _LIKE_FLOOR_DIVISION = re.compile(
@@ -124,16 +126,29 @@ def _narrowings(arrays: list[Array]) -> list[dict[type, Any]]:
     return floats + ints + [each | others for each in floats for others in ints]
 
 
+def _in_calls(code: str) -> set[str]:
+    """The words that stand somewhere in a call's arguments."""
+    words: set[str] = set()
+    are_calls: list[bool] = []
+    for word, bracket in re.findall(r"(\w*)\s*([()]?)", _NO_CODE.sub("", code)):
+        if any(are_calls):
+            words.add(word)
+        if bracket == "(":
+            are_calls.append(word not in ("", "if", "for", "while", "switch", "return"))
+        elif bracket and are_calls:
+            are_calls.pop()
+    return words
+
+
 def _stages(numbers: dict[str, Any], texts: list[str]) -> list[list[str]]:
-    """The names to narrow, in turn. At first an int that is no call's argument stays a long,
-    since as a float it would give `i / width` a fraction."""
-    code = " ".join(texts)
-    fewer = [
-        name
-        for name, value in numbers.items()
-        if type(value) is float or re.search(rf"(\w\s*\(|,)[\s-]*{name}\s*[,)]", code)
-    ]
-    return [fewer, list(numbers)] if 0 < len(fewer) < len(numbers) else [list(numbers)]
+    """The names to narrow, in turn. As few ints as may be are among them, since as a float one
+    would give `i / width` a fraction."""
+    in_calls = _in_calls(" ".join(texts))
+    floats = [name for name, value in numbers.items() if type(value) is float]
+    ints = [name for name in numbers if name in in_calls and name not in floats]
+    counts = range(len(ints) + 1) if len(ints) <= _MOST_INTS_TRIED else [len(ints)]
+    stages = [[*floats, *some] for n in counts for some in itertools.combinations(ints, n)]
+    return stages if len(stages[-1]) == len(numbers) else [*stages, list(numbers)]
 
 
 def _narrowed(variables: dict[str, Any], narrowing: dict[type, Any]) -> dict[str, Any]:

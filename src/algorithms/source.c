@@ -158,15 +158,16 @@ static ag_status type_of_value(const Call *call, const ag_named *named, ag_type 
 
 /* Whether the code has the name only in the form "name[...] =". */
 static bool only_stores(const char *code, const char *name) {
+    static const char spaces[] = " \t\r\n";
     const char *at = code ? find_word(code, name) : NULL;
     for (bool stores = at; stores;) {
         const char *next = at + strlen(name);
-        next += strspn(next, " ");
+        next += strspn(next, spaces);
         size_t depth = *next == '[';
         stores = depth;
         while (depth && *++next)
             depth += (size_t)(*next == '[') - (*next == ']');
-        next += *next ? 1 + strspn(next + 1, " ") : 0;
+        next += *next ? 1 + strspn(next + 1, spaces) : 0;
         stores = stores && *next == '=' && next[1] != '=';
         at = find_word(at + strlen(name), name);
         if (!at)

@@ -157,18 +157,27 @@ def test_pythons_numbers_suit_the_arrays_where_a_snippet_needs_it(gpu):
     assert counts.tolist() == [1, 5]
 
 
-def test_an_int_that_needs_no_other_type_stays_whole(gpu):
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x[i] = min(x[i], most) + i / width",
+        "if (width) x[i] = min(x[i], most * 1) + i / width",
+        "x[i] = min(x[i], most) + min((long)i / width, 9L)",
+    ],
+)
+def test_an_int_that_needs_no_other_type_stays_whole(gpu, code):
     host = np.linspace(-2, 3, 7, dtype="f4")
     for width in 3, 2:
         x = gpu.array(host)
-        ag.map("x[i] = min(x[i], most) + i / width", x=x, most=2, width=width)
+        ag.map(code, x=x, most=2, width=width)
         assert np.allclose(x.get(), np.minimum(host, 2) + np.arange(7) // width)
 
 
-def test_any_number_but_zero_makes_a_true_bool(gpu):
+@pytest.mark.parametrize("space", [" ", "\t", "\n"])
+def test_any_number_but_zero_makes_a_true_bool(gpu, space):
     host = np.array([0, 0.5, 256, 4], "f4")
     x, mask = gpu.array(host), gpu.zeros(4, bool)
-    ag.map("mask[i] = x[i]", mask=mask, x=x)
+    ag.map(f"mask[i]{space}= x[i]", mask=mask, x=x)
     assert mask.get().tobytes() == host.astype(bool).tobytes()
     assert ag.reduce(x[:3], "max", map="x", dtype=bool) == host[:3].any()
 
