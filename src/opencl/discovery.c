@@ -3,6 +3,8 @@
 #include "base/os.h"
 #include "opencl/registry.h"
 
+#include <stdlib.h>
+
 enum { MAX_FINDINGS = 128 };
 
 typedef struct Platform {
@@ -126,9 +128,15 @@ static bool is_same_library(const char *a, const char *b) {
     return stem && stem == strcspn(b, ".") && !strncmp(a, b, stem);
 }
 
-/* Only variables turn off these faults of PoCL 7's. */
+/* Only variables turn off these faults. */
 static void mend_pocl(const char *version) {
-    if (!strstr(version, "PoCL 7."))
+    const char *name = strstr(version, "PoCL ");
+    long major = name ? strtol(name + strlen("PoCL "), NULL, 10) : 0;
+    /* In code for a group that is 1 wide, the first work-item runs twice beside a skipped barrier.
+     */
+    if (major && major < 7)
+        os_env_default("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    if (major != 7)
         return;
     /* It repeats a load after a barrier, though another work-item has stored there since. */
     os_env_default("POCL_PREGION_VALUE_REMAT", "0");
