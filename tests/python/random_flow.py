@@ -33,8 +33,12 @@ SPELLINGS = {
 """,
 }
 
-STIRRED = """HELPER unsigned stirred(unsigned x, unsigned n) {
+HELPERS = """HELPER unsigned stirred(unsigned x, unsigned n) {
     for (unsigned i = 0; i < n; i++) x += x >> 3;
+    return x;
+}
+HELPER unsigned exchanged(LOCAL unsigned *slots, unsigned x) {
+    slots[ITEM] = x; SYNC; x = slots[(ITEM + 1) & 31]; SYNC;
     return x;
 }
 """
@@ -83,6 +87,7 @@ class Writer:
         ]
         meetings = [
             "SYNC;",
+            f"x += {self.test(True, [])} ? exchanged(slots, x) : {dice.pick(0, 'exchanged(slots, t)')};",
             "SYNC; do out[g] = out[g] * 5 + 1; while (out[g] & 3);",
             f"slots[t] = x; SYNC; x += slots[(t + {k}) & 31]; SYNC;",
             "if (t == 0) slots[0] = x; SYNC; u += slots[0] % 5; SYNC;",
@@ -130,6 +135,7 @@ class Writer:
     def statement(self, together, depth, counters, exits):
         dice = self.dice
         nests = ["if", "if", "else", "loop", "loop", "loop", "switch", "skip", "part", "part"]
+        nests += ["once", "cases", "asks"]
         if together and not self.has_barriers:
             return self.statement(False, depth + 1, counters, exits)
         kind = dice.pick(*["work"] * 4, "exit", *nests * (depth > 0))
@@ -147,6 +153,18 @@ class Writer:
         if kind == "switch":
             cases = f"case 0: {inner('break;')} default: {inner()} break; case 2: {self.work(together, counters)}"
             return f"switch ({self.number(together, counters)} & 3) {{ {cases} }}"
+        if kind == "once" and together:
+            leave = dice.pick("break;", "continue;")
+            return f"do {{\n{self.ending(depth - 1, counters, exits, leave)}\n}} while (0);"
+        if kind == "cases" and together:
+            ends = [self.ending(depth - 1, counters, exits, "break;") for _ in range(2)]
+            return f"switch ({self.number(True, counters)} & 3) {{ case 0: {{\n{ends[0]}\n}} break; case 1: {{\n{ends[1]}\n}} }}"
+        if kind == "asks" and together:
+            asked = f"exchanged(slots, x) & 4 {dice.pick('', '&&', '||')}"
+            asked += self.test(False, counters) if asked[-1] != " " else ""
+            one, other = (self.block(False, 0, counters, []) for _ in range(2))
+            joint = dice.pick("&&", "||", f") {one} else if (")
+            return f"if (({self.test(True, counters)}) {joint} {asked}) {other}"
         if kind == "skip":
             label = f"past{dice.fresh()}"
             return f"{inner(*[f'goto {label};'] * 2)} {label}:;"
@@ -191,7 +209,7 @@ def random_flow(seed, kernels, has_barriers=True):
     """The source, which needs one of SPELLINGS before it, and its kernels' names."""
     dice = Dice(seed)
     names = [f"flow{number}" for number in range(kernels)]
-    parts = [STIRRED]
+    parts = [HELPERS]
     for name in names:
         writer = Writer(dice, has_barriers)
         parts += [writer.helper()] if dice.random() < 0.4 else []

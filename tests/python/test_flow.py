@@ -71,6 +71,19 @@ BODIES = {
         if (t > 2 && x & 6) x++;""",
     "either": """if (a & 1) x = next(slots, x); else { *to = 3; return; }
         if (t > 16) { *to = x; return; }""",
+    "tests": """if (a & 1 && next(slots, x) & 2) *to = 7; else x += 3;
+        if (a & 2 || next(slots, x) & 4 && t > 3 || t == 1) *to += 9;
+        x = a & 8 ? next(slots, x) : next(slots, x + 1) >> 1; if (x % 7 < 3) *to ^= 5;
+        b & 1 ? (void)(next(slots, x) & 1 ? *to += 2 : 0) : (void)0;
+        if (a & 4) x++; else if (next(slots, x) & 2) *to += 1; else if (x & 4) return;""",
+    "leaves": """switch (a & 3) { case 0: x = next(slots, x); if (x & 1) return; break;
+        case 1: x = next(slots, x + 1); if (x & 2) return; }""",
+    "cases": """if (b & 1) switch (next(slots, x) & 3) { case 0: *to = 1; break; case 1: return; default: x++; }""",
+    "once": "do { if (a & 1) { x = next(slots, x); if (x & 1) break; *to = 1; } *to += 2; } while (0);",
+    "attributes": """switch (a & 1) { case 0: x = next(slots, x); __attribute__((fallthrough)); case 1: x++; }
+        if (b & 1) { __label__ on; x = next(slots, x); if (a & 2) goto on; x += 5; on: __attribute__((unused)) x++; }""",
+    "unmet": """for (unsigned i = 0; i <= (b & 1); i++) { if ((a & 3) < i) return; if (t == 0) *to += 5; }
+        SYNC;""",
     "guarded": """x = next(slots, x);
         if (t < 20 && x & 2) for (unsigned i = 0; i < (a & 7); i++) x += x >> 3;""",
 }
@@ -90,6 +103,28 @@ def test_written(gpu, tmp_path):
         for name, body in BODIES.items()
     ]
     assert_same(gpu, "opencl", HELPERS + "".join(kernels), list(BODIES), tmp_path)
+
+
+@pytest.mark.parametrize("group", [(1, 4), (1, 1, 4), (1, 2, 2)])
+def test_each_item_of_a_narrow_group_runs_once(gpu, group):
+    source = """kernel void k(global int *x, int a) {
+        local int s[4];
+        int t = get_local_id(1) + get_local_id(2) * get_local_size(1), step = 1;
+        if (a) { s[t] = t; barrier(CLK_LOCAL_MEM_FENCE); step = s[3]; }
+        x[t] += step; }"""
+    x = gpu.zeros(4, "i4")
+    gpu.build(source, language="opencl").k(x, 0, items=group, group=group)
+    assert x.get().tolist() == [1, 1, 1, 1]
+
+
+def test_a_loop_that_might_never_end_may_come_before_a_barrier(gpu):
+    source = """__global__ void k(int *x) {
+        for (unsigned j = threadIdx.y; j < 1; j += blockDim.y) if (threadIdx.x < 5) x[threadIdx.x] += 2;
+        __syncthreads();
+        if (threadIdx.y == 3) x[threadIdx.x]++; }"""
+    x = gpu.zeros(8, "i4")
+    gpu.build(source, language="cuda").k(x, groups=1, group=(8, 4))
+    assert x.get().tolist() == [3] * 5 + [1] * 3
 
 
 def test_a_pragma_may_open_a_kernel(gpu):

@@ -366,26 +366,37 @@ static Expr *parse_cast(Parser *p) {
     return spanning(p, token, expr);
 }
 
+static void note_fork(Parser *p, Fork fork) {
+    if (p->function && unit_is_native(p->unit))
+        PUSH(p->unit, p->tree.forks, fork);
+}
+
 static Expr *parse_binary(Parser *p, int weakest) {
     const Token *start = p->next;
     Expr *left = parse_cast(p);
     for (int precedence; (precedence = binary_precedence(p->next)) >= weakest;) {
         const Token *op = p->next++;
         left = spanning(p, start, make_binary(p->unit, op, left, parse_binary(p, precedence + 1)));
+        if (is(op, "&&") || is(op, "||"))
+            note_fork(p, (Fork){{start, p->next}, {{op + 1, p->next}}});
     }
     return left;
 }
 
 static Expr *parse_conditional(Parser *p) {
+    const Token *start = p->next;
     Expr *test = parse_binary(p, 1);
     const Token *op = p->next;
     if (!accept(p, "?"))
         return test;
     descend(p);
     Expr *yes = parse_expression(p);
+    const Token *colon = p->next;
     expect(p, ":");
     Expr *no = parse_conditional(p);
     p->nesting--;
+    bool is_void = yes->type->kind == TYPE_VOID || no->type->kind == TYPE_VOID;
+    note_fork(p, (Fork){{start, p->next}, {{op + 1, colon}, {colon + 1, p->next}}, is_void});
     return spanning(p, test->start, make_conditional(p->unit, op, test, yes, no));
 }
 

@@ -188,6 +188,17 @@ typedef struct Declaration {
     const Stmt *body;        /* null too where a native program's wasn't understood */
 } Declaration;
 
+/* An expression's tokens. */
+typedef struct Part {
+    const Token *start, *end;
+} Part;
+
+/* A `?:`, `&&` or `||`, with the one or two operands that it may skip. */
+typedef struct Fork {
+    Part whole, arms[2];
+    bool is_void;
+} Fork;
+
 typedef struct Tree {
     LIST(Declaration) declarations;
     LIST(Record *) records;     /* inner ones first */
@@ -198,6 +209,7 @@ typedef struct Tree {
     Exprs half_calls; /* those of printf, and of the library's group functions on halves */
     /* For a native compiler: calls that take a sampler, and the initialisers of samplers. */
     Exprs sampler_calls, set_samplers;
+    LIST(Fork) forks; /* for a native compiler; inner ones first */
     /* Those that nothing else here holds, such as sizeof's operands. */
     Exprs loose_expressions;
     const char *first_skipped; /* why a part of a native program wasn't understood, or null */

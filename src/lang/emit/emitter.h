@@ -35,6 +35,15 @@ static inline bool keeps_restrict(const Function *function, const Type *type, bo
            (is_launched && (pointee->is_const || pointee->space == SPACE_CONSTANT));
 }
 
+/* Where one may be added to a block: GNU C wants the declarations of local labels first. */
+static inline const Token *first_statement(const Token *open) {
+    const Token *token = open + 1;
+    while (is(token, "__label__"))
+        while (token->kind != TOKEN_END && !is(token++, ";"))
+            continue;
+    return token;
+}
+
 /* native_member.c: writes out the address space of each member that became global. */
 void qualify_members(Editor *editor, const Record *record);
 const char *native_declaration(Unit *unit, const Type *type, const char *name, const Token *at);

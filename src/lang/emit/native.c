@@ -180,7 +180,8 @@ static void rewrite_function(Rewriter *r, const Declaration *declaration) {
         text_add(&added.parameters, ", __local ulong *__cl_scratch");
     extend_list(r, declaration->parameters->open, text_string(&added.parameters));
     if (declaration->body_start && added.prologue.length)
-        edit_insert_first(&r->editor, declaration->body_start + 1, added.prologue.data);
+        edit_insert_first(&r->editor, first_statement(declaration->body_start),
+                          added.prologue.data);
 }
 
 /* A kernel that another one calls gets offsets of zero. */
@@ -301,6 +302,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
             &writer, "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif");
     if (has_anchors)
         writer_directive(&writer, embedded_text("opencl/anchors.cl"));
+    if (has_anchors && intern(unit, "barrier", strlen("barrier"))->name) /* the program's own */
+        writer_directive(&writer, "#undef barrier");
     if (r.pads)
         writer_directive(&writer, embedded_text("opencl/padding.cl"));
     if (takes_buffer_images(tree))

@@ -5,6 +5,7 @@
 
 #define ANCHOR "__AG_ANCHOR;"
 #define PART_WAYS "__AG_PART_WAYS;"
+#define LEAVE "if (__ag_way) break;"
 
 /* As __ag_way holds them. */
 typedef enum Way { WAY_ON, WAY_CONTINUE, WAY_RETURN, WAY_BREAK } Way;
@@ -17,11 +18,18 @@ typedef struct Jump {
 
 typedef LIST(Jump) Jumps;
 
+/* Of the innermost switch, unless a loop is further in. */
+typedef struct Cases {
+    size_t depth, waits; /* the walk's, at its start */
+    unsigned ways;       /* that were gathered before its labels */
+} Cases;
+
 typedef struct Walk {
     Editor *editor;
     Editor marks; /* between statements; kept apart, since they go before all other additions */
-    size_t waits; /* how many calls so far may wait for the group */
+    size_t waits; /* how many expressions so far may wait for the group */
     Jumps jumps;  /* since the last of them, so perhaps not for the whole group */
+    Cases cases;
     size_t depth, labels;
     const Type *result; /* the present function's */
 } Walk;
@@ -40,6 +48,38 @@ static void mark(Walk *w, const Token *before, const char *text) {
     edit_insert(&w->marks, before, text);
 }
 
+static const Token *after(const Token *token) {
+    return opens_group(token) ? skip_group(token) : token + 1;
+}
+
+static bool has_wait(const Token *token, const Token *end) {
+    while (token < end && !(is(token + 1, "(") && may_wait(token)))
+        token++;
+    return token < end;
+}
+
+/* ---- Expressions ---------------------------------------------------------------------------- */
+
+static void add_after(Editor *editor, Part part, bool is_void, const char *marks) {
+    edit_insert_first(editor, part.start, is_void ? "({ (" : "({ __auto_type __ag_value = (");
+    edit_insert(editor, part.end,
+                unit_format(editor->unit, "); %s %s })", marks, is_void ? "" : "__ag_value;"));
+}
+
+static void join_forks(Editor *editor, const Tree *tree) {
+    for (size_t i = 0; i < tree->forks.count; i++) {
+        const Fork *fork = &tree->forks.items[i];
+        bool waits = false;
+        for (const Part *arm = fork->arms; arm < fork->arms + 2 && arm->start; arm++)
+            if (has_wait(arm->start, arm->end)) {
+                add_after(editor, *arm, fork->is_void, ANCHOR);
+                waits = true;
+            }
+        if (waits)
+            add_after(editor, fork->whole, fork->is_void, PART_WAYS);
+    }
+}
+
 /* ---- Jumps ---------------------------------------------------------------------------------- */
 
 static bool has_result(const Walk *w) {
@@ -52,7 +92,7 @@ static const char *plain_return(const Walk *w) {
 
 static const Token *semicolon_after(const Token *token) {
     while (token->kind != TOKEN_END && !closes_group(token) && !is(token, ";"))
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = after(token);
     return token;
 }
 
@@ -63,8 +103,9 @@ static void relay(Walk *w, Jump jump, Way next, const char *statement) {
 }
 
 static void keep_jump(Walk *w, Jump jump) {
+    static const char *const words[] = {[WAY_CONTINUE] = "continue", [WAY_BREAK] = "break"};
     if (jump.is_relayed)
-        relay(w, jump, WAY_ON, jump.way == WAY_RETURN ? plain_return(w) : "continue");
+        relay(w, jump, WAY_ON, jump.way == WAY_RETURN ? plain_return(w) : words[jump.way]);
     else
         mark(w, jump.at, ANCHOR);
 }
@@ -90,23 +131,26 @@ static void divert_jump(Walk *w, Jump jump, Way next, const char *label) {
 }
 
 /* Leads the jumps since the last barrier to `end`, so that the group is together before it leaves
- * that barrier's block. `arriving` is the way that ends there anyway, and then the others stay as
- * they are. Gives a bit for each way that must be relayed from there. */
+ * that barrier's block. `arriving` is a way that ends there anyway. Gives a bit for each way. */
 static unsigned gather_jumps(Walk *w, const Token *end, Way arriving) {
     const char *label = unit_format(w->marks.unit, "__ag_gathered%zu", ++w->labels);
     unsigned ways = 0;
-    for (const Jump *jump = w->jumps.items; jump < LIST_END(w->jumps); jump++) {
-        if (arriving ? jump->way != arriving : jump->way == WAY_BREAK) {
-            keep_jump(w, *jump);
-        } else {
-            divert_jump(w, *jump, arriving ? WAY_ON : jump->way, label);
-            ways |= 1U << jump->way;
-        }
+    for (size_t i = 0; i < w->jumps.count; i++) {
+        Jump jump = w->jumps.items[i];
+        divert_jump(w, jump, jump.way == arriving ? WAY_ON : jump.way, label);
+        ways |= 1U << jump.way;
     }
     w->jumps.count = 0;
     if (ways)
         mark(w, end, unit_format(w->marks.unit, "%s: " ANCHOR, label));
     return ways;
+}
+
+/* Lets the gathered jumps go on from there. */
+static void resume_jumps(Walk *w, const Token *at, unsigned ways) {
+    for (Way way = WAY_CONTINUE; way <= WAY_BREAK; way++)
+        if (ways >> way & 1)
+            PUSH(w->marks.unit, w->jumps, (Jump){way, at, true});
 }
 
 static void note_jump(Walk *w, const Token *token) {
@@ -138,11 +182,10 @@ static const Token *walk_block(Walk *w, const Token *open) {
 
 /* Nothing is added in a statement expression, whose last statement is its value. */
 static void count_waits(Walk *w, const Token *first, const Token *end) {
-    for (const Token *token = first; token < end; token++)
-        if (is(token + 1, "(") && may_wait(token)) {
-            w->waits++;
-            keep_jumps(w);
-        }
+    if (!has_wait(first, end))
+        return;
+    w->waits++;
+    keep_jumps(w);
 }
 
 static const Token *walk_parentheses(Walk *w, const Token *open) {
@@ -161,11 +204,23 @@ static bool is_label(const Token *token) {
     return is(token, "case") || (token->kind == TOKEN_WORD && is(token + 1, ":"));
 }
 
+static bool is_case(const Token *token) {
+    return is(token, "case") || is(token, "default");
+}
+
+static const Token *skip_attributes(const Token *token) {
+    while (is_one_of(spelling(token), "__attribute__ __attribute") && is(token + 1, "("))
+        token = skip_group(token + 1);
+    return token;
+}
+
 static const Token *skip_label(const Token *token) {
+    if (!is_case(token))
+        return skip_attributes(token + 2);
     for (size_t choices = 0; !ends_block(token) && (choices || !is(token, ":"));) {
         choices += is(token, "?");
         choices -= is(token, ":");
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = after(token);
     }
     return token + !ends_block(token);
 }
@@ -187,7 +242,7 @@ static const Token *inner_end(Body body) {
 
 static void close_body(Walk *w, Body body, bool is_anchored) {
     if (is_anchored) {
-        mark(w, body.first + is(body.first, "{"), ANCHOR);
+        mark(w, is(body.first, "{") ? first_statement(body.first) : body.first, ANCHOR);
         mark(w, inner_end(body), ANCHOR);
     }
     if (!is(body.first, "{"))
@@ -204,12 +259,16 @@ static Branch open_branch(Walk *w, const Token *first) {
     return branch;
 }
 
+static bool goes_on_chain(const Token *token) {
+    return is(token, "if") && is(token + 1, "(") && !has_wait(token, skip_group(token + 1));
+}
+
 /* A chain of else-ifs gets no braces between its links, since compilers limit nesting. */
 static const Token *walk_if(Walk *w, const Token *token) {
     Unit *unit = w->marks.unit;
     size_t waits = w->waits;
     LIST(Branch) branches = {0};
-    for (bool has_test = true;; has_test = is(++token, "if")) {
+    for (bool has_test = true;; has_test = goes_on_chain(++token)) {
         Branch branch = open_branch(w, has_test ? walk_parentheses(w, token + 1) : token);
         PUSH(unit, branches, branch);
         token = branch.body.end;
@@ -224,44 +283,76 @@ static const Token *walk_if(Walk *w, const Token *token) {
             ways |= gather_jumps(w, inner_end(branch->body), WAY_ON);
         close_body(w, branch->body, w->waits > waits);
     }
-    for (Way way = WAY_CONTINUE; way <= WAY_RETURN; way++)
-        if (ways >> way & 1)
-            PUSH(unit, w->jumps, (Jump){way, token, true});
+    if (w->waits > waits)
+        mark(w, token, PART_WAYS);
+    resume_jumps(w, token, ways);
     return token;
+}
+
+/* Forgets the jumps that end at a loop or a switch with no barrier. */
+static void drop_inner_jumps(Walk *w, size_t first, bool is_loop) {
+    size_t count = first;
+    for (size_t i = first; i < w->jumps.count; i++) {
+        Jump jump = w->jumps.items[i];
+        if (jump.way == WAY_RETURN || (jump.way == WAY_CONTINUE && !is_loop))
+            w->jumps.items[count++] = jump;
+    }
+    w->jumps.count = count;
 }
 
 /* A loop or a switch. */
 static const Token *walk_breakable(Walk *w, const Token *keyword) {
     size_t waits = w->waits;
-    size_t outer_jumps = w->jumps.count;
     bool tests_last = is(keyword, "do");
     bool is_loop = !is(keyword, "switch");
-    Body body = open_body(w, tests_last ? keyword + 1 : walk_parentheses(w, keyword + 1));
-    if (w->waits > waits && is_loop)
-        gather_jumps(w, inner_end(body), WAY_CONTINUE);
+    const Token *first = tests_last ? keyword + 1 : walk_parentheses(w, keyword + 1);
+    size_t outer_jumps = w->jumps.count;
+    Cases outer = w->cases;
+    w->cases = (Cases){is_loop ? 0 : w->depth, w->waits};
+    Body body = open_body(w, first);
+    unsigned ways = w->cases.ways;
+    w->cases = outer;
     const Token *end = tests_last ? walk_plain(w, body.end) : body.end;
-    if (w->waits > waits) {
-        keep_jumps(w);
-    } else {
-        for (const Jump *jump = w->jumps.items + outer_jumps; jump < LIST_END(w->jumps); jump++)
-            if (jump->way == WAY_RETURN || (jump->way == WAY_CONTINUE && !is_loop))
-                w->jumps.items[outer_jumps++] = *jump;
-        w->jumps.count = outer_jumps;
-    }
+    bool runs_once = !is_loop || (tests_last && end == body.end + 5 && is(body.end + 2, "0"));
+    if (w->waits > waits)
+        ways |= gather_jumps(w, inner_end(body), is_loop ? WAY_CONTINUE : WAY_ON);
+    else
+        drop_inner_jumps(w, outer_jumps, is_loop);
+    ways &= is_loop ? ~(1U << WAY_CONTINUE) : ~0U;
+    if (ways && !runs_once)
+        mark(w, inner_end(body), LEAVE);
     close_body(w, body, w->waits > waits);
+    if (w->waits > waits)
+        mark(w, end, PART_WAYS);
+    if (ways >> WAY_BREAK & 1)
+        mark(w, end, unit_format(w->marks.unit, "if (__ag_way == %d) __ag_way = 0;", WAY_BREAK));
+    resume_jumps(w, end, ways & ~(1U << WAY_BREAK));
     return end;
 }
 
-static const Token *walk_unmarked(Walk *w, const Token *token) {
-    while (is_one_of(spelling(token), "__attribute__ __attribute") && is(token + 1, "("))
-        token = skip_group(token + 1);
+static const Token *walk_label(Walk *w, const Token *label) {
+    Cases *cases = &w->cases;
+    bool is_outermost = is_case(label) && cases->depth && w->depth == cases->depth + 1;
+    if (is_outermost && w->waits > cases->waits && w->jumps.count) {
+        cases->ways |= gather_jumps(w, label, WAY_ON);
+        mark(w, label, LEAVE);
+    }
+    return skip_label(label);
+}
+
+static const Token *walk_unmarked(Walk *w, const Token *first) {
+    const Token *token = skip_attributes(first);
+    if (is(token, ";")) /* An anchor may come between a `fallthrough` and its case. */
+        edit_drop(w->editor, first, token);
     if (is(token, "{"))
         return walk_block(w, token);
     if (is(token, "if"))
         return walk_if(w, token);
     if (is_one_of(spelling(token), "for while do switch"))
         return walk_breakable(w, token);
-    const Token *end = is_label(token) ? skip_label(token) : walk_plain(w, token);
+    if (is_label(token))
+        return walk_label(w, token);
+    const Token *end = walk_plain(w, token);
     if (is_one_of(spelling(token), "break continue goto return"))
         note_jump(w, token);
     return end;
@@ -278,13 +369,11 @@ static const Token *walk_statement(Walk *w, const Token *first) {
         mark(w, first, ANCHOR);
         mark(w, end, ANCHOR);
     }
-    if (w->waits > waits && is_one_of(spelling(first), "if for while do switch"))
-        mark(w, end, PART_WAYS);
     return end;
 }
 
 static void walk_function(Walk *w, const Declaration *declaration) {
-    const Token *first = declaration->body_start + 1;
+    const Token *first = first_statement(declaration->body_start);
     w->result = declaration->function->type->base;
     mark(w, first, "int __ag_way __attribute__((unused)) = 0;");
     if (has_result(w))
@@ -301,6 +390,8 @@ static void walk_function(Walk *w, const Declaration *declaration) {
 
 bool anchor_barriers(Editor *editor, const Tree *tree) {
     Walk w = {editor};
+    if (!editor->unit->names_half) /* What is added for halves might not nest with this. */
+        join_forks(editor, tree);
     for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++) {
         if (!d->function || !d->body_start || !may_wait(d->name))
             continue;
