@@ -454,3 +454,23 @@ CASE(pairs_and_tuples_are_as_explicit_as_their_elements) {
     SEE(std::is_constructible_v<std::tuple<Stated>, int>);
     SEE(std::is_convertible_v<int, std::tuple<NeedsValue>>);
 }
+
+struct Moved {
+    int moves = 0;
+    Moved() = default;
+    Moved(const Moved &) = default;
+    __device__ Moved(Moved &&other) : moves(other.moves + 1) {}
+    Moved &operator=(const Moved &) = default;
+    __device__ Moved &operator=(Moved &&other) {
+        moves = other.moves + 10;
+        return *this;
+    }
+};
+
+CASE(a_tuple_moves_from_a_pair) {
+    std::pair<Moved, Moved> pair;
+    std::tuple<Moved, Moved> copied(pair), moved(std::move(pair));
+    SEE(std::get<0>(copied).moves), SEE(std::get<1>(moved).moves);
+    copied = std::move(pair);
+    SEE(std::get<0>(copied).moves);
+}

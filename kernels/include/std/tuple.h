@@ -75,7 +75,9 @@ template <class... T> struct tuple : __slots_of<T...> {
     template <class... U, enable_if_t<__is_made_of<is_implicit, tuple, tuple<U &&...>>::value, int> = 0> \
     word __AG_CONSTEXPR tuple(tuple<U...> &&other) : tuple(index_sequence_for<T...>(), std::move(other), 0) {} \
     template <class A, class B, enable_if_t<__is_made_of<is_implicit, tuple, tuple<const A &, const B &>>::value, int> = 0> \
-    word __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots_of<T...>(0, other.first, other.second) {}
+    word __AG_CONSTEXPR tuple(const pair<A, B> &other) : __slots_of<T...>(0, other.first, other.second) {} \
+    template <class A, class B, enable_if_t<__is_made_of<is_implicit, tuple, tuple<A &&, B &&>>::value, int> = 0> \
+    word __AG_CONSTEXPR tuple(pair<A, B> &&other) : __slots_of<T...>(0, static_cast<A &&>(other.first), static_cast<B &&>(other.second)) {}
     __AG_FROM_OTHERS(true, )
     __AG_FROM_OTHERS(false, explicit)
 #undef __AG_FROM_OTHERS
@@ -88,6 +90,7 @@ template <class... T> struct tuple : __slots_of<T...> {
     template <class... U, class = enable_if_t<!is_same_v<tuple, tuple<U...>>>>
     __AG_CONSTEXPR tuple &operator=(tuple<U...> &&other) { return __assign(index_sequence_for<U...>(), std::move(other)); }
     template <class A, class B> __AG_CONSTEXPR tuple &operator=(const pair<A, B> &other) { return __assign(index_sequence<0, 1>(), other); }
+    template <class A, class B> __AG_CONSTEXPR tuple &operator=(pair<A, B> &&other) { return __assign(index_sequence<0, 1>(), std::move(other)); }
 
 __AG_CONSTEXPR void swap(tuple &other) { __swap_each(index_sequence_for<T...>(), other); }
 
