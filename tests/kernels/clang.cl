@@ -207,6 +207,13 @@ TEST(a_constant_may_be_used_before_its_definition) {
 constant int defined_later[] = {5, 6};
 constant float also_later = 2.5f;
 
+extern constant int sized_earlier[3];
+constant int sized_earlier[] = {1, 2};
+
+TEST(an_array_keeps_the_length_that_it_was_declared_with) {
+    CHECK(sizeof sized_earlier == 12 && sized_earlier[one + 1] == 0);
+}
+
 TEST(halves_may_be_kept_as_shorts) {
     ushort stored[2] = {0x3c00};
 #pragma clang diagnostic ignored "-Wincompatible-pointer-types"

@@ -61,8 +61,12 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
                            !p->scope, .init = NULL};
     variable->is_extern = specifiers->is_extern && !is(p->next, "=");
     variable->awaits_definition = variable->is_extern && !is_defined_at_file_scope(variable->name);
+    const Binding *earlier = declarator->name->symbol->binding;
     if (p->scope)
         require_fresh(p, declarator->name);
+    else if (variable->type->is_unbounded && earlier && earlier->kind == BINDING_VARIABLE &&
+             earlier->variable->type->kind == TYPE_ARRAY)
+        variable->type = earlier->variable->type; /* which may have the length */
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
     if (accept(p, "=")) {
         variable->init = parse_initializer(p, variable->type);
