@@ -3,8 +3,6 @@
 #include "base/os.h"
 #include "opencl/registry.h"
 
-#include <stdlib.h>
-
 enum { MAX_FINDINGS = 128 };
 
 typedef struct Platform {
@@ -130,20 +128,16 @@ static bool is_same_library(const char *a, const char *b) {
 
 /* Only variables turn off these faults. */
 static void mend_pocl(const char *version) {
-    const char *name = strstr(version, "PoCL ");
-    long major = name ? strtol(name + strlen("PoCL "), NULL, 10) : 0;
-    /* In code for a group that is 1 wide, the first work-item runs twice beside a skipped barrier.
-     */
-    if (major && major < 7)
-        os_env_default("POCL_WORK_GROUP_SPECIALIZATION", "0");
-    if (major != 7)
+    if (!strstr(version, "PoCL "))
+        return;
+    /* In a group that is 1 wide, the first work-item runs twice beside a skipped barrier. */
+    os_env_default("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    if (!strstr(version, "PoCL 7."))
         return;
     /* It repeats a load after a barrier, though another work-item has stored there since. */
     os_env_default("POCL_PREGION_VALUE_REMAT", "0");
     /* It adds barriers to loops that only some work-items reach, even in a kernel with none. */
     os_env_default("POCL_FORCE_PARALLEL_OUTER_LOOP", "0");
-    /* Its usual method crashes on a barrier in a switch. This one is wrong in version 5. */
-    os_env_default("POCL_WORK_GROUP_METHOD", "cbs");
 }
 
 static void add_platform(cl_platform_id id, const OpenClApi *cl, const char *how) {
