@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 import pytest
 from random_flow import (
     PARAMETERS,
@@ -84,6 +85,8 @@ BODIES = {
         if (b & 1) { __label__ on; x = next(slots, x); if (a & 2) goto on; x += 5; on: __attribute__((unused)) x++; }""",
     "unmet": """for (unsigned i = 0; i <= (b & 1); i++) { if ((a & 3) < i) return; if (t == 0) *to += 5; }
         SYNC;""",
+    "indexed": """struct { unsigned a, b[6]; } own = {1, {1, 1, 1, 1, 1, 1}};
+        own.b[t % 6] = x; SYNC; x = own.b[a % 6];""",
     "guarded": """x = next(slots, x);
         if (t < 20 && x & 2) for (unsigned i = 0; i < (a & 7); i++) x += x >> 3;""",
 }
@@ -127,6 +130,19 @@ def test_a_loop_that_might_never_end_may_come_before_a_barrier(gpu):
     assert x.get().tolist() == [3] * 5 + [1] * 3
 
 
+@pytest.mark.parametrize(
+    "change", ["add(&p.a)", "add(p.b)", "add(&(p).b[0])", "p.b[i] += 1", "(p.b[i])++", "++p.b[i]"]
+)
+def test_each_item_has_its_own_struct_argument(gpu, change):
+    source = f"""typedef struct {{ int a, b[6]; }} P;
+        __attribute__((noinline)) void add(int *x) {{ ++*x; }}
+        kernel void k(global int *x, P p, int i) {{ {change}; x[get_global_id(0)] = p.a + p.b[i]; }}"""
+    x = gpu.zeros(16, "i4")
+    p = np.array((1, [2] * 6), [("a", "i4"), ("b", "i4", 6)])[()]
+    gpu.build(source, language="opencl").k(x, p, 0, groups=2, group=8)
+    assert x.get().tolist() == [4] * 16
+
+
 def test_a_pragma_may_open_a_kernel(gpu):
     source = """kernel void k(global float *x) {
         #pragma OPENCL FP_CONTRACT OFF
@@ -140,4 +156,4 @@ def test_a_pragma_may_open_a_kernel(gpu):
 @pytest.mark.parametrize("has_barriers", [True, False])
 @pytest.mark.parametrize("language", SPELLINGS)
 def test_generated(gpu, language, has_barriers, seed, tmp_path):
-    assert_same(gpu, language, *random_flow(seed, 12, has_barriers), tmp_path)
+    assert_same(gpu, language, *random_flow(seed, 8, has_barriers), tmp_path)

@@ -48,6 +48,9 @@ static inline const Token *first_statement(const Token *open) {
 void qualify_members(Editor *editor, const Record *record);
 const char *native_declaration(Unit *unit, const Type *type, const char *name, const Token *at);
 
+/* native_argument.c: it goes by the tokens, and errs only towards true. */
+bool may_change_argument(const Declaration *kernel, const Variable *parameter);
+
 /* native_barriers.c: tells whether the program now needs kernels/opencl/anchors.cl. */
 bool anchor_barriers(Editor *editor, const Tree *tree);
 

@@ -11,6 +11,7 @@ typedef struct Rewriter {
     Editor editor;
     Text carriers; /* types that the rewritten signatures need */
     bool pads, has_library;
+    bool is_for_cpu;
 } Rewriter;
 
 /* What a function gains at the end of its parameters and at the start of its body. */
@@ -88,6 +89,13 @@ static void pass_as_words(Rewriter *r, const Declaration *kernel, size_t index, 
                     spelling(parameter->name), both);
 }
 
+/* A variable takes over the parameter's name. */
+static void copy_argument(Rewriter *r, const Variable *parameter, size_t index, Text *prologue) {
+    edit_replace(&r->editor, parameter->name, unit_format(r->unit, "__ag_p%zu", index));
+    text_printf(prologue, " __typeof__(__ag_p%zu) %s = __ag_p%zu;", index,
+                spelling(parameter->name), index);
+}
+
 /* See can_pad_grid. kernels/opencl/padding.cl has the two macros. */
 static void allow_padding(Rewriter *r, const Declaration *kernel, Additions *added) {
     text_add(&added->prologue, " if (__AG_IS_PADDING) return;");
@@ -125,6 +133,9 @@ static void rewrite_kernel(Rewriter *r, const Declaration *kernel, Additions *ad
             fail_at(
                 r->unit, parameter->first,
                 "on OpenCL, a kernel that takes a struct with pointers can't be called as a function too; move its body to a helper");
+        } else if (parameter->type->kind == TYPE_RECORD && r->is_for_cpu &&
+                   may_change_argument(kernel, parameter)) {
+            copy_argument(r, parameter, i, &added->last);
         }
     }
     add_hidden_parameters(r->unit, signature, false, &added->parameters, &r->carriers);
@@ -264,6 +275,7 @@ static bool needs_generic_pointers(const Unit *unit, const Tree *tree) {
 
 const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Translation *out) {
     Rewriter r = {unit, edit_begin(unit, tokens), NEW_TEXT(unit), false, library_applies(unit)};
+    r.is_for_cpu = unit->request->target->device->type == AG_DEVICE_CPU;
     out->has_generic_pointers |= needs_generic_pointers(unit, tree);
     make_samplers_directly(&r.editor, tree);
     if (unit->emulates_half)
@@ -287,8 +299,7 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
     for (size_t i = 0; i < tree->renamed_calls.count; i++)
         edit_replace(&r.editor, tree->renamed_calls.items[i]->token,
                      unit_format(unit, "__cl_%s", tree->renamed_calls.items[i]->builtin->name));
-    bool has_anchors =
-        unit->request->target->device->type == AG_DEVICE_CPU && anchor_barriers(&r.editor, tree);
+    bool has_anchors = r.is_for_cpu && anchor_barriers(&r.editor, tree);
     if (target_lacks_images(unit->request->target))
         leave_out_images(&r.editor, tree);
     else
