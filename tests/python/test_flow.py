@@ -105,7 +105,10 @@ def test_written(gpu, tmp_path):
         f"KERNEL void {name}({PARAMETERS}) {{ {start} {{\n{body}\n}} *to += x; }}\n"
         for name, body in BODIES.items()
     ]
-    assert_same(gpu, "opencl", HELPERS + "".join(kernels), list(BODIES), tmp_path)
+    source = HELPERS + "".join(kernels)
+    if gpu.device.backend == "cuda":  # The translation has no local labels.
+        source = source.replace("__label__ on;", "")
+    assert_same(gpu, "opencl", source, list(BODIES), tmp_path)
 
 
 @pytest.mark.parametrize("group", [(1, 4), (1, 1, 4), (1, 2, 2)])
