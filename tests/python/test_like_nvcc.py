@@ -141,6 +141,14 @@ def test_packing_gets_a_warning_where_the_compilers_disagree(gpu, recwarn, parts
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("use", ["A b(a)", "A b = a", "A b{a}", "[a] {}()"])
+def test_a_copy_constructor_that_takes_a_value_is_refused(gpu, use):
+    source = f"""struct A {{ A() = default; __device__ A(const A other) {{}} }};
+        __global__ void k() {{ A a; {use}; }}"""
+    with pytest.raises(ag.BuildError, match="copy constructor"):
+        gpu.build(source)
+
+
 def test_a_dependent_operand_finds_a_later_overload_with_no_warning(gpu):
     out = gpu.zeros(1, "i4")
     gpu.build(LATE % ("T", "V")).k(out, items=1)

@@ -75,7 +75,11 @@ static Function *choose_constructor(Reader *r, const Token *at, Record *record, 
     consider_constructors(r, &choice, record);
     if (!choice.viable.count && !choice.broken && !arguments.count)
         reject(r, at, "%s has no default constructor", SPELL(r, record->type));
-    return chosen_function(r, &choice);
+    Function *chosen = chosen_function(r, &choice);
+    Types taken = chosen->type->list;
+    if (arguments.count == 1 && taken.count && taken.items[0]->bare == record->type)
+        reject(r, at, "a copy constructor of %s must take a reference", SPELL(r, record->type));
+    return chosen;
 }
 
 void warn_of_host_constructor(Reader *r, const Token *at, const Record *record) {
