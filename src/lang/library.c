@@ -166,7 +166,7 @@ static void complete_call(Editor *editor, const Token *name) {
             edit_replace(editor, token, "), (");
             count++;
         }
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     }
     edit_insert(editor, close,
                 unit_format(editor->unit, ")%s", library_padding(spelling(name), count)));

@@ -9,7 +9,7 @@ static const Token *aliased_word(const Token *token, const Token *end, const cha
         if (is(token, "using") && is(token + 1, name) && is(token + 2, "=") &&
             (!end || token + 3 < end))
             return token + 3;
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     }
     return NULL;
 }

@@ -144,10 +144,6 @@ static void take_parameter(Finder *f, const Token *name) {
 
 /* ---- Kernels -------------------------------------------------------------------------------- */
 
-static const Token *step_over(const Token *token) {
-    return opens_group(token) ? skip_group(token) : token + 1;
-}
-
 /* The name of the parameter from `first` to `end`, if it is written as a pointer or an array, and
  * not into local memory. */
 static const Token *pointer_name(const Token *first, const Token *end) {

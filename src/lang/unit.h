@@ -189,6 +189,11 @@ static inline bool opens_linkage_block(const Token *token) {
 /* The token after the bracket that closes `open`, or the end. */
 const Token *skip_group(const Token *open);
 
+/* The next token, or the one after the brackets that this one opens. */
+static inline const Token *step_over(const Token *token) {
+    return opens_group(token) ? skip_group(token) : token + 1;
+}
+
 /* Text as editors save it becomes tokens. `file` must outlive them. */
 Tokens lex(Unit *unit, const char *file, const char *text, size_t length);
 

@@ -99,7 +99,7 @@ static const Token *declaration_end(const Token *token) {
             continue;
         }
         after_parameters = is(token, "(");
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     }
     return token + (token->kind != TOKEN_END);
 }

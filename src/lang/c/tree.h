@@ -189,13 +189,13 @@ typedef struct Declaration {
 } Declaration;
 
 /* An expression's tokens. */
-typedef struct Part {
+typedef struct Span {
     const Token *start, *end;
-} Part;
+} Span;
 
 /* A `?:`, `&&` or `||`, with the one or two operands that it may skip. */
 typedef struct Fork {
-    Part whole, arms[2];
+    Span whole, arms[2];
     bool is_void;
 } Fork;
 

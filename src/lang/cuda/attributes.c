@@ -29,7 +29,7 @@ static bool starts_gnu_list(const Token *open) {
         return false;
     bool is_using = is(open + 2, "using") && is_gnu(open + 3);
     for (const Token *token = open + 2; token->kind != TOKEN_END && !closes_group(token);
-         token = opens_group(token) ? skip_group(token) : token + 1)
+         token = step_over(token))
         if (is_one_of(spelling(token), "packed aligned __packed__ __aligned__") &&
             (is_using || (is(token - 1, "::") && is_gnu(token - 2))))
             return true;

@@ -42,7 +42,7 @@ static const Token *last_expression(const Token *open, const Token *close, bool 
         bool is_control = is_one_of(spelling(token), "{ if else for while do switch");
         last = is_control ? NULL : token;
         while (token < close && !is(token, ";") && !(is_control && is(token, "{")))
-            token = opens_group(token) ? skip_group(token) : token + 1;
+            token = step_over(token);
         *is_block |= is(token, ";") || (is_control && !is(open + 1, "{"));
         token = is(token, "{") ? skip_group(token) : token + 1;
     }
@@ -88,7 +88,7 @@ static void rewrite_elvis(Editor *editor, const Token *mark) {
         if (++steps > MAX_EXPRESSION_HEIGHT)
             return;
         open += is(end, "?");
-        end = opens_group(end) ? skip_group(end) : end + 1;
+        end = step_over(end);
     }
     edit_insert(editor, first, "[&] { auto __ag_test = (");
     edit_insert(editor, mark, "); return __ag_test");

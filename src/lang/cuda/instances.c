@@ -197,8 +197,7 @@ static const TemplateParameter *preset_for(const Declared *template, size_t inde
 static const char *resolve_last(const Place *place, const Token *first, const Token *close) {
     bool is_double = is(close, ">>") && skip_angles(place->at + 1) == close + 1;
     int open = 0;
-    for (const Token *token = first; token < close;
-         token = opens_group(token) ? skip_group(token) : token + 1)
+    for (const Token *token = first; token < close; token = step_over(token))
         open += is(token, "<") - is(token, ">") - 2 * is(token, ">>");
     const char *text = resolve_argument(place, first, close);
     return text && is_double && open > 0 ? unit_format(place->unit, "%s>", text) : text;

@@ -63,6 +63,6 @@ void align_parameters(Editor *editor, const Outline *kernel) {
             edit_insert(editor, end - 1, ">::type");
         }
         while (end < close && !is(end, ","))
-            end = is(end, "<") ? skip_angles(end) : opens_group(end) ? skip_group(end) : end + 1;
+            end = is(end, "<") ? skip_angles(end) : step_over(end);
     }
 }

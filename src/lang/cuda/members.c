@@ -90,7 +90,7 @@ static void add_declarators(Unit *unit, const Outline *member, uint32_t flags, D
             PUSH(unit, to->members, added);
         else
             to->has_unsure_bits |= name != NULL;
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     }
 }
 

@@ -20,7 +20,7 @@ static const Token *angles_end(const Token *open, bool by_spacing) {
             return token + 1;
         if (is(token, "{") && !is_one_of(spelling(skip_group(token)), "> >> , ) . ("))
             return NULL; /* a body */
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     }
     return NULL;
 }
@@ -124,7 +124,7 @@ static const Token *read_function(Outline *outline, const Token *token) {
         initialises |= is(token, ":");
         outline->is_virtual |= is(token, "override");
         outline->is_for_device |= is(token, "default") || is(token, "delete");
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     }
     return token;
 }
@@ -133,7 +133,7 @@ static const Token *read_operator(Outline *outline, const Token *token) {
     outline->is_operator = true;
     token += is(token + 1, "(") && is(token + 2, ")") ? 3 : 1;
     while (!ends_declaration(token) && !is(token, "("))
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     return read_function(outline, token);
 }
 
@@ -234,7 +234,7 @@ static const Token *read_part(Unit *unit, Outline *outline, const Token *token) 
     if (is_declarator_name(token) && !is(token, "static_assert") &&
         !(is(token + 1, "(") && opens_declarator(token + 1)))
         PUSH(unit, outline->names, token);
-    return opens_group(token) ? skip_group(token) : token + 1;
+    return step_over(token);
 }
 
 Outline *outline_of(Unit *unit, const Token *first) {

@@ -73,7 +73,7 @@ static const Token *yield_in(Yielder *y, const Token *token, bool is_in_std) {
             is_template &= !is(token, ";") && !is(token, "{");
             in_value = is(token, "=") ? !is(token - 1, "operator")
                                       : in_value && !is(token, ";") && !is(token, ",");
-            token = opens_group(token) ? skip_group(token) : token + 1;
+            token = step_over(token);
         }
     }
     return token + (token->kind != TOKEN_END);

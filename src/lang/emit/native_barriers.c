@@ -48,10 +48,6 @@ static void mark(Walk *w, const Token *before, const char *text) {
     edit_insert(&w->marks, before, text);
 }
 
-static const Token *after(const Token *token) {
-    return opens_group(token) ? skip_group(token) : token + 1;
-}
-
 static bool has_wait(const Token *token, const Token *end) {
     while (token < end && !(is(token + 1, "(") && may_wait(token)))
         token++;
@@ -60,9 +56,9 @@ static bool has_wait(const Token *token, const Token *end) {
 
 /* ---- Expressions ---------------------------------------------------------------------------- */
 
-static void add_after(Editor *editor, Part part, bool is_void, const char *marks) {
-    edit_insert_first(editor, part.start, is_void ? "({ (" : "({ __auto_type __ag_value = (");
-    edit_insert(editor, part.end,
+static void add_after(Editor *editor, Span span, bool is_void, const char *marks) {
+    edit_insert_first(editor, span.start, is_void ? "({ (" : "({ __auto_type __ag_value = (");
+    edit_insert(editor, span.end,
                 unit_format(editor->unit, "); %s %s })", marks, is_void ? "" : "__ag_value;"));
 }
 
@@ -70,7 +66,7 @@ static void join_forks(Editor *editor, const Tree *tree) {
     for (size_t i = 0; i < tree->forks.count; i++) {
         const Fork *fork = &tree->forks.items[i];
         bool waits = false;
-        for (const Part *arm = fork->arms; arm < fork->arms + 2 && arm->start; arm++)
+        for (const Span *arm = fork->arms; arm < fork->arms + 2 && arm->start; arm++)
             if (has_wait(arm->start, arm->end)) {
                 add_after(editor, *arm, fork->is_void, ANCHOR);
                 waits = true;
@@ -92,7 +88,7 @@ static const char *plain_return(const Walk *w) {
 
 static const Token *semicolon_after(const Token *token) {
     while (token->kind != TOKEN_END && !closes_group(token) && !is(token, ";"))
-        token = after(token);
+        token = step_over(token);
     return token;
 }
 
@@ -220,7 +216,7 @@ static const Token *skip_label(const Token *token) {
     for (size_t choices = 0; !ends_block(token) && (choices || !is(token, ":"));) {
         choices += is(token, "?");
         choices -= is(token, ":");
-        token = after(token);
+        token = step_over(token);
     }
     return token + !ends_block(token);
 }

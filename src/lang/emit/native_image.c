@@ -53,7 +53,7 @@ bool takes_buffer_images(const Tree *tree) {
 
 static const Token *argument_end(const Token *token) {
     while (!is(token, ",") && !closes_group(token) && token->kind != TOKEN_END)
-        token = opens_group(token) ? skip_group(token) : token + 1;
+        token = step_over(token);
     return token;
 }
 
