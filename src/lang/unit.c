@@ -115,6 +115,20 @@ bool unit_try(Unit *unit, void (*step)(void *user), void *user) {
     return true;
 }
 
+bool is_busy_default_constructor(const Token *name) {
+    if (!name || !is(name + 1, "("))
+        return false;
+    const Token *end = skip_group(name + 1);
+    const Token *token = name + 2 + is(name + 2, "void");
+    bool has_parameters = token < end - 1;
+    while (token < end - 1 && !is_one_of(spelling(token), ", ="))
+        token = step_over(token);
+    if (has_parameters && !is(token, "="))
+        return false;
+    end += is(end, "noexcept");
+    return is(end, ":") || (is(end, "{") && !is(end + 1, "}"));
+}
+
 const Token *skip_group(const Token *open) {
     size_t depth = 0;
     for (const Token *token = open;; token++) {

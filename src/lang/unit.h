@@ -51,6 +51,7 @@ typedef struct Symbol {
     bool is_hosts;             /* the name of a function or variable that was left out of CUDA C */
     bool hides_for_host;       /* one such is a variable in a namespace or a class */
     bool is_left_unbuilt;      /* a class whose constructors were all left out of CUDA C */
+    bool loses_busy_default;   /* one of those needed no arguments, and did something */
     uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
     bool is_array;             /* for subscripts.c: something of this name is declared as one */
     bool has_early_alignment;  /* for cuda/layouts.c: a struct has one before its definition */
@@ -193,6 +194,9 @@ const Token *skip_group(const Token *open);
 static inline const Token *step_over(const Token *token) {
     return opens_group(token) ? skip_group(token) : token + 1;
 }
+
+/* Whether the constructor of this name needs no arguments, and is defined here to do something. */
+bool is_busy_default_constructor(const Token *name);
 
 /* Text as editors save it becomes tokens. `file` must outlive them. */
 Tokens lex(Unit *unit, const char *file, const char *text, size_t length);

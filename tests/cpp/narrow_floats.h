@@ -6,6 +6,7 @@ const int BIAS = (1 << (15 - DIGITS)) - 1, INFINITE = (2 * BIAS + 1) << (DIGITS 
 const int UNIT = BIAS << (DIGITS - 1);
 
 #ifdef __CUDACC__
+#include <cuda/std/cmath>
 #include <cuda/std/limits>
 
 using Number = One;
@@ -107,6 +108,27 @@ KERNEL(arithmetic) {
     PAIRS(NAMED(__highs2, 2)(p, q), b, a), PAIRS(NAMED(__high2, 2)(p), b, b);
     CHECK(__high2float(p), (float)b), CHECK(NAMED(__, 22float2)(p).x, (float)a);
     PAIRS(++r, b + 1, c + 1), PAIRS(q *= p, c * a, a * b), ROUNDS((c--, c), c - 1);
+}
+
+#ifndef __CUDACC__
+Number next_toward(Number a, Number b) {
+    if (a != a || b != b || a == b)
+        return a != a ? a : b;
+    return a ? number(bits_of(a) + (fabsl(b) > fabsl(a) && a * b > 0 ? 1 : -1))
+             : copysignl(number(1), b);
+}
+#endif
+
+// The results are narrow too, so they have been rounded.
+KERNEL(functions_of_cuda_std) {
+    Number a = operand(0), b = operand(1), near = number(UNIT + self());
+    ROUNDS(cuda::std::abs(a), fabsl(a)), ROUNDS(cuda::std::floor(a), floorl(a));
+    ROUNDS(cuda::std::sqrt(near), sqrtl(near)), ROUNDS(cuda::std::ldexp(near, -3), near / 8);
+    ROUNDS(cuda::std::copysign(a, -near), -fabsl(a));
+    ROUNDS(cuda::std::fmax(a, near), fmaxl(a, near));
+    ROUNDS(cuda::std::nextafter(a, b), next_toward(a, b));
+    CHECK(sizeof cuda::std::exp(a) + sizeof cuda::std::pow(a, b), size_t(4));
+    CHECK(cuda::std::sqrt(2.f + self()), sqrtf(2.f + self()));
 }
 
 // Each comparison has four forms, which here give bits of one number.

@@ -390,6 +390,11 @@ CASE(a_double_widens_a_complex_power) {
     SEE(llround(1e12 * pow(z, 0.1).real()));
 }
 
+CASE(complex_integers_divide_by_the_norm) {
+    std::complex<int> z(hidden(11), 2), w(3, hidden(-4));
+    SEE((z / w).real()), SEE((z / w).imag()), SEE((100 / w).imag()), SEE((w /= 2).real());
+}
+
 CASE(gnu_names_of_math_functions) {
     float x = hidden(-2.5f);
     SEE(__builtin_fmaxf(x, 1)), SEE(__builtin_fmin(x, 1)), SEE(__builtin_floorf(x));

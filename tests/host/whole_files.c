@@ -283,8 +283,15 @@ Test(whole_files, warn_of_a_constructor_that_only_the_host_has) {
           "k");
     CONTAINS(info->warnings, "t.cu:3: warning: the constructor of A is for the host only",
              "t.cu:4: warning: the constructor of B");
-    GIVES("struct A { int x; A() {} }; struct B { int x; B() = default; B(int v) : x(v) {} };" K
-          "{ __shared__ A s; A a = *(A *)o, *p = &s; B b; *p = a, b.x = s.x, *o = b.x; }",
+    GIVES("struct A { int x; A() { x = 5; } }; struct B { int x; B(int v = 1) : x(2 * v) {} };\n"
+          "__constant__ A a;\n"
+          "__device__ B b[2];" K "{ *o = a.x + b[1].x; }",
+          "k");
+    CONTAINS(info->warnings, "t.cu:2: warning: the constructor of A",
+             "t.cu:3: warning: the constructor of B");
+    GIVES("struct A { int x; A() {} A(int v) : x(v) {} }; __constant__ A fixed;"
+          "struct B { int x; B() = default; B(int v) : x(v) {} };" K
+          "{ __shared__ A s; A a = *(A *)o, *p = &s; B b; *p = a, b.x = s.x + fixed.x, *o = b.x; }",
           "k");
     cr_assert_str_eq(info->warnings, "");
 }

@@ -214,6 +214,12 @@ def test_what_nvcc_refuses_gets_a_warning_on_opencl(gpu, body, warning):
         gpu.build(FORGETFUL % body)
 
 
+@pytest.mark.parametrize("variable", ["__constant__ A v[1]", "__device__ A v[2]"])
+def test_a_variable_that_needs_the_hosts_constructor_gets_a_warning(gpu, variable):
+    with pytest.warns(ag.BuildWarning, match=":4: .*the constructor of A is for the host only"):
+        gpu.build(FORGETFUL.replace("__constant__ Empty fixed", variable) % "*o = v->x")
+
+
 @pytest.mark.filterwarnings("error")
 def test_what_nvcc_takes_of_those_gets_none(gpu):
     body = """__shared__ Empty s; Plain p, q{}; A a = *(A *)o;

@@ -33,6 +33,10 @@ template <class T> struct alignas(__AG_COMPLEX_ALIGNMENT * sizeof(T)) complex {
     // Smith's method, in which no square overflows.
     template <class U> __AG_CONSTEXPR complex &operator/=(const complex<U> &z) {
         T c = z.real(), d = z.imag();
+        if (::std::is_integral<T>::value) { // A ratio of integers would be cut.
+            T size = c * c + d * d;
+            return *this = complex((__re * c + __im * d) / size, (__im * c - __re * d) / size);
+        }
         if (d == 0)
             return *this /= c;
         if ((c < 0 ? -c : c) >= (d < 0 ? -d : d)) {

@@ -398,6 +398,7 @@ struct Record {
     bool has_host_operations; /* it or a part has a constructor, assignment or destructor that only
                                  the host can use */
     bool has_host_constructor;
+    bool has_busy_default; /* a default constructor that isn't empty */
     bool lends_padding; /* it is a base, and other members may lie in the padding at its end */
 
     Field *holder;             /* of an anonymous union or struct in a class */

@@ -165,6 +165,9 @@ static void drop_host_members(Editor *editor, Outline *record, bool may_be_base,
                                             : member->is_static && !is_constant(member);
         loses_special |= is_hosts && is_named_as_class(member);
         loses_constructor |= is_hosts && is_constructor(member);
+        if (is_hosts && is_constructor(member))
+            record->tag->symbol->loses_busy_default |=
+                is_busy_default_constructor(function_name(member));
         loses_assignment |= is_hosts && assigns_own_class(member);
         record->loses_operations |=
             is_hosts && !member->is_friend && (member->is_operator || is_named_as_class(member));

@@ -46,17 +46,24 @@ static bool asks_nvrtc_for_underlying_type(const Token *token) {
             is(token + 3, "::") && starts_with(spelling(token + 4), "underlying_type"));
 }
 
-/* Whether it starts a thread's own object, as in `T a;`, `T a = {1}` or `T()`. With no constructors
- * left the class is a plain struct, so NVRTC takes those, where nvcc refuses them. */
-static bool skips_constructor(const Token *type) {
-    if (!type->symbol->is_left_unbuilt || has_word(type - 2, type, "__shared__ static . ->"))
+/* Whether it starts an object, as in `T a;`, `T a = {1}` or `T()`. With no constructors left the
+ * class is a plain struct, so NVRTC takes those, where nvcc refuses them. nvcc does let an object
+ * that is no thread's own have an empty constructor of the host's. */
+static bool skips_constructor(const Outline *outline, const Token *type) {
+    if (!type->symbol->is_left_unbuilt || is_one_of(spelling(type - 1), ". ->"))
         return false;
+    bool is_in_function = outline->body && type > outline->body;
+    if (!is_in_function && (is_function(outline) || outline->members || outline->is_extern ||
+                            !(outline->is_for_device || outline->is_in_constant_memory)))
+        return false;
+    bool is_threads = is_in_function && !has_word(type - 2, type, "__shared__ static");
     const Token *next = type + 1 + (type[1].kind == TOKEN_WORD);
     if (next == type + 1 && is(next, "("))
         return is(next + 1, ")");
     if (is(next, "{") || (is(next, "=") && is(next + 1, "{")))
         return true;
-    return next > type + 1 && is_one_of(spelling(next), "; [");
+    return next > type + 1 && is_one_of(spelling(next), "; [") &&
+           (is_threads || type->symbol->loses_busy_default);
 }
 
 void warn_of_unseen_functions(Unit *unit, Outlines kept) {
@@ -74,7 +81,7 @@ void warn_of_unseen_functions(Unit *unit, Outlines kept) {
                 continue;
             if (token >= checked && (is(token, "decltype") || is(token, "sizeof")))
                 checked = check_operand(unit, token);
-            if ((*each)->body && token > (*each)->body && skips_constructor(token))
+            if (skips_constructor(*each, token))
                 warn_at(
                     unit, token,
                     "the constructor of %s is for the host only, so it doesn't run; mark it __device__",

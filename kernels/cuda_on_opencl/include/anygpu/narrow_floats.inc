@@ -59,6 +59,9 @@ struct __CU_SINGLE {
     float __wide() const {
         return __ag_narrow::widened(__CU_IS_BRAIN, __x);
     }
+    static __raw __nearest(float x) {
+        return {__ag_narrow::narrowed(__CU_IS_BRAIN, x)};
+    }
 
 #if __CU_CONVERTS
     __CU_SINGLE(float x) : __x(__ag_narrow::narrowed(__CU_IS_BRAIN, x)) {}

@@ -1,4 +1,4 @@
-#include <anygpu/cuda_std.h>
+#include <cuda/std/cmath>
 
 namespace cuda {
 namespace std {

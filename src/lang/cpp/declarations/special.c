@@ -163,6 +163,8 @@ static void survey_functions(Survey *s, const Symbol *name) {
             record->has_host_operations = true;
             record->has_host_constructor |=
                 is_constructor && !(entity->pending->marks & MARKS_FOR_DEVICE);
+            record->has_busy_default |=
+                is_constructor && is_busy_default_constructor(entity->pending->name);
             s->has_any_constructor |= is_constructor && entity->pending->marks & MARKS_FOR_DEVICE;
             continue;
         }
@@ -177,6 +179,7 @@ static void survey_functions(Survey *s, const Symbol *name) {
             !is_constructor || !(function->is_deleted || function->marks & MARK_EXPLICIT);
         record->has_host_operations |= !is_for_device(function);
         record->has_host_constructor |= is_constructor && is_provided && !is_for_device(function);
+        record->has_busy_default |= is_constructor && is_busy_default_constructor(function->at);
         if (!is_for_device(function))
             continue;
         s->has_any_constructor |= is_constructor;

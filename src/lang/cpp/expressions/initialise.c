@@ -95,8 +95,9 @@ Expr *default_value(Reader *r, const Token *at, const Type *type) {
     require_complete(r, at, type->kind == TYPE_ARRAY ? type->base : type);
     /* nvcc lets a variable that is no thread's own have an empty constructor of the host's. */
     const Type *element = innermost(type);
-    if (r->function && element->kind == TYPE_RECORD && element->record->left_unbuilt)
-        warn_of_host_constructor(r, at, element->record->left_unbuilt);
+    const Record *unbuilt = element->kind == TYPE_RECORD ? element->record->left_unbuilt : NULL;
+    if (unbuilt && (r->function || unbuilt->has_busy_default))
+        warn_of_host_constructor(r, at, unbuilt);
     const unsigned plain = TRIVIAL_DEFAULT | HAS_DEFAULT;
     if ((abilities_of(type) & plain) == plain)
         return NULL;
