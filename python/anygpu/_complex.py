@@ -5,30 +5,30 @@ it adds a real number. This reads just enough of a snippet's expressions to know
 complex, and rewrites those operations. What it can't read, it leaves as it is for the compiler."""
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from . import _types
 from ._errors import InvalidError
-from ._types import DType
-
-
-@dataclass(frozen=True)
-class Pointer:
-    """Or an array."""
-
-    target: "Kind"
-
-
-# What a value is. Any real number is _REAL, and None is unknown.
-Kind: TypeAlias = "DType | Pointer | str | None"
-_REAL = "real"
-_LANES = "lanes"  # as z.xy: a vector that is surely meant as one
-_TRUTHS = "truths"  # what comparing complex numbers gives: one for each part
+from ._kinds import (
+    LANES,
+    PAIR,
+    REAL,
+    SCALAR,
+    TRUTHS,
+    Kind,
+    Pointer,
+    innermost,
+    is_kind,
+    kind_of_member,
+    kind_of_type,
+    precision_of,
+    with_innermost,
+)
+from ._preamble import Preamble, read_preamble
 
 _FUNCTIONS = """
 static inline T2 ag_multiply_T(T2 a, T2 b) {
@@ -58,44 +58,24 @@ _PRECEDENCE = {
     for level, operators in enumerate(_LEVELS + _LEVELS_ABOVE)
     for operator in operators.split()
 }
-_SCALAR = r"bool|u?char|u?short|u?int|u?long|half|float|double|size_t|signed|unsigned"
 _TYPE_WORD = re.compile(
-    rf"({_SCALAR})\d*|const|volatile|restrict|struct|(__)?(global|local|constant|private)"
+    rf"({SCALAR})\d*|const|volatile|restrict|struct|(__)?(global|local|constant|private)"
 )
-# The start of a cast to a typedef's name, which reads as a value in parentheses.
-_MAY_BE_CAST = re.compile(r"(?<!\w )\( [A-Za-z_]\w*( \w+)*( \*)* \) *$")
+_OPERAND = re.compile(r"[\w({]|\.\d")
 _ELEMENTARY = re.compile(
     r"(native_|half_)?(a?(sin|cos|tan)h?|exp(2|10|m1)?|log(2|10|1p)?|r?sqrt|cbrt|pow[nr]?|recip|divide)"
 )
 
 
+# Built-in functions whose first two arguments are alike, and those that give a real number.
+_TAKES_TWO_ALIKE = re.compile(r"mix|dot|(fast_)?distance")
+_GIVES_REAL = re.compile(r"all|any|dot|(fast_)?(length|distance)")
+
+
 class _Value(NamedTuple):
     text: str
     kind: Kind = None
-
-
-def kind_of(dtype: DType) -> Kind:
-    base, shape = _types.split_subarray(dtype)
-    kind: Kind = base if base.kind == "c" or base.names else _REAL
-    for _ in shape:
-        kind = Pointer(kind)
-    return kind
-
-
-def has_complex(dtype: DType) -> bool:
-    base = _types.split_subarray(dtype)[0]
-    return base.kind == "c" or any(has_complex(base[name]) for name in base.names or ())
-
-
-def _precision(kind: Kind) -> str | None:
-    """None for what is not complex."""
-    if isinstance(kind, np.dtype) and kind.kind == "c":
-        return "float" if kind.itemsize == 8 else "double"
-    return None
-
-
-def _is(kind: Kind, name: str) -> bool:
-    return isinstance(kind, str) and kind == name
+    declared_at: int | None = None  # the token that declares it, or the array that it is in
 
 
 def _on_one_line(text: str) -> str:
@@ -104,34 +84,39 @@ def _on_one_line(text: str) -> str:
 
 def _as_complex(value: _Value, like: Kind) -> str:
     """A real number gets an imaginary part, if `like` is complex."""
-    precision = _precision(like)
-    if precision and _is(value.kind, _REAL):
+    precision = precision_of(like)
+    if precision and is_kind(value.kind, REAL):
         return f" (({precision}2)(({precision})({value.text}), 0))"
     again = _on_one_line(value.text)
-    if not precision or value.kind is not None or not value.text or _MAY_BE_CAST.search(again):
+    if not precision or value.kind is not None or not value.text:
         return value.text
     # Only the compiler knows whether it is real.
     mask = f"({'int' if precision == 'float' else 'long'}2)(-1, vec_step(({again})) == 1 ? 0 : -1)"
     return f" select(({precision}2)(0), ({precision}2)(({value.text})), {mask})"
 
 
-def _member(kind: Kind, name: str) -> Kind:
-    if isinstance(kind, np.dtype) and kind.names:
-        return kind_of(kind[name]) if name in kind.names else None
-    if re.fullmatch(r"[xyzw]|s[0-9]", name):
-        return _REAL if _precision(kind) else None
-    return _LANES if _precision(kind) else None
+def _joined(marks: list[str], items: list[_Value]) -> str:
+    return marks[0] + "".join(item.text + mark for item, mark in zip(items, marks[1:], strict=True))
 
 
 class _Rewriter:
+    """One pass over a snippet. It adds to `held` what each pair that it declares turns out to hold,
+    so that the next pass knows that from the declaration on."""
+
     def __init__(
-        self, snippet: str, names: Mapping[str, Kind], result: Kind, preamble: str
+        self,
+        snippet: str,
+        names: Mapping[str, Kind],
+        result: Kind,
+        preamble: Preamble,
+        held: dict[int, Kind],
     ) -> None:
         self._tokens: list[tuple[str, str]] = _TOKEN.findall(snippet)
         self._at = 0
-        self._names = dict(names)
+        self._names = ChainMap({name: _Value("", kind) for name, kind in names.items()})
         self._result = result
         self._preamble = preamble
+        self._held = held
         self.precisions: set[str] = set()  # whose functions it calls
         self.doubts: dict[str, None] = {}
 
@@ -147,20 +132,31 @@ class _Rewriter:
     # Statements
 
     def snippet(self) -> str:
-        is_expression = all(token != "return" for _, token in self._tokens)
         text = ""
+        if self._result is not None and all(token != "return" for _, token in self._tokens):
+            text = _as_complex(self._expression(), self._result)
         while self._peek():
-            start, word = self._at, self._peek()
-            if word == "return" or (is_expression and not start and self._result is not None):
-                text += self._take("return") + _as_complex(self._expression(), self._result)
-            elif word in ("if", "else", "for", "while", "do", "switch", "case"):
-                text += self._take() + self._take("(")
-            elif self._starts_declaration():
-                text += self._declaration()
-            else:
-                text += self._expression().text
-            text += self._take() if self._at == start or self._peek() == ")" else ""
+            text += self._statement()
         return text + "".join(spaces for spaces, _ in self._tokens[self._at :])
+
+    def _statement(self) -> str:
+        word = self._peek()
+        if word in ("{", "if", "for", "while", "switch"):
+            self._names = self._names.new_child()
+            text = self._take() + self._take("(" if word != "{" else "")
+            while self._peek() not in ("}" if word == "{" else ")", ""):
+                text += self._statement()
+            text += self._take() + (self._statement() if word != "{" else "")
+            self._names = self._names.parents
+            return text
+        start = self._at
+        if word == "return":
+            text = self._take() + _as_complex(self._expression(), self._result)
+        elif word in ("else", "do", "case"):
+            return self._take()
+        else:
+            text = self._declaration() if self._starts_declaration() else self._expression().text
+        return text + self._take(None if self._at == start else ";")
 
     def _starts_declaration(self) -> bool:
         return bool(_TYPE_WORD.fullmatch(self._peek())) or (
@@ -174,30 +170,52 @@ class _Rewriter:
         while self._starts_declaration() or (self._peek().isidentifier() and self._peek(1) == "*"):
             words.append(self._peek())
             text += self._take()
-        return _Value(text, _REAL if any(re.fullmatch(_SCALAR, word) for word in words) else None)
+        return _Value(text, kind_of_type(words, self._preamble))
 
     def _declaration(self) -> str:
-        """A variable that is no plain number is what its initialiser is."""
-        text, base = self._type()
+        text, base, _ = self._type()
         while True:
             kind = base
             while self._peek() == "*" or _TYPE_WORD.fullmatch(self._peek()):
                 kind = Pointer(kind) if self._peek() == "*" else kind
                 text += self._take()
-            name = self._peek()
+            name, at = self._peek(), self._at
             text += self._take() if name.isidentifier() else ""
             while self._peek() == "[":
                 kind = Pointer(kind)
                 text += self._take() + self._expression().text + self._take("]")
+            kind = with_innermost(kind, self._held[at]) if at in self._held else kind
+            self._names[name] = _Value("", kind, at)
             if self._peek() == "=":
-                text += self._take()
-                value = self._expression()
-                text += value.text
-                kind = kind if base is not None or _is(value.kind, _REAL) else value.kind
-            self._names[name] = kind
+                text += self._take() + self._initialiser(_Value(name, kind, at))
             if self._peek() != ",":
                 return text
             text += self._take()
+
+    def _initialiser(self, variable: _Value) -> str:
+        if self._peek() == "{":
+            return self._braces(variable)
+        value = self._expression()
+        self._note_held(variable, value.kind)
+        if is_kind(innermost(value.kind), LANES) and variable.declared_at is not None:
+            self._held.setdefault(variable.declared_at, LANES)
+        self._doubt_splat(variable, value, f"{variable.text} = {value.text.strip()}")
+        return _as_complex(value, variable.kind)
+
+    def _braces(self, variable: _Value) -> str:
+        text = self._take()
+        while self._peek() not in ("}", ""):
+            value = _Value(self._braces(variable)) if self._peek() == "{" else self._expression()
+            self._note_held(variable, value.kind)
+            text += value.text + ("" if self._peek() == "}" else self._take())
+        return text + self._take()
+
+    def _note_held(self, variable: _Value, kind: Kind) -> None:
+        """A variable whose type doesn't tell is what it is ever given."""
+        own, given = innermost(variable.kind), innermost(kind)
+        is_open = own is None or is_kind(own, PAIR)
+        if is_open and isinstance(given, np.dtype) and variable.declared_at is not None:
+            self._held[variable.declared_at] = given
 
     # Expressions
 
@@ -213,45 +231,73 @@ class _Rewriter:
         return left
 
     def _doubt_choice(self, test: _Value) -> None:
-        if _is(test.kind, _TRUTHS):
+        if is_kind(test.kind, TRUTHS):
             self.doubts[
                 f"'{test.text.strip()}' compares the two parts of a complex number separately, and so chooses each by itself; use all() or any(), or compare z.xy if that is meant"
             ] = None
 
     def _choice(self, start: str) -> _Value:
         yes, colon, no = self._expression(), self._take(":"), self._expression(1)
-        kind = yes.kind if _precision(yes.kind) or _is(no.kind, _REAL) else no.kind
+        kind = yes.kind if precision_of(yes.kind) or is_kind(no.kind, REAL) else no.kind
         return _Value(start + _as_complex(yes, kind) + colon + _as_complex(no, kind), kind)
 
     def _binary(self, a: _Value, operator: str, spelled: str, b: _Value) -> _Value:
-        kind = a.kind if _precision(a.kind) else b.kind
-        if _is(a.kind, _TRUTHS) or _is(b.kind, _TRUTHS):
-            return _Value(a.text + spelled + b.text, _TRUTHS)
-        if not _precision(kind):
-            are_real = _is(a.kind, _REAL) and _is(b.kind, _REAL)
-            keeps_left = are_real or (isinstance(a.kind, Pointer) and operator in "+-")
-            return _Value(a.text + spelled + b.text, a.kind if keeps_left else None)
+        kind = a.kind if precision_of(a.kind) else b.kind
+        plain = a.text + spelled + b.text
+        if _PRECEDENCE[operator] == 0:
+            self._note_held(a, b.kind)
+        if is_kind(a.kind, TRUTHS) or is_kind(b.kind, TRUTHS):
+            return _Value(plain, TRUTHS)
+        if not precision_of(kind):
+            return _Value(plain, self._plain_kind(a, operator, b, plain.strip()))
         if operator in ("*", "/", "*=", "/="):
             return self._product(a, operator, spelled, b, kind)
-        if operator in ("+", "-"):
-            return _Value(_as_complex(a, kind) + spelled + _as_complex(b, kind), kind)
+        if operator in ("+", "-", "==", "!="):
+            text = _as_complex(a, kind) + spelled + _as_complex(b, kind)
+            return _Value(text, kind if operator in "+-" else TRUTHS)
         if operator in ("=", "+=", "-="):
-            if a.kind is None and a.text.strip() in self._names:
-                self._names[a.text.strip()] = kind
             return _Value(a.text + spelled + _as_complex(b, a.kind), kind)
-        return _Value(a.text + spelled + b.text, _TRUTHS)
+        return _Value(plain, TRUTHS)
+
+    def _plain_kind(self, a: _Value, operator: str, b: _Value, text: str) -> Kind:
+        """Of an operation with no side that is known to be complex."""
+        if operator in ("+", "-") and isinstance(a.kind, Pointer) != isinstance(b.kind, Pointer):
+            return a.kind if isinstance(a.kind, Pointer) else b.kind
+        if is_kind(a.kind, REAL) and is_kind(b.kind, REAL):
+            return REAL
+        arithmetic = operator.removesuffix("=")
+        if arithmetic not in ("", "+", "-", "*", "/"):
+            return None
+        if is_kind(a.kind, LANES) or is_kind(b.kind, LANES):
+            return LANES
+        if arithmetic in ("", "+", "-"):
+            self._doubt_splat(a, b, text)
+            self._doubt_splat(b, a, text)
+        elif is_kind(b.kind, PAIR) and (is_kind(a.kind, PAIR) or arithmetic == "/"):
+            self._doubt_pair(text)
+        return PAIR if is_kind(a.kind, PAIR) or is_kind(b.kind, PAIR) else None
+
+    def _doubt_splat(self, pair: _Value, number: _Value, text: str) -> None:
+        is_zero = re.fullmatch(r"\s*(0+\.?|\.0)0*f?", number.text)
+        if is_kind(pair.kind, PAIR) and is_kind(number.kind, REAL) and not is_zero:
+            self._doubt_pair(text)
+
+    def _doubt_pair(self, text: str) -> None:
+        self.doubts[
+            f"'{text}' is worked out lane by lane, since its vector comes from no complex value; write v.xy for a vector v if that is meant"
+        ] = None
 
     def _product(self, a: _Value, operator: str, spelled: str, b: _Value, kind: Kind) -> _Value:
         plain = _Value(a.text + spelled + b.text, kind)
-        if a.kind is None or b.kind is None:
+        if any(kind is None or is_kind(kind, PAIR) for kind in (a.kind, b.kind)):
             self.doubts[
                 f"in '{plain.text.strip()}' one side is not known to be real or complex, so it is worked out lane by lane; write z.xy for a complex z if that is meant"
             ] = None
-        if not _precision(b.kind) or not (
-            _precision(a.kind) or (operator == "/" and _is(a.kind, _REAL))
+        if not precision_of(b.kind) or not (
+            precision_of(a.kind) or (operator == "/" and is_kind(a.kind, REAL))
         ):
             return plain
-        precision = str(_precision(kind))
+        precision = str(precision_of(kind))
         self.precisions.add(precision)
         function = f"ag_{'multiply' if operator[0] == '*' else 'divide'}_{precision}"
         comma = spelled.removesuffix(operator) + ","
@@ -265,94 +311,145 @@ class _Rewriter:
 
     def _unary(self) -> _Value:
         token = self._peek()
-        if token == "(" and _TYPE_WORD.fullmatch(self._peek(1)):
+        if token == "(" and self._starts_cast():
             return self._cast()
         if token not in ("-", "+", "!", "~", "*", "&", "++", "--", "sizeof"):
             return self._postfix(self._primary())
-        start, (text, kind) = self._take(), self._unary()
+        start, (text, kind, declared_at) = self._take(), self._unary()
         if token == "*":
-            return _Value(start + text, kind.target if isinstance(kind, Pointer) else None)
+            target = kind.target if isinstance(kind, Pointer) else None
+            return _Value(start + text, target, declared_at)
         return _Value(
-            start + text, Pointer(kind) if token == "&" else _REAL if token == "sizeof" else kind
+            start + text, Pointer(kind) if token == "&" else REAL if token == "sizeof" else kind
+        )
+
+    def _starts_cast(self) -> bool:
+        name, close = self._peek(1), 2
+        if not name.isidentifier() or name in self._names:
+            return False
+        if _TYPE_WORD.fullmatch(name) or kind_of_type([name], self._preamble) is not None:
+            return True
+        while self._peek(close) == "*":
+            close += 1
+        after = self._peek(close + 1)
+        may_be_type = self._preamble.has_includes or name in self._preamble.typedefs
+        return self._peek(close) == ")" and bool(
+            close > 2 or _OPERAND.match(after) or (may_be_type and after in ("-", "+", "*", "&"))
         )
 
     def _cast(self) -> _Value:
-        start, (text, kind) = self._take(), self._type()
+        """A cast to a pair, or to a pointer to pairs, leaves a complex number complex."""
+        text, words = self._take(), []
         while self._peek() not in (")", ""):
-            kind, text = Pointer(kind), text + self._take()
+            words.append(self._peek())
+            text += self._take()
         text += self._take()
-        return _Value(start + text + self._unary().text, kind)
+        kind = kind_of_type(words, self._preamble)
+        value = _Value(self._braces(_Value(""))) if self._peek() == "{" else self._unary()
+        given = innermost(value.kind)
+        if is_kind(innermost(kind), PAIR) and (precision_of(given) or is_kind(given, LANES)):
+            kind = with_innermost(kind, given)
+        return self._postfix(_Value(text + value.text, kind))
 
-    def _list(self, close: str) -> tuple[str, list[_Value]]:
-        """From an opening bracket."""
-        text, items = self._take(), []
+    def _list(self, close: str) -> tuple[list[str], list[_Value]]:
+        """From an opening bracket: the brackets and commas, and what lies between them."""
+        marks, items = [self._take()], []
         while self._peek() not in (close, ""):
             items.append(self._expression())
-            text += items[-1].text + ("" if self._peek() == close else self._take())
-        return text + self._take(), items
+            marks.append("" if self._peek() == close else self._take())
+        marks[-1] += self._take()
+        return marks, items
 
     def _primary(self) -> _Value:
         token = self._peek()
         if token == "(":
-            text, items = self._list(")")
-            return _Value(text, items[-1].kind if items else None)
+            marks, items = self._list(")")
+            text = _joined(marks, items)
+            return items[-1]._replace(text=text) if items else _Value(text)
         if re.match(r"\.?\d", token):
-            return _Value(self._take(), _REAL)
+            return _Value(self._take(), REAL)
         if not token.isidentifier():
             return _Value("")
         text = self._take()
         if self._peek() == "(":
-            arguments, items = self._list(")")
-            return _Value(text + arguments, self._call(token, [item.kind for item in items]))
-        is_constant = re.fullmatch(r"(M|FLT|DBL)_\w+|INFINITY|NAN", token) or re.search(
-            rf"#\s*define\s+{token}\s+\(?-?\.?\d[\w.+-]*\)?\s*$", self._preamble, re.MULTILINE
-        )
-        return _Value(text, self._names.get(token, _REAL if is_constant else None))
+            marks, items = self._list(")")
+            kind = self._call(token, [item.kind for item in items])
+            return _Value(text + _joined(marks, self._as_arguments(token, items)), kind)
+        if token in self._names:
+            return self._names[token]._replace(text=text)
+        if token in self._preamble.macros:
+            return _Value(text, self._expansion(token, []))
+        if re.fullmatch(r"(M|FLT|DBL)_\w+|INFINITY|NAN", token):
+            return _Value(text, REAL)
+        return _Value(text, kind_of_type(self._preamble.constants.get(token, []), self._preamble))
 
     def _postfix(self, value: _Value) -> _Value:
         while value.text and (token := self._peek()) in ("[", ".", "->", "++", "--"):
-            text, kind = value
+            text, kind, declared_at = value
             target = kind.target if isinstance(kind, Pointer) else None
             if token == "[":
-                value = _Value(text + self._list("]")[0], target)
+                value = _Value(text + _joined(*self._list("]")), target, declared_at)
             elif token in ("++", "--"):
                 value = _Value(text + self._take(), kind)
             else:
-                member = _member(kind if token == "." else target, self._peek(1))
+                member = kind_of_member(kind if token == "." else target, self._peek(1))
                 value = _Value(text + self._take() + self._take(), member)
         return value
 
+    # Calls
+
+    def _as_arguments(self, name: str, values: list[_Value]) -> list[_Value]:
+        """Beside a complex argument, a real one that stands for a pair has no imaginary part."""
+        like = next((value.kind for value in values if precision_of(value.kind)), None)
+        pairs = [0, 1] if _TAKES_TWO_ALIKE.fullmatch(name) else []
+        if function := self._preamble.functions.get(name):
+            kinds = [kind_of_type(words, self._preamble) for words in function.parameters]
+            pairs = [at for at, kind in enumerate(kinds) if is_kind(kind, PAIR)]
+        return [
+            _Value(_as_complex(value, like)) if at in pairs and is_kind(value.kind, REAL) else value
+            for at, value in enumerate(values)
+        ]
+
+    def _expansion(self, name: str, arguments: list[Kind]) -> Kind:
+        """A macro isn't rewritten, so this warns if it would have to be."""
+        macros = dict(self._preamble.macros)
+        macro = macros.pop(name)
+        names = {name: value.kind for name, value in self._names.items()}
+        names |= dict(zip(macro.parameters or (), arguments, strict=False))
+        inner = _Rewriter(macro.body, names, None, self._preamble._replace(macros=macros), {})
+        value = inner._expression()
+        rest = inner.snippet()
+        if inner.doubts or _on_one_line(value.text + rest) != _on_one_line(macro.body):
+            self.doubts[f"the macro {name} works on complex numbers lane by lane"] = None
+        return None if rest.strip() else value.kind
+
     def _call(self, name: str, arguments: list[Kind]) -> Kind:
-        complexes = [kind for kind in arguments if _precision(kind)]
-        own = re.search(rf"(\w+)\s+{name}\s*\(", self._preamble)
-        if own and own[1] == "define":
-            macro = re.search(rf"define\s+{name}\(.*?\)((?:\\\n|.)*)", self._preamble)
-            if (
-                complexes
-                and macro
-                and re.search(r"(?<![.\w])\w+\)*\s*[*/]\s*\(*[a-zA-Z_]\w*\b(?!\)*\.)", macro[1])
-            ):
-                self.doubts[
-                    f"the macro {name} multiplies or divides complex numbers lane by lane"
-                ] = None
-            return None
-        if own:
-            return _REAL if re.fullmatch(_SCALAR, own[1]) else complexes[0] if complexes else None
+        complexes = [kind for kind in arguments if precision_of(kind)]
+        if name in self._preamble.macros or name in self._preamble.functions:
+            if function := self._preamble.functions.get(name):
+                kind = kind_of_type(function.result, self._preamble)
+            elif self._preamble.macros[name].parameters is None:
+                return None
+            else:
+                kind = self._expansion(name, arguments)
+            return complexes[0] if complexes and is_kind(kind, PAIR) else kind
+        if re.fullmatch(r"(make|as)_(float|double)2", name):
+            return PAIR
+        if _GIVES_REAL.fullmatch(name):
+            return REAL
         if not complexes:
-            is_real = all(_is(kind, _REAL) for kind in arguments) and not re.match(
+            is_real = all(is_kind(kind, REAL) for kind in arguments) and not re.match(
                 r"(as|convert)_\D+\d", name
             )
-            return _REAL if is_real else None
+            return REAL if is_real else None
         if _ELEMENTARY.fullmatch(name) or (
-            name in ("fma", "mad") and all(map(_precision, arguments[:2]))
+            name in ("fma", "mad") and all(map(precision_of, arguments[:2]))
         ):
             raise InvalidError(
                 f"{name}() would work on the two parts of a complex number separately; write it out with .x and .y, or pass z.xy for a complex z if that is meant"
             )
         if name in ("fabs", "fma", "mad"):
             self.doubts[f"{name}() works on the two parts of a complex number separately"] = None
-        if re.fullmatch(r"dot|(fast_)?(length|distance)", name):
-            return _REAL
         converted = re.match(r"convert_(float|double)2", name)
         return np.dtype("c8" if converted[1] == "float" else "c16") if converted else complexes[0]
 
@@ -368,7 +465,11 @@ def rewrite(
     snippet: str, names: tuple[tuple[str, Kind], ...], result: Kind, preamble: str
 ) -> Rewritten:
     """`result` is what the snippet is to give, if anything. It keeps its lines."""
-    rewriter = _Rewriter(snippet, dict(names), result, preamble)
-    text = rewriter.snippet()
+    held: dict[int, Kind] = {}
+    known = None
+    while known != len(held):
+        known = len(held)
+        rewriter = _Rewriter(snippet, dict(names), result, read_preamble(preamble), held)
+        text = rewriter.snippet()
     functions = (re.sub(r"T(?=2?\b)", precision, _FUNCTIONS) for precision in rewriter.precisions)
     return Rewritten(text, frozenset(functions), tuple(rewriter.doubts))

@@ -68,7 +68,7 @@ def with_cuda_names(preamble: str, words: frozenset[str]) -> str:
     return "\n".join([*lines, '#line 1 "preamble"', preamble]) if lines else preamble
 
 
-_MOST_INTS_TRIED = 3  # Each choice of them may cost a build.
+_MOST_NUMBERS_TRIED = 3  # Each choice of them may cost a build.
 _NO_CODE = re.compile(r'#.*|//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"])*"')
 # A comment right after an operand, which starts with a number, an element or a name of the algorithm's.
 _LIKE_FLOOR_DIVISION = re.compile(
@@ -76,7 +76,9 @@ _LIKE_FLOOR_DIVISION = re.compile(
 )
 _ORDER = r"(?<![<>-])(?:<=?|>=?)(?![<>])"
 _CHAINED_COMPARISON = re.compile(rf"{_ORDER}(?:[\w\s.+*/-]|\[\w*\]|\(\w*\))+{_ORDER}")
-_ABS_IN_DIFFERENCE = re.compile(r"-\s*abs\s*\(|(?<![\w)])abs\s*\((?:[^()]|\([^()]*\))*\)\s*-")
+_ABS_IN_DIFFERENCE = re.compile(
+    r"-\s*abs\s*\(|(?<![\w)])abs\s*\((?:[^()]|\([^()]*\))*\)\s*[*/]?\s*-"
+)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -140,15 +142,26 @@ def _in_calls(code: str) -> set[str]:
     return words
 
 
+def _choices(names: list[str]) -> list[list[str]]:
+    """Some of them, the fewest first."""
+    counts = range(1, len(names) + 1) if len(names) <= _MOST_NUMBERS_TRIED else [len(names)]
+    return [list(some) for count in counts for some in itertools.combinations(names, count)]
+
+
 def _stages(numbers: dict[str, Any], texts: list[str]) -> list[list[str]]:
-    """The names to narrow, in turn. As few ints as may be are among them, since as a float one
-    would give `i / width` a fraction."""
+    """The names to narrow, in turn. They are as few as may be, since a float would lose digits,
+    and an int that became a float would give `i / width` a fraction."""
     in_calls = _in_calls(" ".join(texts))
     floats = [name for name, value in numbers.items() if type(value) is float]
-    ints = [name for name in numbers if name in in_calls and name not in floats]
-    counts = range(len(ints) + 1) if len(ints) <= _MOST_INTS_TRIED else [len(ints)]
-    stages = [[*floats, *some] for n in counts for some in itertools.combinations(ints, n)]
-    return stages if len(stages[-1]) == len(numbers) else [*stages, list(numbers)]
+    passed = [name for name in floats if name in in_calls]
+    ints = _choices([name for name in numbers if name in in_calls and name not in floats])
+    stages = [
+        *_choices(passed),
+        *(passed + some for some in ints),
+        *(floats + some for some in [[], *ints]),
+        list(numbers),
+    ]
+    return [list(names) for names in dict.fromkeys(map(tuple, stages)) if names]
 
 
 def _narrowed(variables: dict[str, Any], narrowing: dict[type, Any]) -> dict[str, Any]:

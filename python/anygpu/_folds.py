@@ -13,7 +13,7 @@ from . import _native, _packing, _types
 from ._array import Array
 from ._errors import BuildError, InvalidError, choose, warn
 from ._native import lib, word
-from ._snippets import Snippets, require_array
+from ._snippets import Snippets, mentions, require_array
 from ._types import DType
 
 Operator: TypeAlias = Literal["sum", "min", "max", "argmin", "argmax"]
@@ -23,6 +23,10 @@ _I64, _U64, _F32, _F64 = map(np.dtype, ("i8", "u8", "f4", "f8"))
 
 
 def _limits(dtype: DType) -> range:
+    """The integers that it holds, with no gaps between them."""
+    if dtype.kind == "f":
+        largest = 2 << np.finfo(dtype).nmant
+        return range(-largest, largest + 1)
     return range(2) if dtype.kind == "b" else range(np.iinfo(dtype).min, np.iinfo(dtype).max + 1)
 
 
@@ -67,7 +71,9 @@ class Fold:
     def _run_whole(self) -> Array:
         """With no dtype to go by, terms have the usual one for the input if that holds them."""
         usual = self._usual_dtype()
-        terms = self._map_dtype() if self.map is not None and usual.kind != "f" else None
+        if usual.kind == "f":
+            return self._run_of_floats(usual)
+        terms = self._map_dtype() if self.map is not None else None
         is_integer = usual.kind in "biu"
         if not is_integer and terms is None:
             return self._queue(usual, None)
@@ -85,6 +91,19 @@ class Fold:
             return self._queue(usual, None)
         # With the index `i`, signed arithmetic wraps round to ulong.
         wide = _U64 if terms.kind == "u" and usual.kind != "i" else _I64
+        return self._run_of_integers(wide, usual)
+
+    def _run_of_floats(self, usual: DType) -> Array:
+        """`map` may give integers, such as counts or indices, which a float would round."""
+        is_plain = self.combine is None and not isinstance(self.initial, float | np.floating)
+        can_wait = self.snippets.queue is None or not self.snippets.queue._records
+        terms = self._map_dtype() if self.map is not None and is_plain and can_wait else None
+        if terms is None or terms.kind == "f":
+            return self._queue(usual, None)
+        is_unsigned = terms == _U64 and not mentions("i", self.map)
+        return self._run_of_integers(_U64 if is_unsigned else _I64, usual)
+
+    def _run_of_integers(self, wide: DType, usual: DType) -> Array:
         is_one_result = self.function is lib.ag_reduce and self.runs is None
         if is_one_result and self.combine is None and self.array.size:
             return self._narrowed(self._queue(wide, None), usual)
@@ -128,16 +147,22 @@ class Fold:
 
     def _narrowed(self, result: Array, usual: DType) -> Array:
         """A reduction's result lies in its first bytes, as a narrower integer too."""
-        is_held = self._value_of(result) in _limits(usual)
-        return result.view(usual)._part(slice(1)) if is_held else result
+        value = self._value_of(result)
+        if value not in _limits(usual):
+            return result
+        if usual.kind == "f":
+            return Array._upload(result.context, [value], usual)
+        return result.view(usual)._part(slice(1))
 
     def _terms_fit(self, wide: DType, usual: DType) -> bool:
         """This waits."""
         limits = _limits(usual)
+        count = self.array.size if self.op == "sum" and usual.kind == "f" else 1
         ends: list[Operator] = ["min"] if wide.kind == "i" else []
         ends += ["max"] if _limits(wide).stop > limits.stop else []
         return not self.array.size or all(
-            self._value_of(
+            count
+            * self._value_of(
                 Fold(lib.ag_reduce, self.array, self.snippets, op, None, self.map)._queue(
                     wide, None
                 )

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _complex, _dialect, _native, _types
+from . import _complex, _dialect, _kinds, _native, _types
 from ._arguments import number_arg, value_arg
 from ._array import Array
 from ._errors import ArgumentError, InvalidError, warn
@@ -94,7 +94,7 @@ class Snippets:
 
     def _name(self, name: str, value: Any) -> Any:
         if isinstance(value, Array):
-            self._has_complex |= value.dtype.kind in "cV" and _complex.has_complex(value.dtype)
+            self._has_complex |= value.dtype.kind in "cV" and _kinds.has_complex(value.dtype)
             return _native.Named(encode(name), self.view(value)._as_arg())
         number = number_arg(value, name)
         if number is not None:
@@ -106,7 +106,7 @@ class Snippets:
             require_array(name, value)
         host = to_host_layout(value)
         self._kept.append(host)
-        self._has_complex |= _complex.has_complex(host.dtype)
+        self._has_complex |= _kinds.has_complex(host.dtype)
         return _native.Named(encode(name), value_arg(self.type_of(host.dtype), host))
 
     def prepare(
@@ -125,17 +125,17 @@ class Snippets:
             if (own if is_own else getattr(self._variables.get(name), "dtype", None)) == np.bool_:
                 self._warn(f"{member}: in OpenCL C, ~ of a bool is always true; write !{name}")
         given = [dtype for dtype in (own, result) if dtype is not None]
-        if snippet is None or not (self._has_complex or any(map(_complex.has_complex, given))):
+        if snippet is None or not (self._has_complex or any(map(_kinds.has_complex, given))):
             return encode(snippet)
         kinds = {
-            name: _complex.Pointer(_complex.kind_of(value.dtype))
+            name: _kinds.Pointer(_kinds.kind_of(value.dtype))
             if isinstance(value, Array)
-            else _complex.kind_of(to_host_layout(value).dtype)
+            else _kinds.kind_of(to_host_layout(value).dtype)
             for name, value in self._variables.items()
         }
-        kinds["i"] = _complex.kind_of(np.dtype(np.uint64))
+        kinds["i"] = _kinds.kind_of(np.dtype(np.uint64))
         if own is not None:
-            kinds |= dict.fromkeys(_OWN_NAMES[member], _complex.kind_of(own))
+            kinds |= dict.fromkeys(_OWN_NAMES[member], _kinds.kind_of(own))
         rewritten = _complex.rewrite(
             snippet,
             tuple(kinds.items()),

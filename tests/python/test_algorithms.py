@@ -145,6 +145,26 @@ def test_a_scans_terms_are_not_cut_either(gpu):
     assert_array_equal(found, np.cumsum(UNSIGNED.astype("i8") - 100), strict=True)
 
 
+def test_integers_that_come_from_floats_are_not_rounded(gpu):
+    host, ids = np.array([0, 2, 0.5, 3], "f4"), np.array([1, 123456789, 2, 5])
+    x, terms = gpu.array(host), np.where(host > 1, ids, 0)
+    how = {"map": "x > 1 ? id[i] : 0", "id": gpu.array(ids)}
+    assert ag.reduce(x, "max", **how).item() == terms.max()
+    assert ag.scan(x, **how).tolist() == terms.cumsum().tolist()
+    count, offsets = ag.reduce(x, map="x > 1"), ag.scan(x, map="x > 1")
+    assert (count, offsets.tolist()) == (2, [0, 1, 1, 2])
+    assert count.dtype == offsets.dtype == host.dtype
+
+
+@pytest.mark.parametrize("function", [np.sum, np.prod, np.cumsum])
+@pytest.mark.parametrize("dtype", ["i8", "f2", "?"])
+def test_only_a_result_is_cut_to_the_dtype_of_out(gpu, function, dtype):
+    host = np.array([[0.75, 2.5, 2048], [-0.75, 1.5, 1], [1.5, 0.5, 1]])
+    wanted = function(host, axis=0, out=np.zeros_like(function(host, axis=0), dtype))
+    found = function(gpu.array(host), axis=0, out=gpu.zeros(wanted.shape, dtype))
+    assert found.tolist() == wanted.tolist()
+
+
 def test_terms_that_fit_keep_the_usual_dtype(gpu):
     array = gpu.array(UNSIGNED)
     for result, wanted in [

@@ -25,9 +25,26 @@ STATEMENTS = {
     "o[i] = (z[i] * w[i]).y + length(z[i])": (Z * W).imag + abs(Z),
     "o[i].x = z[i].x * w[i].y; o[i].y = dot(z[i], z[i])": Z.real * W.imag + 1j * abs(Z) ** 2,
     "o[i] = z[i].xy * w[i].yx": Z.real * W.imag + 1j * Z.imag * W.real,
+    "T2 t = 0; for (int k = 0; k < 2; k++) t = t * t + z[i]; o[i] = t": Z * Z + Z,
+    "T2 t = 1, u = r[i]; for (int k = 0; k < 2; k++) { u *= t; t += z[i]; } o[i] = u": R * (1 + Z),
+    "T2 t[2] = {z[i], w[i]}, u[1]; u[0] = t[1]; o[i] = t[0] * t[1] + u[0] * u[0]": (Z + W) * W,
+    "global T2 *p = (global T2 *)z; o[i] = p[i] * (T2)w[i] * *(i + z)": Z * W * Z,
+    "T2 t = z[i]; for (int t = 0; t < 1; t++) { int u = t; } { int t = 2; } o[i] = t * t": Z * Z,
+    "o[i] = z[i] * size(w[i]) - (TWO) + (THREE) * CONJUGATE(w[i])": Z * abs(W) - 2 + 3 * W.conj(),
+    "o[i] = distance(z[i], 1) + mix(z[i], 1, 0.5f) + sum(z[i], 2)": abs(Z - 1) + 1.5 * Z + 2.5,
+    "T2 t = z[i]; t.y = 0; o[i] = all(t == z[i].x) + 2 * any(t != t.x)": np.ones(3),
+    "T2 v = z[i].xy; v = v * v + 1; o[i] = v": Z.real**2 + 1 + 1j * (Z.imag**2 + 1),
 }
+PREAMBLE = """typedef T2 pair; typedef T1 real;
+constant real TWO = 2;
+#define THREE (1 + TWO)
+#define CONJUGATE(a) ((T2)((a).x, -(a).y))
+T2 conjugate(T2 a) { return (T2)(a.x, -a.y); }
+real size(pair a) { return length(a); }
+pair sum(const pair a, pair b) { return a + b; }"""
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("dtype", "real"), [("c8", "float"), ("c16", "double")])
 def test_arithmetic_is_complex_and_the_parts_keep_their_names(gpu, dtype, real):
     records = np.zeros(3, [("scale", Z.astype(dtype).real.dtype), ("parts", dtype, 2)])
@@ -42,7 +59,7 @@ def test_arithmetic_is_complex_and_the_parts_keep_their_names(gpu, dtype, real):
         c=np.dtype(dtype).type(3j),
         s=gpu.array(records),
         o=out,
-        preamble=f"{real}2 conjugate({real}2 a) {{ return ({real}2)(a.x, -a.y); }}",
+        preamble=PREAMBLE.replace("T2", f"{real}2").replace("T1", real),
     )
     for (line, wanted), found in zip(STATEMENTS.items(), out.get(), strict=True):
         assert_allclose(found, wanted, rtol=1e-5, err_msg=line)
@@ -70,6 +87,24 @@ def test_what_may_not_be_meant_lane_by_lane_warns_or_is_refused(gpu):
             ag.map(code, z=z)
     with pytest.raises(ag.BuildError, match="code:3"):
         ag.map("z[i] *=\n z[i]; z[i] = z[i] *\n z[i] * nonsense(1 @);", z=z)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "float2 t = make_float2(1, 2); z[i] = t * t",
+        "z[i] = 1 / turn(0.5f)",
+        "z[i] = turn(0.5f) + 1",
+        "float2 t = 1; z[i] = t",
+        "z[i] = NEXT(z[i])",
+    ],
+)
+def test_a_vector_that_may_be_meant_as_complex_warns(gpu, code):
+    preamble = (
+        "#define NEXT(a) ((a) + 1)\nfloat2 turn(float a) { return (float2)(cos(a), sin(a)); }"
+    )
+    with pytest.warns(ag.UsageWarning, match="lane by lane"):
+        ag.map(code, z=gpu.array(Z, "c8"), preamble=preamble)
 
 
 def test_a_real_number_of_any_origin_has_no_imaginary_part(gpu):

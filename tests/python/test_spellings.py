@@ -157,6 +157,13 @@ def test_pythons_numbers_suit_the_arrays_where_a_snippet_needs_it(gpu):
     assert counts.tolist() == [1, 5]
 
 
+def test_a_float_that_needs_no_other_type_keeps_its_digits(gpu):
+    host = np.array([0, 0.5, 3], "f4")
+    x, late, early = gpu.array(host), 1.7e9 + 1.5, 1.7e9
+    ag.map("x[i] = max(x[i], low) + fabs(late - early)", x=x, low=1.0, late=late, early=early)
+    assert x.tolist() == (np.maximum(host, 1.0) + (late - early)).tolist()
+
+
 @pytest.mark.parametrize(
     "code",
     [
