@@ -236,14 +236,14 @@ static void shorten_formats(Editor *editor) {
                 shorten_format(editor, string);
 }
 
-/* Whether the program uses sub-group shuffles, and defines none itself. */
-static bool calls_shuffles(const Editor *editor) {
+/* Whether the program uses one of these functions, and defines none of them itself. */
+static bool calls_drivers(const Editor *editor, const char *names) {
     bool calls = false;
     for (const Token *token = editor->tokens.items; token->kind != TOKEN_END; token++) {
-        bool is_shuffle = is(token, "sub_group_shuffle") || is(token, "sub_group_shuffle_xor");
-        if (is_shuffle && token->symbol->binding)
+        bool is_named = token->kind == TOKEN_WORD && is_one_of(spelling(token), names);
+        if (is_named && token->symbol->binding)
             return false;
-        calls |= is_shuffle;
+        calls |= is_named;
     }
     return calls;
 }
@@ -252,7 +252,7 @@ static bool calls_shuffles(const Editor *editor) {
 static void write_program(Editor *editor, Writer *writer) {
     Unit *unit = editor->unit;
     Writer program = {.text = NEW_TEXT(unit)};
-    if (!library_applies(unit) && calls_shuffles(editor))
+    if (!library_applies(unit) && calls_drivers(editor, "sub_group_shuffle sub_group_shuffle_xor"))
         writer_directive(&program, embedded_text("opencl/shuffles.cl"));
     write_tokens(unit, &program, edit_finish(editor));
     writer_section(writer, "<anygpu prelude>");
@@ -315,6 +315,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
         writer_directive(&writer, embedded_text("opencl/anchors.cl"));
     if (has_anchors && intern(unit, "barrier", strlen("barrier"))->name) /* the program's own */
         writer_directive(&writer, "#undef barrier");
+    if (r.is_for_cpu && calls_drivers(&r.editor, "abs abs_diff"))
+        writer_directive(&writer, embedded_text("opencl/magnitudes.cl"));
     if (r.pads)
         writer_directive(&writer, embedded_text("opencl/padding.cl"));
     if (takes_buffer_images(tree))
