@@ -192,6 +192,12 @@ __device__ int declared(int x) {
     return 2 * x;
 }
 
+extern __device__ int defined_though_extern = 41;
+
+CASE(an_extern_variable_with_an_initialiser) {
+    SEE(defined_though_extern + hidden(1));
+}
+
 CASE(order_of_declarations) {
     SEE(before()), SEE(which(1)), SEE(uses_declared());
     int x = 1;

@@ -111,6 +111,23 @@ def test_written(gpu, tmp_path):
     assert_same(gpu, "opencl", source, list(BODIES), tmp_path)
 
 
+OWN_NAMES = {
+    "barrier": """HELPER unsigned barrier(unsigned x, unsigned limit) { return x < limit ? x : limit; }
+        HELPER unsigned helped(LOCAL unsigned *slots, unsigned x) { return barrier(x & 63, 40); }""",
+    "get_local_id": """HELPER void wait(LOCAL unsigned *slots, unsigned get_local_id) {
+            slots[get_local_id & 31] = get_local_id; if (get_local_id < 999) SYNC; }
+        HELPER unsigned helped(LOCAL unsigned *slots, unsigned x) {
+            wait(slots, ITEM); return slots[x & 31]; }""",
+}
+
+
+@pytest.mark.parametrize("name", OWN_NAMES)
+def test_a_program_may_use_the_names_that_marks_need(gpu, name, tmp_path):
+    kernel = f"""KERNEL void k({PARAMETERS}) {{ SHARED unsigned slots[32];
+        out[GROUP * 32 + ITEM] = helped(slots, a + ITEM); }}"""
+    assert_same(gpu, "opencl", OWN_NAMES[name] + kernel, ["k"], tmp_path)
+
+
 @pytest.mark.parametrize("group", [(1, 4), (1, 1, 4), (1, 2, 2)])
 def test_each_item_of_a_narrow_group_runs_once(gpu, group):
     source = """kernel void k(global int *x, int a) {

@@ -68,6 +68,7 @@ __global__ void k(char *raw, double *out) {
     static_assert(cuda::std::is_trivially_copyable_v<cuda::std::pair<int, char>>);
     thrust::complex<float> z(a, b);
     out[0] = c, out[1] = (z * 0.1).real(), out[2] = (0.1 - z).real(), out[3] = (z / 10).imag();
+    out[4] = (thrust::complex<int>(c, 0) * 2.5).real(), out[5] = thrust::complex<float>(.1f) == 0.1;
 }"""
 
 LATE = """struct V { int x; };
@@ -165,9 +166,9 @@ def test_a_templates_body_sees_the_whole_file_with_no_warning(gpu, test):
 
 def test_cudas_libraries_keep_their_layouts_and_promotions(gpu):
     record = np.array([(3, 7, 500)], np.dtype("i1, i1, i4", align=True))
-    out = gpu.zeros(4, "f8")
+    out = gpu.zeros(6, "f8")
     gpu.build(LIBRARIES).k(gpu.array(record.view("i1")), out, items=1)
-    assert out.get().tolist() == [500, 3 * 0.1, 0.1 - 3, np.float32(7) / np.float32(10)]
+    assert out.get().tolist() == [500, 3 * 0.1, 0.1 - 3, np.float32(7) / np.float32(10), 1250, 0]
 
 
 POINTING = """__device__ int cells[2] = {7, 8};

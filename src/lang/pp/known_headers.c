@@ -98,7 +98,7 @@ static const struct {
     {"nvjpeg.h", "NVJPEG_VER*"},
     {"thrust/*", "THRUST_VERSION THRUST_MAJOR_VERSION THRUST_MINOR_VERSION"},
     {"mpi.h", "MPI_VERSION MPI_SUBVERSION OPEN_MPI OMPI_* MPICH*"},
-    {"*", "__GLIBC* _GLIBCXX_RELEASE _POSIX_VERSION"},
+    {"*", "__GLIBC* _GLIBCXX_RELEASE _POSIX_VERSION LONG_BIT WORD_BIT SSIZE_MAX"},
 };
 
 void note_unread_header(Preprocessor *pp, const char *name) {
