@@ -275,6 +275,7 @@ class Array(Operators):
         host = to_host_layout(values, self.dtype)
         while host.ndim > self.ndim and len(host) == 1:
             host = host[0, ...]
+        self.context._queue_of(queue)._check_source(values, host, self.size)
         if not host.ndim:
             self.fill(host, queue=queue)
         elif self._base is None:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import operator
+from typing import Any
+
+import numpy as np
 
 from ._device import OpenDevice, retire
-from ._errors import RangeError
+from ._errors import RangeError, warn
 from ._native import Destroyer, Word, lib, word
 from ._queue import Queue
 
@@ -68,6 +71,14 @@ class _Recorder(Queue):
         self._destroy_graph(self._graph)
         if self._kept:
             self._retire(self.context, self._kept)
+
+    def _check_source(self, given: object, host: Any, count: int) -> None:
+        if isinstance(given, np.ndarray) and not (
+            host.ndim and host.size == count and (np.may_share_memory(given, host) or not count)
+        ):
+            warn(
+                "the graph keeps a copy of this array, so replays won't see changes to it; they see those of one with the target's dtype and shape, an axis, and no gaps"
+            )
 
     def _keep(self, value: object) -> None:
         self._kept.append(value)

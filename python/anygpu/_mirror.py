@@ -17,6 +17,7 @@ from ._image import Region, Sampler
 from ._layout import Bytes, Repacking
 from ._memory import cast_by_name, to_host_layout
 from ._native import FIELD_TO_CONST, lib, word
+from ._queue import Queue
 from ._types import Field
 
 
@@ -34,15 +35,26 @@ class _DeviceCopy:
         # Of NumPy arrays that overlap: their values at the last push or pull.
         self.synced: dict[str, NDArray[Any]] = {}
         self.is_raw_stale = False
+        self.carried: set[str] = set()  # arrays that kernels may have written in an earlier layout
+        self.graph_takes: set[str] = set()  # "pointer" and "value", once a graph has recorded that
         self.struct = None
         if is_in_memory:
             id = word(lib.ag_buffer_create, context._id, type, 1, self.raw.ctypes.data)
             self.struct = Array(context, id, (1,), _types.dtype_of(type))
 
+    def may_have_changed(self) -> bool:
+        """Of the struct on the device. A replay doesn't come by here."""
+        return self.is_raw_stale or "pointer" in self.graph_takes
+
+    def note_launch(self, queue: Queue | None, takes: str) -> None:
+        if queue is not None and queue._records:
+            self.graph_takes.add(takes)
+            queue._keep((self, self.arrays, dict(self.pointees)))
+
     def refresh(self) -> None:
         """Reads the struct, and follows pointers that a kernel has swapped."""
         self.context.wait()
-        if self.struct is not None and self.is_raw_stale:
+        if self.struct is not None and self.may_have_changed():
             self.raw = _layout.raw_bytes(self.struct.get())
             by_address = {array.address: array for array in self.arrays.values() if array.size}
             self.arrays = {
@@ -66,12 +78,21 @@ class _DeviceCopy:
             host = packed
         return Array._upload(self.context, host, addressable=self.struct is not None)
 
+    def _must_stay(self, name: str, fresh: Array) -> bool:
+        """A graph has the address of the field's array, which the fresh values fit."""
+        old = self.arrays.get(name)
+        if old is None or "value" not in self.graph_takes:
+            return False
+        is_shared = sum(array is old for array in self.arrays.values()) > 1
+        return not is_shared and (old.shape, old.dtype) == (fresh.shape, fresh.dtype)
+
     def push(self, values: Mapping[str, Any]) -> None:
         """Changes nothing unless every value fits."""
         self.refresh()
         raw = self.raw.copy()
         arrays = {name: array for name, array in self.arrays.items() if name not in values}
         uploaded: dict[object, Array] = {}
+        refills: list[tuple[Array, Array]] = []
         for name, value in values.items():
             field = self.fields[name]
             if isinstance(value, np.ndarray) and lib.ag_type_target(field.type) and not field.shape:
@@ -79,13 +100,25 @@ class _DeviceCopy:
                 if not field.flags & FIELD_TO_CONST:  # Equal views that are written are one array.
                     keys.append((_aliasing.view_key(value), field.type))
                 known = [uploaded[key] for key in keys if key in uploaded]
-                value = arrays[name] = known[0] if known else self._upload(field, value)
+                value = known[0] if known else self._upload(field, value)
+                if not known and self._must_stay(name, value):
+                    refills.append((self.arrays[name], value))
+                    value = self.arrays[name]
+                arrays[name] = value
                 uploaded = dict.fromkeys(keys, value) | uploaded
             _packing.pack_field(raw, field, value, f"{self.where}.{name}")
         hosts = {name: values.get(name, self.pointees.get(name)) for name in arrays}
         shared = self._find_overlaps(hosts, arrays)
+        if "value" in self.graph_takes and not np.array_equal(raw, self.raw):
+            warn(
+                f"a graph has recorded {self.where} by value, so its replays won't see the new {', '.join(values)}; record it again, or pass it by pointer"
+            )
+        for array, fresh in refills:
+            array.set(fresh)
+            self.context.wait()
         if self.struct is not None:
             lib.ag_buffer_write(self.struct._id, 0, 1, raw.ctypes.data)
+        self.carried -= values.keys()
         self.raw, self.arrays = raw, arrays
         self.pointees.update(values)
         kept = {name: old for name, old in self.synced.items() if name not in values}
@@ -134,11 +167,23 @@ class _DeviceCopy:
             return found
         return np.array(np.broadcast_to(cast_by_name(found, value.dtype), value.shape))
 
+    def may_be_written(self, name: str) -> bool:
+        return name in self.carried or not self.fields[name].flags & FIELD_TO_CONST
+
+    def carry_over(self, name: str, value: Any) -> Any:
+        """As `read`, but a number that no kernel has changed keeps the digits that its field lacks."""
+        if isinstance(value, float | np.floating):
+            pushed = self.raw.copy()
+            _packing.pack_field(pushed, self.fields[name], value, f"{self.where}.{name}")
+            if np.array_equal(pushed, self.raw):
+                return value
+        return self.read(name, value)
+
     def pull(self, name: str, value: Any) -> Any:
         """Gives the field's new value. A NumPy array is written in place, if it may be."""
         if not isinstance(value, np.ndarray):
             return self.read(name, value)
-        if self.fields[name].flags & FIELD_TO_CONST:
+        if not self.may_be_written(name):
             return value
         found = self.read(name, value)
         if not value.flags.writeable:
@@ -251,24 +296,33 @@ class Mirror(Mapping[str, Any]):
             values = {
                 name: read.setdefault(id(old.arrays[name]), old.read(name, value))
                 if name in old.arrays
-                else old.read(name, value)
+                else old.carry_over(name, value)
                 for name, value in values.items()
             }
         device = _DeviceCopy(self.context, type, is_in_memory, _types.name_of(type))
         device.push(values)
         if old:
             device.pointees, device.synced = old.pointees, old.synced
+            device.carried = set(filter(old.may_be_written, old.arrays))
+            if old.graph_takes:
+                warn(
+                    f"{where} takes the mirror in another layout than a graph has recorded, so that graph's replays now work on a copy of their own"
+                )
         self._device = device
         return device
 
-    def _as_buffer(self, type: int, where: str) -> Array:
+    def _as_buffer(self, type: int, queue: Queue | None, where: str) -> Array:
         device = self._bind(type, True, where)
+        device.note_launch(queue, "pointer")
         device.is_raw_stale = True
         assert device.struct is not None
         return device.struct
 
-    def _as_value(self, type: int, where: str) -> Bytes:
+    def _as_value(self, type: int, queue: Queue | None, where: str) -> Bytes:
         device = self._bind(type, False, where)
-        if device.is_raw_stale:
+        if device.may_have_changed():
             device.refresh()
+        device.note_launch(queue, "value")
+        if queue is not None and queue._records and "pointer" in device.graph_takes:
+            warn(f"{where} is recorded by value, so replays won't see what kernels change in it")
         return device.raw

@@ -100,6 +100,9 @@ class Queue(_core.QueueHandle):
             lib.ag_queue_wait(self._id)
         self.context._imports.sweep()
 
+    def _check_source(self, given: object, host: Any, count: int) -> None:
+        """`host` is what `given` has become, for a write of `count` elements."""
+
     def flush(self) -> None:
         """Gives gathered launches to the driver now. Doesn't wait."""
         lib.ag_queue_flush(self._id)

@@ -123,3 +123,9 @@ def test_a_bundle_runs_from_its_bytes_or_its_file(gpu, tmp_path, monkeypatch):
     for attempt in gpu.load, lambda damaged: ag.Context(gpu.device, bundle=damaged):
         with pytest.raises(ag.FileError):
             attempt(bundle[:-1])
+
+
+@pytest.mark.parametrize("host", [np.ones(2), np.ones((2, 2), "f4")[:, 0], np.ones((), "f4")])
+def test_a_recorded_write_that_keeps_a_copy_warns(gpu, host):
+    with pytest.warns(ag.UsageWarning, match="replays won't see"):
+        gpu.zeros(2, "f4").set(host, queue=gpu.new_graph().queue, wait=False)

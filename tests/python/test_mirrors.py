@@ -93,3 +93,37 @@ def test_what_does_not_fit_is_refused_and_changes_nothing(gpu, state):
             state[name] = value
     step(state, items=1)
     assert (list(state.pull()["x"]), state["n"]) == ([20, 40, 60], 3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_pushes_and_pulls_follow_a_graphs_replays(gpu, build, state):
+    graph = gpu.new_graph()
+    build(STATE + STEP).step(state, items=1, queue=graph.queue)
+    for count in 1, 2, 3:
+        state["n"] = 1
+        graph.replay()
+        assert (state.pull()["time"], state["x"][0]) == (1 + count / 2, 10 * count)
+
+
+def test_a_graph_that_has_it_by_value_sees_pushed_arrays_or_warns(gpu, build, state):
+    graph = gpu.new_graph()
+    program = build(STATE + STEP + "KERNEL void k(State s) { s.x[0] += s.time; }")
+    program.k(state, items=1, queue=graph.queue)
+    state["x"] = np.full(3, 10, "f4")
+    graph.replay()
+    assert list(state.pull()["x"]) == [11, 10, 10]
+    with pytest.warns(ag.UsageWarning, match="won't see the new time"):
+        state["time"] = 2
+    with pytest.warns(ag.UsageWarning, match="another layout"):
+        program.step(state, items=1)
+
+
+def test_a_layout_that_only_reads_loses_nothing(gpu, build):
+    state, out = gpu.mirror(x=np.zeros(1), dt=0.1), np.zeros(1)
+    program = build("""typedef struct { double *x; float dt; } Own;
+        typedef struct { const double *x; double dt; } View;
+        KERNEL void write(Own s) { s.x[0] = 7; }
+        KERNEL void read(View s, GLOBAL double *out) { *out = s.dt; }""")
+    program.write(state, items=1)
+    program.read(state, out, items=1)
+    assert (state.pull()["x"][0], out[0]) == (7, 0.1)
