@@ -18,6 +18,7 @@ from ._dialect import takes_weak_numbers
 from ._errors import ArgumentError, InvalidError
 from ._folds import Fold, Operator
 from ._native import encode, lib, unsigned
+from ._preamble import read_preamble
 from ._program import Types
 from ._queue import Queue
 from ._rows import Rows
@@ -79,10 +80,19 @@ def _map(
     return None if snippets.has_warned else (prepared, members["preamble"], *named)
 
 
+def _macros_in(options: dict[str, Any]) -> list[str]:
+    """The bodies of the preamble's macros that `map` names, and whose `i` would be its own."""
+    return [
+        macro.body
+        for name, macro in read_preamble(options["preamble"] or "").macros.items()
+        if mentions(name, options["map"]) and "i" not in (macro.parameters or ())
+    ]
+
+
 def _reduce_along(
     array: Array, op: Operator | None, axis: Any, out: Array | None, **options: Any
 ) -> Any:
-    if options["queue"] is not None or mentions("i", options["map"]):
+    if options["queue"] is not None or mentions("i", options["map"], *_macros_in(options)):
         raise InvalidError(
             "a reduction along an axis runs on the default queue, and its `map` has no `i`"
         )

@@ -80,10 +80,12 @@ class Snippets:
     def members(self, **more: Any) -> dict[str, Any]:
         """With `more` variables. It comes after `prepare`, which may add to the preamble."""
         preamble = _dialect.with_cuda_names(self._preamble, self._used.difference(self._variables))
+        if self._functions:  # They come first, where the preamble's macros can't reach them.
+            preamble = "\n".join([*sorted(self._functions), '#line 1 "preamble"', preamble])
         named = self._named | {name: self._name(name, value) for name, value in more.items()}
         return self._shared | {
             "with": _native.listed(_native.Named, named.values()),
-            "preamble": encode("\n".join([preamble, *sorted(self._functions)]) or None),
+            "preamble": encode(preamble or None),
         }
 
     def type_of(self, dtype: DType) -> int:

@@ -87,7 +87,9 @@ static ag_status ask(Call *call, const void *recipe, Made *made) {
         ag_program program = {0};
         call->source.length = question->head_length;
         open_function(call, &function);
+        text_add(&call->source, FENCE);
         count = rewrite(question->snippet, chosen, &call->source);
+        text_add(&call->source, "\n" FENCE);
         close_function(call);
         ag_status status = call_compile(call, &program);
         ag_program_destroy(program);

@@ -270,7 +270,8 @@ ag_status add_scope(Call *call, Scope scope, Operand buffers[MAX_SCOPE]) {
     }
     add_lists(&call->source, all, count, is_alone && are_apart(call, buffers, count));
     if (scope.preamble)
-        ADD(&call->source, "#line 1 \"preamble\"\n", scope.preamble, "\n\n#line 1 \"<anygpu>\"\n");
+        ADD(&call->source, FENCE "#line 1 \"preamble\"\n", scope.preamble,
+            "\n\n" FENCE "#line 1 \"<anygpu>\"\n");
     return AG_OK;
 }
 
@@ -335,10 +336,11 @@ ag_status add_function(Call *call, const Function *function, const char *snippet
         return FAIL(AG_ERROR_INVALID, "'%s' has several statements, so it needs a `return`",
                     function->member);
     open_function(call, function);
-    ADD(&call->source, "#line 1 \"", function->member, "\"\n", is_expression ? "return " : "");
+    ADD(&call->source, FENCE "#line 1 \"", function->member, "\"\n",
+        is_expression ? "return " : "");
     text_append(&call->source, snippet, length);
     /* A directive, such as a last #endif, must have its line to itself. */
-    text_add(&call->source, memchr(snippet, '#', length) ? "\n;\n" : ";\n");
+    text_add(&call->source, memchr(snippet, '#', length) ? "\n;\n" FENCE : ";\n" FENCE);
     close_function(call);
     return AG_OK;
 }

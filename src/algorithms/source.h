@@ -4,6 +4,9 @@
 
 #include "algorithms/call.h"
 
+/* Stands before and after the user's text, whose macros then don't reach ours. */
+#define FENCE "#pragma __anygpu_fence\n"
+
 typedef struct Scope {
     const ag_named *with;
     const char *preamble;

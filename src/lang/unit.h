@@ -55,6 +55,7 @@ typedef struct Symbol {
     uint8_t heads;             /* for subscripts.c: how often it is declared or called, up to 2 */
     bool is_array;             /* for subscripts.c: something of this name is declared as one */
     bool has_early_alignment;  /* for cuda/layouts.c: a struct has one before its definition */
+    bool is_fenced;            /* for pp/pragma.c */
     bool is_namespace;
     bool is_programs; /* the source declares it, so it is not the library's */
     bool was_said;    /* as a warning */
@@ -193,6 +194,13 @@ const Token *skip_group(const Token *open);
 /* The next token, or the one after the brackets that this one opens. */
 static inline const Token *step_over(const Token *token) {
     return opens_group(token) ? skip_group(token) : token + 1;
+}
+
+/* Or the bracket that closes around the token, if that comes first. */
+static inline const Token *semicolon_after(const Token *token) {
+    while (token->kind != TOKEN_END && !closes_group(token) && !is(token, ";"))
+        token = step_over(token);
+    return token;
 }
 
 /* Whether the constructor of this name needs no arguments, and is defined here to do something. */

@@ -238,3 +238,14 @@ def test_pythons_operators_in_a_snippet_warn(gpu):
         warnings.simplefilter("error")
         ag.map("x[i] = 0 < x[i] && x[i] < 5 ? x[i] << 2 >> 1 : x[i] < i >> 1 // not 0 < x < 5", x=x)
     assert x.get().tolist() == [6, 0]
+
+
+def test_a_preambles_macros_reach_only_the_snippets(gpu):
+    host = np.arange(1.0, 7)
+    words = ["k", "count", "first", "lane", "items", "a", "ratio"]
+    preamble = "#define double float\n" + "".join(f"#define {word} 2\n" for word in words)
+    found = ag.scan(gpu.array(host), map="x * k + sizeof(double)", preamble=preamble)
+    assert_array_equal(found.get(), (host * 2 + 4).cumsum(), strict=True)
+    assert ag.reduce(gpu.array(host, "c8"), map="x * x", preamble=preamble) == host @ host
+    with pytest.raises(ag.InvalidError, match="has no `i`"):
+        ag.reduce(gpu.zeros((2, 2), "f4"), axis=0, map="F(x)", preamble="#define F(x) (x * i)")

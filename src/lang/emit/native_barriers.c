@@ -86,12 +86,6 @@ static const char *plain_return(const Walk *w) {
     return has_result(w) ? "return __ag_result" : "return";
 }
 
-static const Token *semicolon_after(const Token *token) {
-    while (token->kind != TOKEN_END && !closes_group(token) && !is(token, ";"))
-        token = step_over(token);
-    return token;
-}
-
 static void relay(Walk *w, Jump jump, Way next, const char *statement) {
     mark(w, jump.at,
          unit_format(w->marks.unit, "if (__ag_way == %d) { __ag_way = %d; " ANCHOR " %s; }",

@@ -46,6 +46,7 @@ void undefine(Preprocessor *pp, Symbol *name, bool is_built_in) {
     /* It may be one of the compiler's own. */
     if (unit_is_native(pp->unit) && !name->settled)
         add_directive(pp, unit_format(pp->unit, "#undef %s", name->text), 0);
+    fence_macro(pp, name);
     name->macro = NULL;
     name->settled = true;
 }

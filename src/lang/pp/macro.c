@@ -96,6 +96,8 @@ static void install(Preprocessor *pp, const Token *at, Macro *macro) {
         warn_at(pp->unit, at, "the macro %s is defined anew, and otherwise", name->text);
     if (macro->is_built_in)
         name->built_in_macro = macro;
+    else
+        fence_macro(pp, name);
     if (!macro->is_built_in || !replaces_own)
         name->macro = macro;
     name->settled = true;

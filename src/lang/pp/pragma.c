@@ -50,6 +50,27 @@ static void save_or_restore(Preprocessor *pp, const Token *tokens, size_t count)
         add_directive(pp, unit_format(pp->unit, "#pragma push_macro(\"%s\")", text), 0);
 }
 
+/* The algorithms' sources have `#pragma __anygpu_fence` before and after each of the user's parts.
+ * Macros that those define or undefine do so only for each other. */
+static void cross_fence(Preprocessor *pp, const Token *at) {
+    spend_steps(pp, at, pp->fenced_macros.count);
+    for (SavedMacro *other = pp->fenced_macros.items; other < LIST_END(pp->fenced_macros);
+         other++) {
+        Symbol *name = other->name;
+        Macro *present = name->macro;
+        name->macro = other->macro;
+        other->macro = present;
+    }
+    pp->is_inside_fence = !pp->is_inside_fence;
+}
+
+void fence_macro(Preprocessor *pp, Symbol *name) {
+    if (!pp->is_inside_fence || name->is_fenced)
+        return;
+    name->is_fenced = true;
+    PUSH(pp->unit, pp->fenced_macros, (SavedMacro){name, name->macro});
+}
+
 /* From the word after GCC or clang. False if the pragma is the compiler's. */
 static bool obey_gnu(Preprocessor *pp, const Token *tokens, size_t count) {
     if (is(tokens, "error"))
@@ -82,6 +103,8 @@ void obey_pragma(Preprocessor *pp, const Token *tokens, size_t count) {
     else if (is(tokens, "anygpu") &&
              is_built_in(tokens)) /* "again": unlike other built-in headers */
         current_file(pp)->header->once = false;
+    else if (is(tokens, "__anygpu_fence"))
+        cross_fence(pp, tokens);
     else if (is(tokens, "push_macro") || is(tokens, "pop_macro"))
         save_or_restore(pp, tokens, count);
     else if (is(tokens, "message"))

@@ -120,6 +120,8 @@ typedef struct Preprocessor {
     LIST(Tokens) spare_lists;
     LIST(Macro *) toolkit_settings; /* the source's macros that toolkit headers may read */
     LIST(SavedMacro) saved_macros;
+    LIST(SavedMacro) fenced_macros; /* each as it is on the fence's other side */
+    bool is_inside_fence;
     const char *unread_headers[LIBRARY_COUNT]; /* for each library: one of its own, or null */
     Output built_in, own;
     size_t source_bytes;
@@ -160,6 +162,8 @@ void undefine(Preprocessor *pp, Symbol *name, bool is_built_in);
 
 /* pragma.c */
 void obey_pragma(Preprocessor *pp, const Token *tokens, size_t count);
+/* Comes before the name's macro changes. */
+void fence_macro(Preprocessor *pp, Symbol *name);
 /* A pragma among a macro's arguments travels with them as one token. */
 Token pack_pragma(Preprocessor *pp, const Token *tokens, size_t count);
 /* Obeys it if it is such a token, or _Pragma. */
