@@ -241,3 +241,24 @@ KERNEL(a_restricted_pointer_sees_what_others_wrote) {
     __shared__ int cell;
     SEE(before_and_after(&cell)), SEE(before_and_after(cell_of_block + blockIdx.x));
 }
+
+struct Swapped {
+    int value;
+    __device__ Swapped(int x) : value(__shfl_xor_sync(~0U, x, 1)) {}
+};
+
+struct SwapsInTheMiddle {
+    int before = threadIdx.x;
+    Swapped middle;
+    int after;
+    __device__ SwapsInTheMiddle(int x) : middle(x + before), after(middle.value * 2) {}
+};
+
+KERNEL(a_warp_that_skips_a_constructor_builds_no_member) {
+    int result = 0;
+    if (threadIdx.x / 32 != 1) {
+        SwapsInTheMiddle built(4);
+        result = built.after;
+    }
+    SEE(result);
+}

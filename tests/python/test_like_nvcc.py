@@ -141,6 +141,11 @@ def test_packing_gets_a_warning_where_the_compilers_disagree(gpu, recwarn, parts
     )
 
 
+def test_a_destructor_outside_a_class_is_refused(gpu):
+    with pytest.raises(ag.BuildError, match=":1"):
+        gpu.build("__global__ void ~k() {}")
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("use", ["A b(a)", "A b = a", "A b{a}", "[a] {}()"])
 def test_a_copy_constructor_that_takes_a_value_is_refused(gpu, use):

@@ -54,6 +54,8 @@ Function *make_function(Reader *r, const Specifiers *specifiers, const Declarato
                      : id->symbol == world->conversion ? ROLE_CONVERSION
                                                        : ROLE_PLAIN;
     function->owner = function->home->kind == SCOPE_RECORD ? function->home->record : NULL;
+    if (!function->owner && function->role != ROLE_PLAIN)
+        reject(r, id->at, "only a class can have a constructor, a destructor or a conversion");
     if (function->owner && id->symbol == operator_symbol(r, " new"))
         function->marks |= MARK_STATIC;
     if (function->owner && r->pending)

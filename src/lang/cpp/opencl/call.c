@@ -190,6 +190,20 @@ static void pass_hidden(Emitter *e, const Printing *callee, Text *list) {
     e->printing->shares_values |= callee->shares_values;
 }
 
+/* An inactive thread mustn't work out an address from its pointers, which are null: the compiler
+ * would conclude that it is active. */
+static const char *write_destination(Emitter *e, const Expr *call, Place to, bool is_together) {
+    const Version *version = callee_version(e->output, e->version, call);
+    Space space = space_in(e->output, version, call->function->destination->storing->node);
+    const char *address = address_of(e, to, space);
+    if (!is_together || to.is_variable)
+        return address;
+    const Type *pointer = pointer_type(&e->output->r, to.type->bare);
+    const char *name = new_local(e, value_type_name(e->output, pointer, space));
+    say(e, "%s = %s;", name, address);
+    return name;
+}
+
 const char *write_call(Emitter *e, const Expr *call, const Place *to, bool is_wanted) {
     const Function *function = call->function;
     if (function->opencl_name)
@@ -198,12 +212,8 @@ const char *write_call(Emitter *e, const Expr *call, const Place *to, bool is_wa
     bool is_together = callee->in_lockstep && e->printing->in_lockstep;
     const char **texts = write_arguments(e, call, is_together);
     Text list = NEW_TEXT(e->output->r.unit);
-    if (to) {
-        const Version *version = callee_version(e->output, e->version, call);
-        text_add(
-            &list,
-            address_of(e, *to, space_in(e->output, version, function->destination->storing->node)));
-    }
+    if (to)
+        text_add(&list, write_destination(e, call, *to, is_together));
     for (size_t i = 0; i < call->arguments.count; i++)
         text_join(&list, ", ", texts[i]);
     pass_hidden(e, callee, &list);
