@@ -16,6 +16,10 @@ TEST(math) {
     CHECK(fract(-x / 2, &whole) == 0.75f && whole == -1 && frexp(24 * x, &exponent) == 0.75f &&
           exponent == 4);
     CHECK(remquo(202 * x, 1.0f, &exponent) == 0 && exponent == 101);
+    float4 angles = (float4)(x / 4096, 1e9f, INFINITY, x), cosines;
+    NEAR(sin(angles).x, 0x1p-13f);
+    NEAR(tan(angles.xyz).x, 0x1p-13f);
+    CHECK(sincos(angles, &cosines).x < 0x1.1p-13f && cosines.x > 0.99999f);
     NEAR(pown(x, -2), 4.0f);
     CHECK(round(5 * x) == 3 && rint(5 * x) == 2 && fmax(x, NAN) == x && maxmag(x, -1.0f) == -1);
     CHECK(isnan(powr(-x, 2.0f * one)) && isnan(nan((uint)one)) && mad(x, 4.0f, 1.0f) == 3 &&
@@ -77,6 +81,8 @@ TEST(geometry) {
 TEST(doubles) {
     double third = one / 3.0;
     CHECK(fabs(sqrt(third) - 0.57735026918962573) < 1e-15 && sizeof(third * 1.0f) == 8);
+    double8 bases = (double8)(third, 0, 0, 0, 0, 0, 0, 0);
+    NEAR(pow(bases, (double8)2).s0 + pown(bases, (int8)3).s0, 4.0 / 27);
     SAME((double2)(third, 1) < 0.5, (long2)(-1, 0));
     CHECK(convert_float_rtn(third) < third && convert_float_rtp(third) > third);
 }

@@ -38,6 +38,7 @@ HELPER Parity parity(LOCAL unsigned *slots, unsigned x) {
     return EVEN;
 }
 HELPER bool has_bits(LOCAL unsigned *slots, unsigned x) { return next(slots, x) & 0x300; }
+static HELPER __attribute__((noinline)) void put(LOCAL unsigned *slots, unsigned x) { slots[ITEM] = x; }
 HELPER void add(GLOBAL unsigned *to, LOCAL unsigned *slots, unsigned x, unsigned a) {
     if (a & 1) return;
     x = next(slots, x);
@@ -87,6 +88,8 @@ BODIES = {
         SYNC;""",
     "indexed": """struct { unsigned a, b[6]; } own = {1, {1, 1, 1, 1, 1, 1}};
         own.b[t % 6] = x; SYNC; x = own.b[a % 6];""",
+    "static_helper": "put(slots, x + GROUP); SYNC; x = slots[(t + 1) & 31];",
+    "flag": """changed = 0; SYNC; if (t == a % 32) changed = 1; SYNC; x += changed;""",
     "guarded": """x = next(slots, x);
         if (t < 20 && x & 2) for (unsigned i = 0; i < (a & 7); i++) x += x >> 3;""",
 }
@@ -100,7 +103,7 @@ def assert_same(gpu, language, source, names, folder):
 
 
 def test_written(gpu, tmp_path):
-    start = "SHARED unsigned slots[32]; unsigned t = ITEM, x = t * 77 + 1; GLOBAL unsigned *to = out + GROUP * 32 + t;"
+    start = "SHARED unsigned slots[32], changed; unsigned t = ITEM, x = t * 77 + 1; GLOBAL unsigned *to = out + GROUP * 32 + t;"
     kernels = [
         f"KERNEL void {name}({PARAMETERS}) {{ {start} {{\n{body}\n}} *to += x; }}\n"
         for name, body in BODIES.items()

@@ -29,6 +29,7 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Variabl
     if (!p->function || !p->function->is_kernel || variable->init)
         fail_at(p->unit, variable->name,
                 "'%s' is local, so it must be declared in a kernel, with no initialiser", name);
+    PUSH(p->unit, p->tree.local_names, variable->name);
     p->function->local_use = LOCAL_USE_FIXED;
     p->function->local_bytes += size_of(variable->type);
 }

@@ -54,6 +54,9 @@ bool may_change_argument(const Declaration *kernel, const Variable *parameter);
 /* native_barriers.c: tells whether the program now needs kernels/opencl/anchors.cl. */
 bool anchor_barriers(Editor *editor, const Tree *tree);
 
+/* native_local.c: for CPUs. It comes before define_inline_functions. */
+void keep_locals_shared(Editor *editor, const Tree *tree);
+
 /* native_inline.c */
 void define_inline_functions(Editor *editor, const Tree *tree);
 

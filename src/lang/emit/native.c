@@ -291,6 +291,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
         if (tree->declarations.items[i].function)
             rewrite_function(&r, &tree->declarations.items[i]);
     rewrite_calls(&r);
+    if (r.is_for_cpu)
+        keep_locals_shared(&r.editor, tree);
     define_inline_functions(&r.editor, tree);
     shorten_formats(&r.editor);
     for (size_t i = 0; i < tree->records.count; i++)
@@ -315,8 +317,10 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
         writer_directive(&writer, embedded_text("opencl/anchors.cl"));
     if (has_anchors && intern(unit, "barrier", strlen("barrier"))->name) /* the program's own */
         writer_directive(&writer, "#undef barrier");
-    if (r.is_for_cpu && calls_drivers(&r.editor, "abs abs_diff"))
-        writer_directive(&writer, embedded_text("opencl/magnitudes.cl"));
+    static const char mended[] = "abs abs_diff sin cos tan sincos half_sin half_cos half_tan "
+                                 "pow powr pown rootn fmod remainder";
+    if (r.is_for_cpu && calls_drivers(&r.editor, mended))
+        writer_directive(&writer, embedded_text("opencl/pocl_functions.cl"));
     if (r.pads)
         writer_directive(&writer, embedded_text("opencl/padding.cl"));
     if (takes_buffer_images(tree))
