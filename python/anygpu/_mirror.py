@@ -35,7 +35,8 @@ class _DeviceCopy:
         # Of NumPy arrays that overlap: their values at the last push or pull.
         self.synced: dict[str, NDArray[Any]] = {}
         self.is_raw_stale = False
-        self.carried: set[str] = set()  # arrays that kernels may have written in an earlier layout
+        # Arrays that kernels may have written, though a `const` pointer leads there now.
+        self.carried: set[str] = set()
         self.graph_takes: set[str] = set()  # "pointer" and "value", once a graph has recorded that
         self.struct = None
         if is_in_memory:
@@ -57,10 +58,12 @@ class _DeviceCopy:
         if self.struct is not None and self.may_have_changed():
             self.raw = _layout.raw_bytes(self.struct.get())
             by_address = {array.address: array for array in self.arrays.values() if array.size}
+            before = self.arrays
             self.arrays = {
                 name: by_address.get(int(_packing.unpack_field(self.raw, self.fields[name])), array)
-                for name, array in self.arrays.items()
+                for name, array in before.items()
             }
+            self.carried |= {name for name in before if self.arrays[name] is not before[name]}
         self.is_raw_stale = False
 
     def _plan(self, field: Field, host: NDArray[Any]) -> Repacking | None:
@@ -153,13 +156,34 @@ class _DeviceCopy:
         plan.unpack(found, merged)
         return merged
 
+    def _leads_to(self, field: Field, array: Array) -> bool:
+        """Kernels can change a pointer only in a struct that is in memory."""
+        if self.struct is None or not array.size:
+            return True
+        return int(_packing.unpack_field(self.raw, field)) == array.address
+
+    def _pointee(self, field: Field, value: Any) -> Any:
+        """A kernel may have swapped an Array for another of the mirror's."""
+        if not isinstance(value, Array) or self._leads_to(field, value):
+            return value
+        others = (each for each in self.pointees.values() if isinstance(each, Array) and each.size)
+        return next((other for other in others if self._leads_to(field, other)), value)
+
+    def warn_of_moved_pointers(self, values: Mapping[str, Any], where: str) -> None:
+        for name, value in values.items():
+            array = self.arrays.get(name, value)
+            if isinstance(array, Array) and not self._leads_to(self.fields[name], array):
+                warn(
+                    f"a kernel has changed the pointer {self.where}.{name}, but {where} takes the mirror in another layout, where it leads to its array's start again"
+                )
+
     def read(self, name: str, value: Any) -> Any:
         """What the device has for a field whose value on the host is `value`."""
         field = self.fields[name]
         if name in self.arrays:
             return self._download(field, value)
         if lib.ag_type_target(field.type):
-            return value
+            return self._pointee(field, value)
         found = _packing.unpack_field(self.raw, field)
         if np.iscomplexobj(value):
             found = (found[..., 0] + 1j * found[..., 1])[()]
@@ -299,10 +323,12 @@ class Mirror(Mapping[str, Any]):
                 else old.carry_over(name, value)
                 for name, value in values.items()
             }
+            old.warn_of_moved_pointers(values, where)
         device = _DeviceCopy(self.context, type, is_in_memory, _types.name_of(type))
         device.push(values)
         if old:
             device.pointees, device.synced = old.pointees, old.synced
+            self._values |= {name: new for name, new in values.items() if isinstance(new, Array)}
             device.carried = set(filter(old.may_be_written, old.arrays))
             if old.graph_takes:
                 warn(

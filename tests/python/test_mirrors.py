@@ -127,3 +127,28 @@ def test_a_layout_that_only_reads_loses_nothing(gpu, build):
     program.write(state, items=1)
     program.read(state, out, items=1)
     assert (state.pull()["x"][0], out[0]) == (7, 0.1)
+
+
+def test_pointers_that_a_kernel_changed_carry_over_or_warn(gpu, build):
+    a, b = (gpu.array([n, 9.0], addressable=True) for n in (1, 2))
+    state, out = gpu.mirror(a=a, b=b), np.zeros(1)
+    program = build("""typedef struct { double *a, *b; } Own; typedef struct { double *b, *a; } View;
+        KERNEL void swap(GLOBAL Own *s) { GLOBAL double *a = s->a; s->a = s->b; s->b = a; }
+        KERNEL void advance(GLOBAL Own *s) { s->a++; }
+        KERNEL void read(View s, GLOBAL double *out) { *out = s.a[0]; }""")
+    program.swap(state, items=1)
+    program.read(state, out, items=1)
+    assert out[0] == 2
+    assert state.pull()["a"] is b
+    program.advance(state, items=1)
+    with pytest.warns(ag.UsageWarning, match="has changed the pointer Own.a"):
+        program.read(state, out, items=1)
+
+
+def test_a_pull_follows_a_const_pointer_that_was_swapped(gpu, build):
+    state = gpu.mirror(now=np.zeros(1), next=np.zeros(1))
+    build("""typedef struct { const double *now; double *next; } Grids;
+        KERNEL void step(GLOBAL Grids *s) {
+            GLOBAL double *old = (GLOBAL double *)s->now;
+            *s->next = *old + 1, s->now = s->next, s->next = old; }""").step(state, items=1)
+    assert (state.pull()["now"][0], state["next"][0]) == (1, 0)
