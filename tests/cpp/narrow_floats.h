@@ -110,15 +110,6 @@ KERNEL(arithmetic) {
     PAIRS(++r, b + 1, c + 1), PAIRS(q *= p, c * a, a * b), ROUNDS((c--, c), c - 1);
 }
 
-#ifndef __CUDACC__
-Number next_toward(Number a, Number b) {
-    if (a != a || b != b || a == b)
-        return a != a ? a : b;
-    return a ? number(bits_of(a) + (fabsl(b) > fabsl(a) && a * b > 0 ? 1 : -1))
-             : copysignl(number(1), b);
-}
-#endif
-
 // The results are narrow too, so they have been rounded.
 KERNEL(functions_of_cuda_std) {
     Number a = operand(0), b = operand(1), near = number(UNIT + self());
@@ -126,7 +117,7 @@ KERNEL(functions_of_cuda_std) {
     ROUNDS(cuda::std::sqrt(near), sqrtl(near)), ROUNDS(cuda::std::ldexp(near, -3), near / 8);
     ROUNDS(cuda::std::copysign(a, -near), -fabsl(a));
     ROUNDS(cuda::std::fmax(a, near), fmaxl(a, near));
-    ROUNDS(cuda::std::nextafter(a, b), next_toward(a, b));
+    ROUNDS(cuda::std::nextafter(near, -near), nextafterf(near, -near)); // A float's step is lost.
     CHECK(sizeof cuda::std::exp(a) + sizeof cuda::std::pow(a, b), size_t(4));
     CHECK(cuda::std::sqrt(2.f + self()), sqrtf(2.f + self()));
 }

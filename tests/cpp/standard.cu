@@ -390,6 +390,14 @@ CASE(a_double_widens_a_complex_power) {
     SEE(llround(1e12 * pow(z, 0.1).real()));
 }
 
+CASE(complex_functions_at_their_edges) {
+    using Z = std::complex<double>;
+    SEE((int)std::pow(Z(hidden(5), 0), 3).real()), SEE(std::pow(Z(1, hidden(1)), -2).imag());
+    SEE(std::exp(Z(hidden(1000), 0)).imag());
+    SEE(llround(1e30 * std::atanh(Z(hidden(1e-20), 0)).real()));
+    SEE(llround(1e12 * std::atanh(Z(hidden(0.25), -0.125)).imag()));
+}
+
 CASE(complex_integers_divide_by_the_norm) {
     std::complex<int> z(hidden(11), 2), w(3, hidden(-4));
     SEE((z / w).real()), SEE((z / w).imag()), SEE((100 / w).imag()), SEE((w /= 2).real());

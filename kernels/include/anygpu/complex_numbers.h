@@ -83,7 +83,7 @@ template <class T> __host__ __device__ inline complex<T> polar(const T &size, co
     return complex<T>(size * ::cos(angle), size * ::sin(angle));
 }
 
-__AG_FUNCTION(complex<T>, exp) { return polar(::exp(z.real()), z.imag()); }
+__AG_FUNCTION(complex<T>, exp) { return z.imag() == 0 ? complex<T>(::exp(z.real()), z.imag()) : polar(::exp(z.real()), z.imag()); }
 __AG_FUNCTION(complex<T>, log) { return complex<T>(::log(abs(z)), arg(z)); }
 __AG_FUNCTION(complex<T>, log10) { return log(z) / T(M_LN10); }
 
@@ -118,7 +118,12 @@ __AG_FUNCTION(complex<T>, asinh) {
                       ::atan2(z.imag(), a.real() * b.real() - a.imag() * b.imag()));
 }
 __AG_FUNCTION(complex<T>, acosh) { return log(z + sqrt(z + T(1)) * sqrt(z - T(1))); }
-__AG_FUNCTION(complex<T>, atanh) { return (log(T(1) + z) - log(T(1) - z)) / T(2); }
+__AG_FUNCTION(complex<T>, atanh) {
+    T x = z.real(), y = z.imag();
+    if (abs(z) < T(0.5)) // Here 1 + z would lose digits.
+        return complex<T>(::log1p(4 * x / norm(T(1) - z)) / 4, ::atan2(2 * y, 1 - norm(z)) / 2);
+    return (log(T(1) + z) - log(T(1) - z)) / T(2);
+}
 __AG_TURNED(tan)
 __AG_TURNED(asin)
 __AG_TURNED(atan)
@@ -127,7 +132,16 @@ __AG_FUNCTION(complex<T>, acos) { return T(M_PI_2) - asin(z); }
 template <class T> __host__ __device__ inline complex<T> pow(const complex<T> &z, const complex<T> &w) {
     return z == T() ? complex<T>(w == T() ? 1 : 0) : exp(w * log(z));
 }
-template <class T> __host__ __device__ inline complex<T> pow(const complex<T> &z, const __AG_PART &x) { return pow(z, complex<T>(x)); }
+
+// Small whole powers multiply, so that those of integers are exact.
+template <class T> __host__ __device__ inline complex<T> pow(const complex<T> &z, const __AG_PART &x) {
+    if (!(::fabs(x) < 100) || x != (int)x)
+        return pow(z, complex<T>(x));
+    complex<T> result(1), square = z;
+    for (int rest = (int)::fabs(x); rest; rest /= 2, square *= square)
+        result = rest % 2 ? result * square : result;
+    return x < 0 ? T(1) / result : result;
+}
 template <class T> __host__ __device__ inline complex<T> pow(const __AG_PART &x, const complex<T> &z) { return pow(complex<T>(x), z); }
 
 // A float beside a double gives doubles.

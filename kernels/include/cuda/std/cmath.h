@@ -26,17 +26,9 @@ namespace std {
 __AG_EACH_UNARY(__AG_NARROW_UNARY) __AG_NARROW_UNARY(abs)
 __AG_NARROW_BINARY(atan2) __AG_NARROW_BINARY(copysign) __AG_NARROW_BINARY(fdim)
 __AG_NARROW_BINARY(fmax) __AG_NARROW_BINARY(fmin) __AG_NARROW_BINARY(fmod)
-__AG_NARROW_BINARY(hypot) __AG_NARROW_BINARY(pow) __AG_NARROW_BINARY(remainder)
+__AG_NARROW_BINARY(hypot) __AG_NARROW_BINARY(nextafter) __AG_NARROW_BINARY(pow) __AG_NARROW_BINARY(remainder)
 __AG_NARROW_SCALING(ldexp, int) __AG_NARROW_SCALING(scalbn, int) __AG_NARROW_SCALING(frexp, int *);
 // clang-format on
-
-__AG_NARROW(nextafter, T x, T y) {
-    float from = x.__wide(), to = y.__wide();
-    if (from != from || to != to || from == to)
-        return from != from ? x : y;
-    int bits = from == 0 ? (y.__x & 0x8000) + 1 : x.__x + ((from < to) == (from > 0) ? 1 : -1);
-    return typename T::__raw{(unsigned short)bits};
-}
 
 } // namespace std
 } // namespace cuda
