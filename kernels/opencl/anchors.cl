@@ -32,10 +32,20 @@ __attribute__((always_inline)) void __ag_dead_end(void) {
         __AG_ANCHOR;                                           \
     }                                                          \
     __AG_ANCHOR
+
+/* PoCL 7 gives each work-item its own copy of a variable only if the variable's own address is
+ * used on both sides of a barrier. The address of a part of it doesn't count. */
+#if __clang_major__ >= 17
+#define __AG_OWN(variable) (void)*(volatile const char *)&variable
+#endif
+
 #ifndef barrier
 #define barrier(flags) (__ag_dead_end(), barrier(flags), __AG_ANCHOR)
 #endif
 #else
 #define __AG_ANCHOR
 #define __AG_PART_WAYS
+#endif
+#ifndef __AG_OWN
+#define __AG_OWN(variable)
 #endif

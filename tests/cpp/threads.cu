@@ -262,3 +262,25 @@ KERNEL(a_warp_that_skips_a_constructor_builds_no_member) {
     }
     SEE(result);
 }
+
+KERNEL(a_part_of_an_array_stays_a_threads_own_across_barriers) {
+    int rows[3][2] = {{1, 2}, {3, 4}, {5, 6}};
+    int count = hidden(2);
+    for (int i = 0; i <= count % 3; i++) {
+        rows[1][hidden(0) & 1] += threadIdx.x;
+        if (count)
+            __syncthreads();
+    }
+    __syncthreads();
+    SEE(rows[1][0] + rows[1][1]);
+}
+
+__device__ int tickets[2];
+
+KERNEL(only_a_leader_sets_a_part_of_a_large_object) {
+    int many[20];
+    if (threadIdx.x == 0)
+        many[0] = atomicAdd(tickets + blockIdx.x, 1) + 7;
+    if (threadIdx.x < 32)
+        SEE(__shfl_sync(~0U, many[0], 0));
+}

@@ -88,6 +88,9 @@ BODIES = {
         SYNC;""",
     "indexed": """struct { unsigned a, b[6]; } own = {1, {1, 1, 1, 1, 1, 1}};
         own.b[t % 6] = x; SYNC; x = own.b[a % 6];""",
+    "part_of_own": """struct { unsigned k, m[3]; } q = {a, {1, 2, 3}};
+        q.m[x % 3] += x; for (unsigned i = 0; i <= b % 3; i++) SYNC;
+        x = q.m[0] + 13 * q.m[1] + 17 * q.m[2];""",
     "static_helper": "put(slots, x + GROUP); SYNC; x = slots[(t + 1) & 31];",
     "flag": """changed = 0; SYNC; if (t == a % 32) changed = 1; SYNC; x += changed;""",
     "guarded": """x = next(slots, x);
@@ -128,6 +131,8 @@ OWN_NAMES = {
 def test_a_program_may_use_the_names_that_marks_need(gpu, name, tmp_path):
     kernel = f"""KERNEL void k({PARAMETERS}) {{ SHARED unsigned slots[32];
         out[GROUP * 32 + ITEM] = helped(slots, a + ITEM); }}"""
+    if name == "barrier" and "NVIDIA" in gpu.device.name and gpu.device.backend == "opencl":
+        pytest.skip("that driver refuses a second function of this name")
     assert_same(gpu, "opencl", OWN_NAMES[name] + kernel, ["k"], tmp_path)
 
 

@@ -69,6 +69,9 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
              earlier->variable->type->kind == TYPE_ARRAY)
         variable->type = earlier->variable->type; /* which may have the length */
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
+    if (p->scope && !specifiers->is_static && !specifiers->is_extern &&
+        variable->type->qualifiers.space <= SPACE_PRIVATE && holds_array(variable->type))
+        PUSH(p->unit, p->tree.private_arrays, variable->name);
     if (accept(p, "=")) {
         variable->init = parse_initializer(p, variable->type);
         variable->type = variable->init->type;

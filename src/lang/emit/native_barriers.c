@@ -3,6 +3,8 @@
 #include "lang/emit/emitter.h"
 #include "lang/references.h"
 
+#include <stdlib.h>
+
 #define ANCHOR "__AG_ANCHOR;"
 #define PART_WAYS "__AG_PART_WAYS;"
 #define LEAVE "if (__ag_way) break;"
@@ -26,6 +28,7 @@ typedef struct Cases {
 
 typedef struct Walk {
     Editor *editor;
+    const Tree *tree;
     Editor marks; /* between statements; kept apart, since they go before all other additions */
     size_t waits; /* how many expressions so far may wait for the group */
     Jumps jumps;  /* since the last of them, so perhaps not for the whole group */
@@ -163,11 +166,46 @@ static bool ends_block(const Token *token) {
     return token->kind == TOKEN_END || closes_group(token);
 }
 
-static const Token *walk_block(Walk *w, const Token *open) {
+static int compare_places(const void *a, const void *b) {
+    const Token *one = *(const Token *const *)a;
+    const Token *other = *(const Token *const *)b;
+    return (one > other) - (one < other);
+}
+
+/* Marks the private arrays that the statement declares, and adds those marks to `all`. */
+static void mark_arrays(Walk *w, const Token *token, const Token *end, Text *all) {
+    size_t before = all->length;
+    for (; token < end && w->tree->private_arrays.count; token = step_over(token))
+        if (bsearch(&token, w->tree->private_arrays.items, w->tree->private_arrays.count,
+                    sizeof(const Token *), compare_places))
+            text_printf(all, "__AG_OWN(%s);", spelling(token));
+    if (all->length > before)
+        mark(w, end, unit_format(w->marks.unit, "%s", all->data + before));
+}
+
+/* An array is marked again after the next statement that waits, and at its block's end. `arrays`
+ * has the marks for parameters. */
+static const Token *walk_scope(Walk *w, const Token *open, Text arrays) {
     const Token *token = open + 1;
-    while (!ends_block(token))
-        token = walk_statement(w, token);
+    size_t repeated = 0;
+    bool has_waited = false;
+    while (!ends_block(token)) {
+        const Token *first = token;
+        size_t waits = w->waits;
+        token = walk_statement(w, first);
+        has_waited |= w->waits > waits;
+        if (w->waits > waits && arrays.length > repeated)
+            mark(w, token, unit_format(w->marks.unit, "%s", arrays.data + repeated));
+        repeated = w->waits > waits ? arrays.length : repeated;
+        mark_arrays(w, first, token, &arrays);
+    }
+    if (has_waited && arrays.length)
+        mark(w, token, arrays.data);
     return token + (token->kind != TOKEN_END);
+}
+
+static const Token *walk_block(Walk *w, const Token *open) {
+    return walk_scope(w, open, NEW_TEXT(w->marks.unit));
 }
 
 /* Nothing is added in a statement expression, whose last statement is its value. */
@@ -372,14 +410,20 @@ static void walk_function(Walk *w, const Declaration *declaration) {
                          type_name(w->marks.unit, w->result)));
     if (declaration->function->is_kernel)
         mark(w, first, PART_WAYS);
-    const Token *last = walk_block(w, declaration->body_start) - 1;
+    Text arrays = NEW_TEXT(w->marks.unit);
+    for (size_t i = 0; i < declaration->parameters->list.count; i++) {
+        const Variable *parameter = declaration->parameters->list.items[i];
+        if (parameter->name && holds_array(parameter->type))
+            text_printf(&arrays, "__AG_OWN(%s);", spelling(parameter->name));
+    }
+    const Token *last = walk_scope(w, declaration->body_start, arrays) - 1;
     mark(w, last, ANCHOR);
     if (gather_jumps(w, last, WAY_RETURN))
         mark(w, last, unit_format(w->marks.unit, PART_WAYS " %s;", plain_return(w)));
 }
 
 bool anchor_barriers(Editor *editor, const Tree *tree) {
-    Walk w = {editor};
+    Walk w = {editor, tree};
     if (!editor->unit->names_half) /* What is added for halves might not nest with this. */
         join_forks(editor, tree);
     for (const Declaration *d = tree->declarations.items; d < LIST_END(tree->declarations); d++) {

@@ -69,6 +69,7 @@ typedef struct Emitter {
     const Token *at; /* of the present statement */
     Writer body;
     Text locals;
+    Text arrays; /* an __AG_OWN for each of those that holds one, on a CPU */
 
     size_t guard;        /* in lockstep, the number of the open `if (!skip)`, or 0 */
     unsigned depth;      /* of the braces that are open inside that */
@@ -128,7 +129,10 @@ Place element_place(Emitter *e, Place array, const char *index);
 Place temporary_place(Emitter *e, const Type *type);
 
 /* What follows a variable's name in its declaration. */
-const char *first_value(const Type *type);
+const char *first_value(const Output *output, const Type *type);
+
+/* Notes one of the function's private objects; see __AG_OWN in kernels/opencl/anchors.cl. */
+void note_own(Emitter *e, const char *name, const Type *type);
 
 /* A pointer to the place, which points to `space`. */
 const char *address_of(Emitter *e, Place place, Space space);

@@ -27,7 +27,8 @@ Emitter write_body(Output *output, const Version *version, bool is_called_in_loc
                  ++output->names,
                  function->at,
                  .body.text = NEW_TEXT(unit),
-                 .locals = NEW_TEXT(unit)};
+                 .locals = NEW_TEXT(unit),
+                 .arrays = NEW_TEXT(unit)};
     e.printing->in_lockstep = runs_in_lockstep(version, is_called_in_lockstep);
     e.printing->name =
         unique_name(output, function->marks & MARK_KERNEL ? 'k' : 'f',
@@ -36,12 +37,18 @@ Emitter write_body(Output *output, const Version *version, bool is_called_in_loc
     e.returning = new_label(&e, e.printing->in_lockstep);
     for (size_t i = 0; i < summary->calls.count; i++)
         callee_printing(&e, summary->calls.items[i]);
-    for (size_t i = 0; i < function->inputs.count && !(function->marks & MARK_KERNEL); i++)
-        function->inputs.items[i]->storing->declared_in = e.number;
+    for (size_t i = 0; i < function->inputs.count && !(function->marks & MARK_KERNEL); i++) {
+        Variable *input = function->inputs.items[i];
+        input->storing->declared_in = e.number;
+        if (!input->is_indirect)
+            note_own(&e, input->storing->name, input->type);
+    }
     if (function->destination)
         function->destination->storing->declared_in = e.number;
     write_statements(&e, function->body);
     place_label(&e, function->at, &e.returning);
+    if (version->meets && e.arrays.length)
+        say_together(&e, function->at, "%s", e.arrays.data);
     say_together(&e, function->at,
                  function->result->kind == TYPE_VOID || function->destination ? "}"
                                                                               : "return result; }");
@@ -55,7 +62,8 @@ void finish_function(Emitter *e, const char *head, const char *prologue) {
         writer_section(out, BUILT_IN_FILE);
     else
         writer_move(out, at);
-    text_printf(&out->text, "%s {%s%s", head, text_string(&e->locals), prologue);
+    text_printf(&out->text, "%s {%s%s%s", head, text_string(&e->locals), prologue,
+                e->version->meets ? text_string(&e->arrays) : "");
     writer_directive(out, text_string(&e->body.text));
 }
 
@@ -122,7 +130,7 @@ static Printing *write_function(Output *output, const Version *version,
                            e.printing->name, list.length ? list.data : "void"),
                     result->kind == TYPE_VOID
                         ? ""
-                        : FORMAT(output, " %s result%s;", type, first_value(result)));
+                        : FORMAT(output, " %s result%s;", type, first_value(output, result)));
     return e.printing;
 }
 

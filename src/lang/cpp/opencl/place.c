@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_ZEROED = 64 };
+enum { LARGEST_ZEROED = 64, LARGEST_ZEROED_ON_CPUS = 4096 };
 
 /* The object of that type at an address. */
 static const char *object_at(Emitter *e, const char *type, Space space, const char *address) {
@@ -22,10 +22,16 @@ void use_shared(Emitter *e, Variable *variable) {
 
 /* CUDA code passes values that only some threads have set, as to a shuffle. An OpenCL compiler
  * would conclude that all threads have, so whatever may live in registers starts as zero. */
-const char *first_value(const Type *type) {
+const char *first_value(const Output *output, const Type *type) {
     if (!is_compound(type))
         return " = 0";
-    return bytes_of_type(type) && bytes_of_type(type) <= LARGEST_ZEROED ? " = {0}" : "";
+    uint64_t most = output->device->type == AG_DEVICE_CPU ? LARGEST_ZEROED_ON_CPUS : LARGEST_ZEROED;
+    return bytes_of_type(type) && bytes_of_type(type) <= most ? " = {0}" : "";
+}
+
+void note_own(Emitter *e, const char *name, const Type *type) {
+    if (e->output->device->type == AG_DEVICE_CPU && type_holds_arrays(type) && bytes_of_type(type))
+        text_printf(&e->arrays, " __AG_OWN(%s);", name);
 }
 
 static Place local_place(Emitter *e, Variable *variable) {
@@ -43,7 +49,8 @@ static Place local_place(Emitter *e, Variable *variable) {
         uint64_t alignment = variable_alignment(variable);
         if (alignment > alignment_of_type(type))
             text_printf(&e->locals, " __attribute__((aligned(%" PRIu64 ")))", alignment);
-        text_printf(&e->locals, "%s;", first_value(type));
+        text_printf(&e->locals, "%s;", first_value(output, type));
+        note_own(e, storing->name, type);
     }
     return (Place){storing->name, type, SPACE_PRIVATE, .is_variable = true};
 }
@@ -83,7 +90,8 @@ Place variable_place(Emitter *e, Variable *variable) {
 Place temporary_place(Emitter *e, const Type *type) {
     const char *name = unique_name(e->output, 't', NULL);
     text_printf(&e->locals, " %s %s%s;", object_type(e->output, type), name,
-                e->printing->in_lockstep ? first_value(type) : "");
+                e->printing->in_lockstep ? first_value(e->output, type) : "");
+    note_own(e, name, type);
     return (Place){name, type->bare, SPACE_PRIVATE};
 }
 
