@@ -18,9 +18,13 @@ template <class T> __CL_INLINE T __cl_clamp(T x, T low, T high) {
     return __cl_min(__cl_max(x, low), high);
 }
 
+// These must not become PTX's abs, whose top bit the assembler assumes to be clear.
 template <class T> __CL_INLINE auto __cl_abs_diff(T a, T b) {
     using U = __cl_bits<T>;
-    return U(a < b ? U(b) - U(a) : U(a) - U(b));
+    if constexpr (sizeof(T) == 4 && T(-1) < 0)
+        return __sad(a, b, 0);
+    else
+        return U(U(a < b ? b : a) - U(a < b ? a : b));
 }
 
 template <class T> __CL_INLINE auto __cl_abs(T x) {

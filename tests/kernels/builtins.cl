@@ -34,8 +34,9 @@ TEST(math) {
 
 TEST(integers) {
     char low = -128 * one;
-    CHECK(abs(INT_MIN * one) >> 31 == 1 && abs((long3)(LONG_MIN * one)).z >> 63 == 1);
-    CHECK(abs_diff(INT_MIN * one, 0) >> 31 == 1 && abs_diff(INT_MAX * one, -2) >> 31 == 1);
+    CHECK(abs(INT_MIN + (one - 1)) > INT_MAX);
+    CHECK(abs((long3)(LONG_MIN + (one - 1))).z > LONG_MAX);
+    CHECK(abs_diff(INT_MIN + (one - 1), 0) > INT_MAX && abs_diff(INT_MAX * one, -2) > INT_MAX);
     CHECK(abs(low) == 128 && abs_diff(low, (char)127) == 255 && sizeof(abs(low)) == 1);
     CHECK(add_sat(low, low) == -128 && sub_sat(1u * one, 2u) == 0 &&
           add_sat(LONG_MAX, (long)one) == LONG_MAX);

@@ -87,6 +87,7 @@ inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(unsigned long long x) { return x ? __builtin_clzll(x) : 64; }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __mulhi(int a, int b) { return (long)a * b >> 32; }
+inline unsigned __sad(int a, int b, unsigned c) { return labs((long)a - b) + c; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long)a * b >> 32; }
 inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }

@@ -248,6 +248,14 @@ static bool calls_drivers(const Editor *editor, const char *names) {
     return calls;
 }
 
+/* Those of kernels/opencl/mended_functions.cl that the device's driver may get wrong. */
+static const char *functions_to_mend(const Target *target) {
+    if (target->device->type == AG_DEVICE_CPU)
+        return "abs abs_diff sin cos tan sincos half_sin half_cos half_tan "
+               "pow powr pown rootn fmod remainder";
+    return is_nvidias_opencl(target) ? "abs" : "";
+}
+
 /* Writes the tokens, with what they need of the library before them. */
 static void write_program(Editor *editor, Writer *writer) {
     Unit *unit = editor->unit;
@@ -317,10 +325,8 @@ const char *emit_native_opencl(Unit *unit, Tokens tokens, const Tree *tree, Tran
         writer_directive(&writer, embedded_text("opencl/anchors.cl"));
     if (has_anchors && intern(unit, "barrier", strlen("barrier"))->name) /* the program's own */
         writer_directive(&writer, "#undef barrier");
-    static const char mended[] = "abs abs_diff sin cos tan sincos half_sin half_cos half_tan "
-                                 "pow powr pown rootn fmod remainder";
-    if (r.is_for_cpu && calls_drivers(&r.editor, mended))
-        writer_directive(&writer, embedded_text("opencl/pocl_functions.cl"));
+    if (calls_drivers(&r.editor, functions_to_mend(unit->request->target)))
+        writer_directive(&writer, embedded_text("opencl/mended_functions.cl"));
     if (r.pads)
         writer_directive(&writer, embedded_text("opencl/padding.cl"));
     if (takes_buffer_images(tree))

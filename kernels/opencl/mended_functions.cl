@@ -1,16 +1,24 @@
-/* Stands in for built-in functions that PoCL gets wrong. `enable_if` makes these the better
- * overloads. The names are those of `mended` in src/lang/emit/native.c. */
+/* Stands in for built-in functions that drivers get wrong. `enable_if` makes these the better
+ * overloads. functions_to_mend in src/lang/emit/native.c lists them. */
 // clang-format off
-#ifdef POCL_DEVICE_ADDRESS_BITS
 #define __AG_PLAIN static inline __attribute__((overloadable, unused))
 #define __AG_BETTER __AG_PLAIN __attribute__((enable_if(1, "")))
+#define __AG_OF_WIDTH(DO, n) DO(int##n) DO(long##n)
+#define __AG_EACH_SIGNED(DO) \
+    __AG_OF_WIDTH(DO, ) __AG_OF_WIDTH(DO, 2) __AG_OF_WIDTH(DO, 3) \
+    __AG_OF_WIDTH(DO, 4) __AG_OF_WIDTH(DO, 8) __AG_OF_WIDTH(DO, 16)
 
-/* These are unsigned, and so never overflow. PoCL's overflow as signed. */
-#define __AG_MAGNITUDES(T) \
-    __AG_BETTER u##T abs_diff(T x, T y) { return as_u##T(max(x, y)) - as_u##T(min(x, y)); } \
-    __AG_BETTER u##T abs(T x) { return abs_diff(x, (T)0); }
-#define __AG_OF_WIDTH(n) __AG_MAGNITUDES(int##n) __AG_MAGNITUDES(long##n)
-__AG_OF_WIDTH() __AG_OF_WIDTH(2) __AG_OF_WIDTH(3) __AG_OF_WIDTH(4) __AG_OF_WIDTH(8) __AG_OF_WIDTH(16)
+/* abs and abs_diff are unsigned, so their top bit may be set. Compilers assume that it isn't. */
+#define __AG_ABS_DIFF(T) __AG_BETTER u##T abs_diff(T x, T y) { return as_u##T(max(x, y)) - as_u##T(min(x, y)); }
+#define __AG_ABS(T) __AG_BETTER u##T abs(T x) { return abs_diff(x, (T)0); }
+
+#ifdef __NV_CL_C_VERSION
+__AG_EACH_SIGNED(__AG_ABS)
+#endif
+
+#ifdef POCL_DEVICE_ADDRESS_BITS
+__AG_EACH_SIGNED(__AG_ABS_DIFF)
+__AG_EACH_SIGNED(__AG_ABS)
 
 /* One lane with a huge angle spoils the small ones, so such a vector goes in two parts. */
 #define __AG_ANGLE(f, T, low, high) \
