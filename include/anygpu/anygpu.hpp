@@ -81,6 +81,15 @@ template <class Strings> std::vector<const char *> list_of(const Strings &string
     return list;
 }
 
+/* A range's elements one after another. Those of a larger, derived class are copied for that. */
+template <class T, class Range, class Use> void with_elements(const Range &values, Use use) {
+    const auto *first = std::data(values);
+    if constexpr (std::is_base_of_v<T, std::decay_t<decltype(*first)>> && sizeof *first > sizeof(T))
+        use(std::vector<T>(first, first + std::size(values)).data());
+    else
+        use(static_cast<const T *>(first));
+}
+
 } // namespace detail
 
 /* ---- Contexts, queues and events ------------------------------------------------------------ */
@@ -200,8 +209,18 @@ public:
     Buffer(ag_context context, std::initializer_list<T> values)
         : Buffer(context, values.size(), values.begin()) {}
     template <class Range, class = decltype(std::data(std::declval<const Range &>()))>
-    Buffer(ag_context context, const Range &values)
-        : Buffer(context, std::size(values), std::data(values)) {}
+    Buffer(ag_context context, const Range &values) {
+        detail::with_elements<T>(
+            values, [&](const T *data) { *this = Buffer(context, std::size(values), data); });
+    }
+    /* As for a std::vector of numbers, so a 0 gives zeros and is no null pointer. */
+    template <class Number,
+              std::enable_if_t<std::is_arithmetic_v<T> && (std::is_same_v<Number, int> ||
+                                                           std::is_floating_point_v<Number>),
+                               int> = 0>
+    Buffer(ag_context context, uint64_t count, Number value) : Buffer(context, count) {
+        fill(static_cast<T>(value));
+    }
 
     /* Takes over a handle. If its elements have another size, it is destroyed and refused. */
     explicit Buffer(ag_buffer handle) : Owner(handle) {
@@ -250,7 +269,7 @@ public:
         check(ag_buffer_write(handle_, first, count, host));
     }
     template <class Range> void write(const Range &values) {
-        write(0, std::size(values), std::data(values));
+        detail::with_elements<T>(values, [&](const T *data) { write(0, std::size(values), data); });
     }
     void fill(const T &element) {
         check(ag_buffer_fill(handle_, 0, size(), &element));
@@ -316,7 +335,8 @@ public:
     template <class Range> void write(const Range &pixels) {
         if (std::size(pixels) != pixel_count())
             throw Error(AG_ERROR_RANGE, "the range and the image have different counts of pixels");
-        check(ag_image_write(handle_, static_cast<const Pixel *>(std::data(pixels))));
+        detail::with_elements<Pixel>(
+            pixels, [&](const Pixel *data) { check(ag_image_write(handle_, data)); });
     }
     void fill(ag_queue queue, const Pixel &pixel, ag_region region = {}) {
         check(ag_queue_fill_image(queue, handle_, region, &pixel));
@@ -483,6 +503,7 @@ public:
 
     Kernel kernel(const std::string &name) const;
 
+    /* Only T's size is checked. */
     template <class T> Buffer<T> variable(const std::string &name) const {
         return Buffer<T>(detail::output_of<ag_buffer>(ag_program_variable, get(), name.c_str()));
     }

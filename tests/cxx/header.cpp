@@ -287,3 +287,23 @@ Test(cxx, a_bundle_is_written_and_loaded_from_a_file_or_memory) {
     unlink(path);
     cr_assert(y.read() == Floats{9});
 }
+
+Test(cxx, a_number_fills_a_new_buffer) {
+    ag::Context gpu;
+    ag::Buffer<float>(gpu, {1, 2, 3}).read(); /* Its memory goes back to the pool. */
+    cr_assert(ag::Buffer<float>(gpu, 3, 0).read() == std::vector<float>(3, 0));
+    cr_assert(ag::Buffer<float>(gpu, 2, 1.5).read() == std::vector<float>(2, 1.5));
+}
+
+Test(cxx, a_range_of_a_derived_class_gives_its_bases) {
+    struct Named : sky::Vec3 {
+        int id;
+    };
+    ag::Context gpu;
+    std::vector<Named> named{{{1, 2, 3}, 7}, {{4, 5, 6}, 8}};
+    ag::Buffer<sky::Vec3> bases(gpu, named);
+    cr_assert_eq(bases.read()[1].x, 4);
+    named[1].z = 9;
+    bases.write(named);
+    cr_assert_eq(bases.read()[1].z, 9);
+}
