@@ -14,17 +14,20 @@ import numpy as np
 
 from ._errors import InvalidError
 from ._kinds import (
-    LANES,
+    LANEWISE,
     PAIR,
     REAL,
     SCALAR,
     TRUTHS,
+    UNSURE,
     Kind,
     Pointer,
     innermost,
     is_kind,
+    is_lanes,
     kind_of_member,
     kind_of_type,
+    may_be_pair,
     precision_of,
     with_innermost,
 )
@@ -68,7 +71,12 @@ _ELEMENTARY = re.compile(
 
 
 # Built-in functions whose first two arguments are alike, and those that give a real number.
-_TAKES_TWO_ALIKE = re.compile(r"mix|dot|(fast_)?distance")
+_TAKES_TWO_ALIKE = re.compile(r"mix|(fast_)?distance")
+_OTHER_BUILT_IN = re.compile(
+    r"(as|convert|get|atomic|native|half)_\w+|is[a-z]+|abs(_diff)?|f?(min|max)|fabs|fma|mad|fmod|fdim"
+    r"|clamp|sign|copysign|floor|ceil|trunc|round|rint|(smooth)?step|select|shuffle2?|mix|hypot|erfc?"
+    r"|(fast_)?normalize|atan2|(sin|cos|tan)pi|[lt]gamma|degrees|radians|remainder|ldexp|vload\d+"
+)
 _GIVES_REAL = re.compile(r"all|any|dot|(fast_)?(length|distance)")
 
 
@@ -76,6 +84,15 @@ class _Value(NamedTuple):
     text: str
     kind: Kind = None
     declared_at: int | None = None  # the token that declares it, or the array that it is in
+
+
+def _is_built_in(name: str) -> bool:
+    """Also as CUDA spells it for floats."""
+    return any(
+        pattern.fullmatch(spelling)
+        for pattern in (_ELEMENTARY, _OTHER_BUILT_IN)
+        for spelling in (name, name.strip("_").removesuffix("f"))
+    )
 
 
 def _on_one_line(text: str) -> str:
@@ -88,7 +105,8 @@ def _as_complex(value: _Value, like: Kind) -> str:
     if precision and is_kind(value.kind, REAL):
         return f" (({precision}2)(({precision})({value.text}), 0))"
     again = _on_one_line(value.text)
-    if not precision or value.kind is not None or not value.text:
+    is_unknown = value.kind is None or is_kind(value.kind, UNSURE)
+    if not precision or not is_unknown or not value.text:
         return value.text
     # Only the compiler knows whether it is real.
     mask = f"({'int' if precision == 'float' else 'long'}2)(-1, vec_step(({again})) == 1 ? 0 : -1)"
@@ -197,17 +215,27 @@ class _Rewriter:
             return self._braces(variable)
         value = self._expression()
         self._note_held(variable, value.kind)
-        if is_kind(innermost(value.kind), LANES) and variable.declared_at is not None:
-            self._held.setdefault(variable.declared_at, LANES)
+        if is_lanes(innermost(value.kind)) and variable.declared_at is not None:
+            self._held.setdefault(variable.declared_at, innermost(value.kind))
         self._doubt_splat(variable, value, f"{variable.text} = {value.text.strip()}")
         return _as_complex(value, variable.kind)
 
     def _braces(self, variable: _Value) -> str:
         text = self._take()
+        target = variable.kind.target if isinstance(variable.kind, Pointer) else None
+        element = variable._replace(kind=target)
         while self._peek() not in ("}", ""):
-            value = _Value(self._braces(variable)) if self._peek() == "{" else self._expression()
-            self._note_held(variable, value.kind)
-            text += value.text + ("" if self._peek() == "}" else self._take())
+            if self._peek() == "{":
+                text += self._braces(element)
+            else:
+                value = self._expression()
+                if innermost(variable.kind) is not None:  # Else it may be a struct.
+                    self._note_held(variable, value.kind)
+                self._doubt_splat(
+                    element, value, f"{variable.text} = {{{value.text.strip()}, ...}}"
+                )
+                text += _as_complex(value, target)
+            text += "" if self._peek() == "}" else self._take()
         return text + self._take()
 
     def _note_held(self, variable: _Value, kind: Kind) -> None:
@@ -238,6 +266,8 @@ class _Rewriter:
 
     def _choice(self, start: str) -> _Value:
         yes, colon, no = self._expression(), self._take(":"), self._expression(1)
+        for one, other in (yes, no), (no, yes):
+            self._doubt_splat(one, other, f"{yes.text.strip()} : {no.text.strip()}")
         kind = yes.kind if precision_of(yes.kind) or is_kind(no.kind, REAL) else no.kind
         return _Value(start + _as_complex(yes, kind) + colon + _as_complex(no, kind), kind)
 
@@ -268,28 +298,30 @@ class _Rewriter:
         arithmetic = operator.removesuffix("=")
         if arithmetic not in ("", "+", "-", "*", "/"):
             return None
-        if is_kind(a.kind, LANES) or is_kind(b.kind, LANES):
-            return LANES
+        if is_lanes(a.kind) or is_lanes(b.kind):
+            return LANEWISE
         if arithmetic in ("", "+", "-"):
             self._doubt_splat(a, b, text)
             self._doubt_splat(b, a, text)
-        elif is_kind(b.kind, PAIR) and (is_kind(a.kind, PAIR) or arithmetic == "/"):
+        elif may_be_pair(b.kind) and (may_be_pair(a.kind) or arithmetic == "/"):
             self._doubt_pair(text)
-        return PAIR if is_kind(a.kind, PAIR) or is_kind(b.kind, PAIR) else None
+        if is_kind(a.kind, PAIR) or is_kind(b.kind, PAIR):
+            return PAIR
+        return UNSURE if may_be_pair(a.kind) or may_be_pair(b.kind) else None
 
     def _doubt_splat(self, pair: _Value, number: _Value, text: str) -> None:
         is_zero = re.fullmatch(r"\s*(0+\.?|\.0)0*f?", number.text)
-        if is_kind(pair.kind, PAIR) and is_kind(number.kind, REAL) and not is_zero:
+        if may_be_pair(pair.kind) and is_kind(number.kind, REAL) and not is_zero:
             self._doubt_pair(text)
 
     def _doubt_pair(self, text: str) -> None:
         self.doubts[
-            f"'{text}' is worked out lane by lane, since its vector comes from no complex value; write v.xy for a vector v if that is meant"
+            f"'{text}' is worked out lane by lane, since its vector isn't known to be complex; write v.xy for a vector v if that is meant"
         ] = None
 
     def _product(self, a: _Value, operator: str, spelled: str, b: _Value, kind: Kind) -> _Value:
         plain = _Value(a.text + spelled + b.text, kind)
-        if any(kind is None or is_kind(kind, PAIR) for kind in (a.kind, b.kind)):
+        if any(k is None or may_be_pair(k) or is_kind(k, LANEWISE) for k in (a.kind, b.kind)):
             self.doubts[
                 f"in '{plain.text.strip()}' one side is not known to be real or complex, so it is worked out lane by lane; write z.xy for a complex z if that is meant"
             ] = None
@@ -347,7 +379,7 @@ class _Rewriter:
         kind = kind_of_type(words, self._preamble)
         value = _Value(self._braces(_Value(""))) if self._peek() == "{" else self._unary()
         given = innermost(value.kind)
-        if is_kind(innermost(kind), PAIR) and (precision_of(given) or is_kind(given, LANES)):
+        if is_kind(innermost(kind), PAIR) and (precision_of(given) or is_lanes(given)):
             kind = with_innermost(kind, given)
         return self._postfix(_Value(text + value.text, kind))
 
@@ -392,21 +424,27 @@ class _Rewriter:
             elif token in ("++", "--"):
                 value = _Value(text + self._take(), kind)
             else:
-                member = kind_of_member(kind if token == "." else target, self._peek(1))
+                whole = kind if token == "." else target
+                member = kind_of_member(whole, self._peek(1), self._preamble)
                 value = _Value(text + self._take() + self._take(), member)
         return value
 
     # Calls
 
     def _as_arguments(self, name: str, values: list[_Value]) -> list[_Value]:
-        """Beside a complex argument, a real one that stands for a pair has no imaginary part."""
+        """Beside a complex argument, a real one that stands for a pair has no imaginary part. But
+        the preamble's functions work on plain vectors, and may count on getting it in both."""
         like = next((value.kind for value in values if precision_of(value.kind)), None)
-        pairs = [0, 1] if _TAKES_TWO_ALIKE.fullmatch(name) else []
         if function := self._preamble.functions.get(name):
-            kinds = [kind_of_type(words, self._preamble) for words in function.parameters]
-            pairs = [at for at, kind in enumerate(kinds) if is_kind(kind, PAIR)]
+            for words, value in zip(
+                function.parameters if like is not None else (), values, strict=False
+            ):
+                parameter = _Value("", kind_of_type(words, self._preamble))
+                self._doubt_splat(parameter, value, f"{name}(... {value.text.strip()} ...)")
+            return values
+        alike = 2 if _TAKES_TWO_ALIKE.fullmatch(name) else 0
         return [
-            _Value(_as_complex(value, like)) if at in pairs and is_kind(value.kind, REAL) else value
+            _Value(_as_complex(value, like)) if at < alike and is_kind(value.kind, REAL) else value
             for at, value in enumerate(values)
         ]
 
@@ -432,11 +470,18 @@ class _Rewriter:
                 return None
             else:
                 kind = self._expansion(name, arguments)
-            return complexes[0] if complexes and is_kind(kind, PAIR) else kind
+            if complexes and (kind is None or is_kind(kind, PAIR)):
+                return UNSURE if kind is None else complexes[0]
+            return kind
         if re.fullmatch(r"(make|as)_(float|double)2", name):
             return PAIR
         if _GIVES_REAL.fullmatch(name):
             return REAL
+        may_be_unread = self._preamble.has_includes or any(
+            "{" in macro.body for macro in self._preamble.macros.values()
+        )
+        if may_be_unread and not _is_built_in(name):
+            return UNSURE if complexes else None
         if not complexes:
             is_real = all(is_kind(kind, REAL) for kind in arguments) and not re.match(
                 r"(as|convert)_\D+\d", name
@@ -466,10 +511,11 @@ def rewrite(
 ) -> Rewritten:
     """`result` is what the snippet is to give, if anything. It keeps its lines."""
     held: dict[int, Kind] = {}
+    declared = read_preamble("\n".join([preamble, *re.findall(r"#(?:\\\n|.)*", snippet)]))
     known = None
     while known != len(held):
         known = len(held)
-        rewriter = _Rewriter(snippet, dict(names), result, read_preamble(preamble), held)
+        rewriter = _Rewriter(snippet, dict(names), result, declared, held)
         text = rewriter.snippet()
     functions = (re.sub(r"T(?=2?\b)", precision, _FUNCTIONS) for precision in rewriter.precisions)
     return Rewritten(text, frozenset(functions), tuple(rewriter.doubts))

@@ -13,7 +13,7 @@ from . import _native, _packing, _types
 from ._array import Array
 from ._errors import BuildError, InvalidError, choose, warn
 from ._native import lib, word
-from ._snippets import Snippets, mentions, require_array
+from ._snippets import Snippets, require_array
 from ._types import DType
 
 Operator: TypeAlias = Literal["sum", "min", "max", "argmin", "argmax"]
@@ -95,19 +95,26 @@ class Fold:
 
     def _run_of_floats(self, usual: DType) -> Array:
         """`map` may give integers, such as counts or indices, which a float would round."""
-        is_plain = self.combine is None and not isinstance(self.initial, float | np.floating)
         can_wait = self.snippets.queue is None or not self.snippets.queue._records
-        terms = self._map_dtype() if self.map is not None and is_plain and can_wait else None
+        is_plain = self.map is not None and self.combine is None and can_wait
+        terms = self._map_dtype() if is_plain else None
         if terms is None or terms.kind == "f":
             return self._queue(usual, None)
-        is_unsigned = terms == _U64 and not mentions("i", self.map)
-        return self._run_of_integers(_U64 if is_unsigned else _I64, usual)
+        wide = _U64 if terms == _U64 else _I64
+        starts_whole = self.initial is None or (
+            isinstance(self.initial, int | np.integer) and int(self.initial) in _limits(wide)
+        )
+        may_wrap = self.op == "sum" and terms.itemsize == wide.itemsize
+        if not starts_whole or (may_wrap and not self._terms_fit(wide, wide, self.array.size)):
+            return self._queue(usual, None)
+        return self._run_of_integers(wide, usual)
 
     def _run_of_integers(self, wide: DType, usual: DType) -> Array:
         is_one_result = self.function is lib.ag_reduce and self.runs is None
         if is_one_result and self.combine is None and self.array.size:
             return self._narrowed(self._queue(wide, None), usual)
-        return self._queue(usual if self._terms_fit(wide, usual) else wide, None)
+        count = self.array.size if self.op == "sum" and usual.kind == "f" else 1
+        return self._queue(usual if self._terms_fit(wide, usual, count) else wide, None)
 
     def _usual_dtype(self) -> DType:
         dtype = self.array.dtype
@@ -154,12 +161,11 @@ class Fold:
             return Array._upload(result.context, [value], usual)
         return result.view(usual)._part(slice(1))
 
-    def _terms_fit(self, wide: DType, usual: DType) -> bool:
-        """This waits."""
+    def _terms_fit(self, wide: DType, usual: DType, count: int) -> bool:
+        """Whether any `count` of them do together. This waits."""
         limits = _limits(usual)
-        count = self.array.size if self.op == "sum" and usual.kind == "f" else 1
         ends: list[Operator] = ["min"] if wide.kind == "i" else []
-        ends += ["max"] if _limits(wide).stop > limits.stop else []
+        ends += ["max"] if _limits(wide).stop * count > limits.stop else []
         return not self.array.size or all(
             count
             * self._value_of(

@@ -22,6 +22,8 @@ class Pointer:
 Kind: TypeAlias = "DType | Pointer | str | None"
 REAL = "real"
 PAIR = "pair"  # a float2 or double2, which may or may not be meant as complex
+UNSURE = "unsure"  # what a function that can't be read gives for a complex number
+LANEWISE = "lanewise"  # what arithmetic on the next kind gives
 LANES = "lanes"  # as z.xy: a vector that is surely meant as one
 TRUTHS = "truths"  # what comparing complex numbers gives: one for each part
 
@@ -52,11 +54,21 @@ def is_kind(kind: Kind, name: str) -> bool:
     return isinstance(kind, str) and kind == name
 
 
-def kind_of_member(kind: Kind, name: str) -> Kind:
+def is_lanes(kind: Kind) -> bool:
+    return is_kind(kind, LANES) or is_kind(kind, LANEWISE)
+
+
+def may_be_pair(kind: Kind) -> bool:
+    return is_kind(kind, PAIR) or is_kind(kind, UNSURE)
+
+
+def kind_of_member(kind: Kind, name: str, preamble: Preamble) -> Kind:
     if isinstance(kind, np.dtype) and kind.names:
         return kind_of(kind[name]) if name in kind.names else None
-    if not precision_of(kind) and not is_kind(kind, PAIR):
-        return None
+    if kind is None or is_kind(kind, UNSURE):
+        if name in preamble.members:
+            return kind_of_type(preamble.members[name], preamble)
+        return UNSURE if re.fullmatch(r"lo|hi|even|odd|[xyzw]{2}|s\d\d", name) else None
     return REAL if re.fullmatch(r"[xyzw]|s[0-9]", name) else LANES
 
 

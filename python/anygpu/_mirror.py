@@ -63,6 +63,10 @@ class _DeviceCopy:
                 name: by_address.get(int(_packing.unpack_field(self.raw, self.fields[name])), array)
                 for name, array in before.items()
             }
+            self.pointees = {
+                name: self._pointee(self.fields[name], value)
+                for name, value in self.pointees.items()
+            }
             self.carried |= {name for name in before if self.arrays[name] is not before[name]}
         self.is_raw_stale = False
 

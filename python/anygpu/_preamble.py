@@ -2,10 +2,13 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+Entry = TypeVar("Entry")
 
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 _MACRO = re.compile(r"#\s*define\s+(\w+)(?:\(([^)]*)\))?(.*)")
+_STRUCT_BODY = re.compile(r"\b(?:struct|union)\b[\w\s]*\{([^{}]*)\}")
 _INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
 
 
@@ -30,6 +33,7 @@ class Preamble(NamedTuple):
     functions: dict[str, Function]
     typedefs: dict[str, list[str]]
     constants: dict[str, list[str]]
+    members: dict[str, list[str]]  # of all its structs
     has_includes: bool
 
 
@@ -37,27 +41,39 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+|\*", re.sub(r"(\w+)\s*\[[^]]*\]", r"* \1", text))
 
 
+def _enter(table: dict[str, Entry], name: str, entry: Entry, unknown: Entry) -> None:
+    """A name may have two meanings, as under an #if or with overloads."""
+    table[name] = entry if table.get(name, entry) == entry else unknown
+
+
+def _variables(declaration: str) -> tuple[list[str], list[str]]:
+    """Its type, and its names."""
+    *type, name = _words(re.split(r"[=,]", declaration)[0]) or [""]
+    return type, [name, *re.findall(r",\s*(\w+)\s*(?==|,|$)", declaration)] if type else []
+
+
 @lru_cache(maxsize=256)
 def read_preamble(source: str) -> Preamble:
     text = _COMMENT.sub(" ", source).replace("\\\n", " ")
-    macros = {
-        found[1]: Macro(None if found[2] is None else re.findall(r"\w+", found[2]), found[3])
-        for found in _MACRO.finditer(text)
-    }
-    preamble = Preamble(macros, {}, {}, {}, bool(re.search(r"#\s*include", text)))
+    preamble = Preamble({}, {}, {}, {}, {}, bool(re.search(r"#\s*include", text)))
+    for found in _MACRO.finditer(text):
+        parameters = None if found[2] is None else re.findall(r"\w+", found[2])
+        _enter(preamble.macros, found[1], Macro(parameters, found[3]), Macro(parameters, ""))
     text = re.sub(r"#.*|__attribute__\s*\(\(.*?\)\)", "", text)
+    for member in ";".join(_STRUCT_BODY.findall(text)).split(";"):
+        type, names = _variables(member)
+        for name in names:
+            _enter(preamble.members, name, type, [])
     while (shorter := _INNERMOST_BRACES.sub(";", text)) != text:
         text = shorter
     for declaration in text.split(";"):
         head, bracket, rest = declaration.partition("(")
         if bracket and "=" not in head:
             *result, name = _words(head) or [""]
-            parameters = [_words(each)[:-1] for each in rest.split(",")]
-            preamble.functions[name] = Function(result, parameters)
+            function = Function(result, [_words(each)[:-1] for each in rest.split(",")])
+            _enter(preamble.functions, name, function, Function([], []))
             continue
-        *type, name = _words(re.split(r"[=,]", declaration)[0]) or [""]
-        names = [name, *re.findall(r",\s*(\w+)\s*=", declaration)]
-        if type:
-            table = preamble.typedefs if "typedef" in type else preamble.constants
-            table.update(dict.fromkeys(names, type))
+        type, names = _variables(declaration)
+        for name in names:
+            _enter(preamble.typedefs if "typedef" in type else preamble.constants, name, type, [])
     return preamble

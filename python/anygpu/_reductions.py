@@ -54,8 +54,10 @@ def _as_terms(a: Array, dtype: Any, out: Array | None) -> tuple[Array, DType]:
     """For a sum or a product: an array that the library converts rightly, and the result's dtype."""
     usual = {"b": _I64, "i": _I64, "u": _U64}.get(a.dtype.kind, a.dtype)
     if out is not None:  # As in NumPy, only the result loses its fraction or its last digits.
-        is_cut = out.dtype == _BOOL or (a.dtype.kind == "f" and not np.can_cast(a.dtype, out.dtype))
-        usual = a.dtype if is_cut else out.dtype
+        common = np.result_type(a.dtype, out.dtype)
+        are_whole = a.dtype.kind in "biu" and out.dtype.kind in "iu"
+        is_missing = common == _F64 and not a.context.device.has_fp64
+        usual = out.dtype if are_whole or is_missing else common
     wanted = usual if dtype is None else np.dtype(dtype)
     is_plain = wanted.kind != "c" and wanted != np.float16 and np.can_cast(a.dtype, wanted)
     return a if is_plain else a.astype(wanted, copy=False), wanted

@@ -394,6 +394,7 @@ CASE(complex_functions_at_their_edges) {
     using Z = std::complex<double>;
     SEE((int)std::pow(Z(hidden(5), 0), 3).real()), SEE(std::pow(Z(1, hidden(1)), -2).imag());
     SEE(std::exp(Z(hidden(1000), 0)).imag());
+    SEE(std::abs(std::pow(std::complex<float>(hidden(30), 40), -30.f)));
     SEE(llround(1e30 * std::atanh(Z(hidden(1e-20), 0)).real()));
     SEE(llround(1e12 * std::atanh(Z(hidden(0.25), -0.125)).imag()));
 }

@@ -151,15 +151,20 @@ def test_integers_that_come_from_floats_are_not_rounded(gpu):
     how = {"map": "x > 1 ? id[i] : 0", "id": gpu.array(ids)}
     assert ag.reduce(x, "max", **how).item() == terms.max()
     assert ag.scan(x, **how).tolist() == terms.cumsum().tolist()
+    assert ag.reduce(x, "min", map="x > 1 ? i : ULONG_MAX") == 1
+    assert ag.reduce(x, map="x > 1", initial=np.array(0.5)) == 2.5
+    assert ag.reduce(x, map="(long)(x * 0x1p61f)") == host.sum() * 2.0**61
     count, offsets = ag.reduce(x, map="x > 1"), ag.scan(x, map="x > 1")
     assert (count, offsets.tolist()) == (2, [0, 1, 1, 2])
     assert count.dtype == offsets.dtype == host.dtype
 
 
 @pytest.mark.parametrize("function", [np.sum, np.prod, np.cumsum])
-@pytest.mark.parametrize("dtype", ["i8", "f2", "?"])
-def test_only_a_result_is_cut_to_the_dtype_of_out(gpu, function, dtype):
-    host = np.array([[0.75, 2.5, 2048], [-0.75, 1.5, 1], [1.5, 0.5, 1]])
+@pytest.mark.parametrize(
+    ("given", "dtype"), [("f8", "i8"), ("f8", "f2"), ("f4", "?"), ("f2", "i4")]
+)
+def test_only_a_result_is_cut_to_the_dtype_of_out(gpu, function, given, dtype):
+    host = np.array([[0.75, 2.5, 2048], [-0.75, 1.5, 1], [1.5, 0.5, 1]], given)
     wanted = function(host, axis=0, out=np.zeros_like(function(host, axis=0), dtype))
     found = function(gpu.array(host), axis=0, out=gpu.zeros(wanted.shape, dtype))
     assert found.tolist() == wanted.tolist()

@@ -31,12 +31,21 @@ STATEMENTS = {
     "global T2 *p = (global T2 *)z; o[i] = p[i] * (T2)w[i] * *(i + z)": Z * W * Z,
     "T2 t = z[i]; for (int t = 0; t < 1; t++) { int u = t; } { int t = 2; } o[i] = t * t": Z * Z,
     "o[i] = z[i] * size(w[i]) - (TWO) + (THREE) * CONJUGATE(w[i])": Z * abs(W) - 2 + 3 * W.conj(),
-    "o[i] = distance(z[i], 1) + mix(z[i], 1, 0.5f) + sum(z[i], 2)": abs(Z - 1) + 1.5 * Z + 2.5,
+    "o[i] = distance(z[i], 1) + mix(z[i], 1, 0.5f) + sum(z[i], w[i])": abs(Z - 1)
+    + 1.5 * Z
+    + W
+    + 0.5,
+    "T2 t[2] = {1, z[i]}; o[i] = t[0] * t[1] + EITHER": Z + 2,
     "T2 t = z[i]; t.y = 0; o[i] = all(t == z[i].x) + 2 * any(t != t.x)": np.ones(3),
     "T2 v = z[i].xy; v = v * v + 1; o[i] = v": Z.real**2 + 1 + 1j * (Z.imag**2 + 1),
 }
 PREAMBLE = """typedef T2 pair; typedef T1 real;
 constant real TWO = 2;
+#if 1
+#define EITHER 2
+#else
+#define EITHER z[i]
+#endif
 #define THREE (1 + TWO)
 #define CONJUGATE(a) ((T2)((a).x, -(a).y))
 T2 conjugate(T2 a) { return (T2)(a.x, -a.y); }
@@ -97,12 +106,20 @@ def test_what_may_not_be_meant_lane_by_lane_warns_or_is_refused(gpu):
         "z[i] = turn(0.5f) + 1",
         "float2 t = 1; z[i] = t",
         "z[i] = NEXT(z[i])",
+        "Jones j = {z[i], z[0]}; z[i] = j.across * j.up",
+        "float4 v = (float4)(z[i], z[0]); z[i] = v.lo * v.hi",
+        "float2 c[2] = {1, 2}; z[i] += c[1]",
+        "z[i] = i ? turn(1) : 1",
+        "z[i] = z[i].xy * (float2)(1, -1) * z[i]",
+        "z[i] = scale(z[i], 2)",
+        "#define Z z[i]\nz[i] = Z * turn(1)",
     ],
 )
 def test_a_vector_that_may_be_meant_as_complex_warns(gpu, code):
-    preamble = (
-        "#define NEXT(a) ((a) + 1)\nfloat2 turn(float a) { return (float2)(cos(a), sin(a)); }"
-    )
+    preamble = """#define NEXT(a) ((a) + 1)
+        typedef struct { float2 across, up; } Jones;
+        float2 scale(float2 a, float2 by) { return a * by; }
+        float2 turn(float a) { return (float2)(cos(a), sin(a)); }"""
     with pytest.warns(ag.UsageWarning, match="lane by lane"):
         ag.map(code, z=gpu.array(Z, "c8"), preamble=preamble)
 
@@ -127,3 +144,11 @@ def test_choosing_by_a_comparison_of_complex_numbers_warns(gpu):
         ag.map("z[i] = z[i] == 0 ? 1 : z[i]", z=z.copy())
     ag.map("z[i] = all(z[i] == 0) ? 1 : z[i]", z=z)
     assert z.get().tolist() == [1, 2j]
+
+
+def test_the_compiler_tells_what_an_included_function_gives(gpu, tmp_path):
+    header = tmp_path / "size.h"
+    header.write_text("double size(double2 a) { return length(a); }")
+    z = gpu.array(Z)
+    ag.map("z[i] = z[i] + size(z[i])", z=z, preamble=f'#include "{header}"')
+    assert_allclose(z.get(), Z + abs(Z))

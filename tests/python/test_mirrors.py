@@ -140,6 +140,9 @@ def test_pointers_that_a_kernel_changed_carry_over_or_warn(gpu, build):
     program.read(state, out, items=1)
     assert out[0] == 2
     assert state.pull()["a"] is b
+    program.swap(state, items=1)
+    state["b"] = gpu.zeros(1, "f8", addressable=True)
+    assert state.pull()["a"] is a
     program.advance(state, items=1)
     with pytest.warns(ag.UsageWarning, match="has changed the pointer Own.a"):
         program.read(state, out, items=1)

@@ -140,6 +140,9 @@ template <class T> __host__ __device__ inline complex<T> pow(const complex<T> &z
     complex<T> result(1), square = z;
     for (int rest = (int)::fabs(x); rest; rest /= 2, square *= square)
         result = rest % 2 ? result * square : result;
+    T size = norm(result);
+    if (!(size > 0 && size < T(INFINITY))) // It has overflowed on the way.
+        return pow(z, complex<T>(x));
     return x < 0 ? T(1) / result : result;
 }
 template <class T> __host__ __device__ inline complex<T> pow(const __AG_PART &x, const complex<T> &z) { return pow(complex<T>(x), z); }

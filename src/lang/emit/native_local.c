@@ -21,6 +21,8 @@ static bool may_get_local(const Declaration *helper) {
 /* The optimiser then can't know all its callers. */
 static void make_external(Editor *editor, const Declaration *helper) {
     const Token *token = helper->name;
+    if (is(token - 1, ",") || is(skip_group(helper->parameters->open), ","))
+        return; /* Its `static` is another declarator's too. */
     while (token > editor->tokens.items && !is_one_of(spelling(--token), "; }"))
         if (is_one_of(spelling(token), "static inline __inline __inline__"))
             edit_drop(editor, token, token + 1);
