@@ -91,6 +91,9 @@ BODIES = {
     "part_of_own": """struct { unsigned k, m[3]; } q = {a, {1, 2, 3}};
         q.m[x % 3] += x; for (unsigned i = 0; i <= b % 3; i++) SYNC;
         x = q.m[0] + 13 * q.m[1] + 17 * q.m[2];""",
+    "member_of_own": """struct { unsigned k; Pair pair; } q = {a, {1, 2}};
+        ((unsigned *)&q.pair)[x & 1] += x; for (unsigned i = 0; i <= b % 3; i++) SYNC;
+        x = q.pair.low + 13 * q.pair.high;""",
     "static_helper": "put(slots, x + GROUP); SYNC; x = slots[(t + 1) & 31];",
     "flag": """changed = 0; SYNC; if (t == a % 32) changed = 1; SYNC; x += changed;""",
     "guarded": """x = next(slots, x);

@@ -149,7 +149,6 @@ void lay_out(Unit *unit, Record *record, bool is_packed, uint64_t pack, uint64_t
         end = larger(end, member->offset + size_of(member->type));
         record->alignment = larger(record->alignment, member->alignment);
         record->has_pointer |= holds_pointer(member->type);
-        record->has_array |= holds_array(member->type);
         const Type *element = element_of(member->type);
         const Record *inner = element->kind == TYPE_RECORD ? element->record : NULL;
         record->has_barred_member |= inner ? inner->has_barred_member

@@ -76,7 +76,7 @@ typedef struct Record {
     bool is_complete;
     bool is_declared_packed;     /* by a declaration before its definition */
     uint64_t declared_alignment; /* likewise, or 0 */
-    bool has_pointer, has_array;
+    bool has_pointer;
     bool has_packing;       /* at any depth */
     bool has_barred_member; /* a bool, size_t or half at any depth, as no kernel's parameter may */
     LIST(Member) members;
@@ -132,8 +132,8 @@ static inline bool holds_pointer(const Type *type) {
     return type->kind == TYPE_POINTER || (type->kind == TYPE_RECORD && type->record->has_pointer);
 }
 
-static inline bool holds_array(const Type *type) {
-    return type->kind == TYPE_ARRAY || (type->kind == TYPE_RECORD && type->record->has_array);
+static inline bool is_array_or_record(const Type *type) {
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
 }
 
 static inline bool is_number(const Type *type) {

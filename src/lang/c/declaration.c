@@ -70,8 +70,8 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
         variable->type = earlier->variable->type; /* which may have the length */
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
     if (p->scope && !specifiers->is_static && !specifiers->is_extern &&
-        variable->type->qualifiers.space <= SPACE_PRIVATE && holds_array(variable->type))
-        PUSH(p->unit, p->tree.private_arrays, variable->name);
+        variable->type->qualifiers.space <= SPACE_PRIVATE && is_array_or_record(variable->type))
+        PUSH(p->unit, p->tree.private_aggregates, variable->name);
     if (accept(p, "=")) {
         variable->init = parse_initializer(p, variable->type);
         variable->type = variable->init->type;

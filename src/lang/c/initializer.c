@@ -13,10 +13,6 @@ typedef LIST(Position) Path;
 
 static void parse_braced(Parser *p, Init *init);
 
-static bool is_aggregate(const Type *type) {
-    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
-}
-
 static Position *top(Path *path) {
     return &path->items[path->count - 1];
 }
@@ -55,7 +51,7 @@ static Init *part_at(Parser *p, const Position *position) {
 
 static void enter(Parser *p, Path *path) {
     Init *part = part_at(p, top(path));
-    if (!is_aggregate(part->type))
+    if (!is_array_or_record(part->type))
         fail_at(p->unit, p->next, "%s has no parts to designate", type_name(p->unit, part->type));
     PUSH(p->unit, *path, (Position){part, 0});
 }
@@ -103,7 +99,7 @@ static bool takes_string(const Type *type, const Expr *value) {
 }
 
 static bool takes_whole(const Type *type, const Expr *value) {
-    return !is_aggregate(type) || takes_string(type, value) ||
+    return !is_array_or_record(type) || takes_string(type, value) ||
            (type->kind == TYPE_RECORD && type->record == value->type->record);
 }
 
@@ -161,7 +157,7 @@ static void parse_braced(Parser *p, Init *init) {
     const Token *open = expect(p, "{");
     descend(p);
     *init = (Init){.type = init->type};
-    if (is_aggregate(init->type))
+    if (is_array_or_record(init->type))
         parse_parts(p, init);
     else
         parse_lanes(p, init, open);
@@ -207,7 +203,7 @@ static unsigned initializer_traits(const Init *init) {
 /* NVIDIA's OpenCL stores the vectors of three in a constant initialiser with no padding, and reads
  * them with it. That holds for a private variable too. */
 static void warn_of_lost_padding(Unit *unit, const Token *at, const Init *init) {
-    if (is_nvidias_opencl(unit->request->target) && is_aggregate(init->type) &&
+    if (is_nvidias_opencl(unit->request->target) && is_array_or_record(init->type) &&
         initializer_traits(init) == (HAS_THREE_LANES | HAS_NONZERO))
         warn_at(
             unit, at,

@@ -210,7 +210,7 @@ typedef struct Tree {
     /* For a native compiler: calls that take a sampler, and the initialisers of samplers. */
     Exprs sampler_calls, set_samplers;
     LIST(const Token *) local_names; /* where kernels declare their local variables */
-    LIST(const Token *) private_arrays; /* likewise for private ones that are or hold an array */
+    LIST(const Token *) private_aggregates; /* likewise for functions' arrays and structs */
     LIST(Fork) forks; /* for a native compiler; inner ones first */
     /* Those that nothing else here holds, such as sizeof's operands. */
     Exprs loose_expressions;

@@ -392,7 +392,7 @@ struct Record {
     uint64_t data_size;         /* up to the padding that a derived class may use */
     const Record *left_unbuilt; /* it or a part, if its default constructor would be the host's */
     unsigned abilities, nesting;
-    bool is_empty, is_aggregate, is_plain_data, has_pointers, has_arrays, has_bit_fields;
+    bool is_empty, is_aggregate, is_plain_data, has_pointers, has_bit_fields;
     bool has_mutable_parts;
     bool has_own_constructors, has_friends;
     bool has_host_operations; /* it or a part has a constructor, assignment or destructor that only

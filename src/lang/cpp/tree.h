@@ -156,7 +156,6 @@ uint64_t alignment_of_type(const Type *type);
 
 /* Whether its bytes hold pointers to data, or references. */
 bool type_holds_pointers(const Type *type);
-bool type_holds_arrays(const Type *type);
 
 static inline bool is_reference(const Type *type) {
     return type->kind == TYPE_REFERENCE || type->kind == TYPE_RVALUE_REFERENCE;

@@ -184,10 +184,6 @@ uint64_t alignment_of_type(const Type *type) {
     return type->kind == TYPE_RECORD ? type->record->alignment : bytes_of_type(type);
 }
 
-bool type_holds_arrays(const Type *type) {
-    return type->kind == TYPE_RECORD ? type->record->has_arrays : type->kind == TYPE_ARRAY;
-}
-
 bool type_holds_pointers(const Type *type) {
     type = innermost(type);
     return type->kind == TYPE_RECORD ? type->record->has_pointers : is_data_pointer(type);

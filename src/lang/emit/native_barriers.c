@@ -172,20 +172,20 @@ static int compare_places(const void *a, const void *b) {
     return (one > other) - (one < other);
 }
 
-/* Marks the private arrays that the statement declares, and adds those marks to `all`. */
-static void mark_arrays(Walk *w, const Token *token, const Token *end, Text *all) {
+/* Marks the arrays and structs that the statement declares, and adds those marks to `all`. */
+static void mark_own(Walk *w, const Token *token, const Token *end, Text *all) {
     size_t before = all->length;
-    for (; token < end && w->tree->private_arrays.count; token = step_over(token))
-        if (bsearch(&token, w->tree->private_arrays.items, w->tree->private_arrays.count,
+    for (; token < end && w->tree->private_aggregates.count; token = step_over(token))
+        if (bsearch(&token, w->tree->private_aggregates.items, w->tree->private_aggregates.count,
                     sizeof(const Token *), compare_places))
             text_printf(all, "__AG_OWN(%s);", spelling(token));
     if (all->length > before)
         mark(w, end, unit_format(w->marks.unit, "%s", all->data + before));
 }
 
-/* An array is marked again after the next statement that waits, and at its block's end. `arrays`
+/* Each of those is marked again after the next statement that waits, and at its block's end. `own`
  * has the marks for parameters. */
-static const Token *walk_scope(Walk *w, const Token *open, Text arrays) {
+static const Token *walk_scope(Walk *w, const Token *open, Text own) {
     const Token *token = open + 1;
     size_t repeated = 0;
     bool has_waited = false;
@@ -194,13 +194,13 @@ static const Token *walk_scope(Walk *w, const Token *open, Text arrays) {
         size_t waits = w->waits;
         token = walk_statement(w, first);
         has_waited |= w->waits > waits;
-        if (w->waits > waits && arrays.length > repeated)
-            mark(w, token, unit_format(w->marks.unit, "%s", arrays.data + repeated));
-        repeated = w->waits > waits ? arrays.length : repeated;
-        mark_arrays(w, first, token, &arrays);
+        if (w->waits > waits && own.length > repeated)
+            mark(w, token, unit_format(w->marks.unit, "%s", own.data + repeated));
+        repeated = w->waits > waits ? own.length : repeated;
+        mark_own(w, first, token, &own);
     }
-    if (has_waited && arrays.length)
-        mark(w, token, arrays.data);
+    if (has_waited && own.length)
+        mark(w, token, own.data);
     return token + (token->kind != TOKEN_END);
 }
 
@@ -410,13 +410,13 @@ static void walk_function(Walk *w, const Declaration *declaration) {
                          type_name(w->marks.unit, w->result)));
     if (declaration->function->is_kernel)
         mark(w, first, PART_WAYS);
-    Text arrays = NEW_TEXT(w->marks.unit);
+    Text own = NEW_TEXT(w->marks.unit);
     for (size_t i = 0; i < declaration->parameters->list.count; i++) {
         const Variable *parameter = declaration->parameters->list.items[i];
-        if (parameter->name && holds_array(parameter->type))
-            text_printf(&arrays, "__AG_OWN(%s);", spelling(parameter->name));
+        if (parameter->name && is_array_or_record(parameter->type))
+            text_printf(&own, "__AG_OWN(%s);", spelling(parameter->name));
     }
-    const Token *last = walk_scope(w, declaration->body_start, arrays) - 1;
+    const Token *last = walk_scope(w, declaration->body_start, own) - 1;
     mark(w, last, ANCHOR);
     if (gather_jumps(w, last, WAY_RETURN))
         mark(w, last, unit_format(w->marks.unit, PART_WAYS " %s;", plain_return(w)));

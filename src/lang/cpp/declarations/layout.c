@@ -145,7 +145,6 @@ void lay_out_record(Reader *r, Record *record) {
                     field->is_base ? "base" : "member");
         (field->is_bit_field ? place_bit_field : place_field)(&layout, field);
         record->has_pointers |= type_holds_pointers(field->type);
-        record->has_arrays |= type_holds_arrays(field->type);
         record->has_mutable_parts |= field->is_mutable || has_mutable_parts(field->type);
         record->is_empty &=
             field->is_base ? field->type->record->is_empty : field->is_bit_field && !field->bits;

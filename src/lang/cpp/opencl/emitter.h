@@ -69,7 +69,7 @@ typedef struct Emitter {
     const Token *at; /* of the present statement */
     Writer body;
     Text locals;
-    Text arrays; /* an __AG_OWN for each of those that holds one, on a CPU */
+    Text own; /* an __AG_OWN for each array and struct of those, on a CPU */
 
     size_t guard;        /* in lockstep, the number of the open `if (!skip)`, or 0 */
     unsigned depth;      /* of the braces that are open inside that */

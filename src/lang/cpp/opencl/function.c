@@ -28,7 +28,7 @@ Emitter write_body(Output *output, const Version *version, bool is_called_in_loc
                  function->at,
                  .body.text = NEW_TEXT(unit),
                  .locals = NEW_TEXT(unit),
-                 .arrays = NEW_TEXT(unit)};
+                 .own = NEW_TEXT(unit)};
     e.printing->in_lockstep = runs_in_lockstep(version, is_called_in_lockstep);
     e.printing->name =
         unique_name(output, function->marks & MARK_KERNEL ? 'k' : 'f',
@@ -47,8 +47,8 @@ Emitter write_body(Output *output, const Version *version, bool is_called_in_loc
         function->destination->storing->declared_in = e.number;
     write_statements(&e, function->body);
     place_label(&e, function->at, &e.returning);
-    if (version->meets && e.arrays.length)
-        say_together(&e, function->at, "%s", e.arrays.data);
+    if (version->meets && e.own.length)
+        say_together(&e, function->at, "%s", e.own.data);
     say_together(&e, function->at,
                  function->result->kind == TYPE_VOID || function->destination ? "}"
                                                                               : "return result; }");
@@ -63,7 +63,7 @@ void finish_function(Emitter *e, const char *head, const char *prologue) {
     else
         writer_move(out, at);
     text_printf(&out->text, "%s {%s%s%s", head, text_string(&e->locals), prologue,
-                e->version->meets ? text_string(&e->arrays) : "");
+                e->version->meets ? text_string(&e->own) : "");
     writer_directive(out, text_string(&e->body.text));
 }
 

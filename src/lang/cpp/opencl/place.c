@@ -30,8 +30,8 @@ const char *first_value(const Output *output, const Type *type) {
 }
 
 void note_own(Emitter *e, const char *name, const Type *type) {
-    if (e->output->device->type == AG_DEVICE_CPU && type_holds_arrays(type) && bytes_of_type(type))
-        text_printf(&e->arrays, " __AG_OWN(%s);", name);
+    if (e->output->device->type == AG_DEVICE_CPU && is_compound(type) && bytes_of_type(type))
+        text_printf(&e->own, " __AG_OWN(%s);", name);
 }
 
 static Place local_place(Emitter *e, Variable *variable) {
