@@ -15,10 +15,10 @@ from . import _core, _native
 from ._array import Array
 from ._creation import deliver
 from ._dialect import takes_weak_numbers
-from ._errors import ArgumentError, InvalidError
+from ._errors import ArgumentError, InvalidError, warn
 from ._folds import Fold, Operator
 from ._native import encode, lib, unsigned
-from ._preamble import read_preamble
+from ._preamble import macros_reach
 from ._program import Types
 from ._queue import Queue
 from ._rows import Rows
@@ -80,22 +80,15 @@ def _map(
     return None if snippets.has_warned else (prepared, members["preamble"], *named)
 
 
-def _macros_in(options: dict[str, Any]) -> list[str]:
-    """The bodies of the preamble's macros that `map` names, and whose `i` would be its own."""
-    return [
-        macro.body
-        for name, macro in read_preamble(options["preamble"] or "").macros.items()
-        if mentions(name, options["map"]) and "i" not in (macro.parameters or ())
-    ]
-
-
 def _reduce_along(
     array: Array, op: Operator | None, axis: Any, out: Array | None, **options: Any
 ) -> Any:
-    if options["queue"] is not None or mentions("i", options["map"], *_macros_in(options)):
+    if options["queue"] is not None or mentions("i", options["map"]):
         raise InvalidError(
             "a reduction along an axis runs on the default queue, and its `map` has no `i`"
         )
+    if macros_reach("i", options["map"] or "", options["preamble"] or ""):
+        warn("along an axis, the `i` in a macro of `map` is no index into the array")
     rows, is_index = Rows(array, axis), op in ("argmin", "argmax")
     if out is not None and options["dtype"] is None and not is_index:
         options["dtype"] = out.dtype

@@ -1,8 +1,12 @@
 """What a snippet's preamble declares, as far as its text tells without a compiler."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
+
+from ._types import DType
 
 Entry = TypeVar("Entry")
 
@@ -35,6 +39,7 @@ class Preamble(NamedTuple):
     constants: dict[str, list[str]]
     members: dict[str, list[str]]  # of all its structs
     has_includes: bool
+    records: Mapping[str, DType] = MappingProxyType({})  # the structs that are declared before it
 
 
 def _words(text: str) -> list[str]:
@@ -77,3 +82,16 @@ def read_preamble(source: str) -> Preamble:
         for name in names:
             _enter(preamble.typedefs if "typedef" in type else preamble.constants, name, type, [])
     return preamble
+
+
+def macros_reach(name: str, snippet: str, preamble: str) -> bool:
+    """Whether the snippet's macros, at any depth, use a name that they don't declare."""
+    macros = dict(read_preamble(preamble).macros)
+    pending = re.findall(r"\w+", snippet)
+    while pending:
+        if macro := macros.pop(pending.pop(), None):
+            words = set(re.findall(r"(?<![.\w])\w+", macro.body)).difference(macro.parameters or ())
+            if name in words and not re.search(rf"\w\s+{name}\s*=", macro.body):
+                return True
+            pending += words
+    return False

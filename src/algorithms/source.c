@@ -241,6 +241,10 @@ static void add_lists(Text *source, const ag_named *with, size_t count, bool res
     for (size_t i = 0; i < count; i++)
         ADD(source, "AG_TYPE_OF_", with[i].name, " ", with[i].name,
             " __attribute__((unused)) = ag_with_", with[i].name, "; ");
+    /* This fails to compile where one of the user's macros would hide a variable. */
+    text_add(source, "\n#define AG_CHECK_NAMES ");
+    for (size_t i = 0; i < count; i++)
+        ADD(source, "{ char ", with[i].name, " __attribute__((unused)); } ");
     text_add(source, "\n");
 }
 
@@ -336,7 +340,7 @@ ag_status add_function(Call *call, const Function *function, const char *snippet
         return FAIL(AG_ERROR_INVALID, "'%s' has several statements, so it needs a `return`",
                     function->member);
     open_function(call, function);
-    ADD(&call->source, FENCE "#line 1 \"", function->member, "\"\n",
+    ADD(&call->source, FENCE "AG_CHECK_NAMES\n#line 1 \"", function->member, "\"\n",
         is_expression ? "return " : "");
     text_append(&call->source, snippet, length);
     /* A directive, such as a last #endif, must have its line to itself. */

@@ -252,5 +252,10 @@ def test_a_preambles_macros_reach_only_the_snippets(gpu):
     found = ag.scan(gpu.array(host), map="x * k + sizeof(double)", preamble=preamble)
     assert_array_equal(found.get(), (host * 2 + 4).cumsum(), strict=True)
     assert ag.reduce(gpu.array(host, "c8"), map="x * x", preamble=preamble) == host @ host
-    with pytest.raises(ag.InvalidError, match="has no `i`"):
-        ag.reduce(gpu.zeros((2, 2), "f4"), axis=0, map="F(x)", preamble="#define F(x) (x * i)")
+    preamble = "#undef min\n#define min(a, b) ((a) < (b) ? (a) : (b))"
+    assert ag.reduce(gpu.array(host), "min", map="min(x, 0.5)", preamble=preamble) == 0.5
+    with pytest.raises(ag.BuildError):
+        ag.reduce(gpu.array(host), map="x * N", N=np.int32(2), preamble="#define N 3")
+    preamble = "#define AT i\n#define F(x) (x * AT)"
+    with pytest.warns(ag.UsageWarning, match="no index into the array"):
+        ag.reduce(gpu.zeros((2, 2), "f4"), axis=0, map="F(x)", preamble=preamble)

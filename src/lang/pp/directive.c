@@ -45,7 +45,7 @@ void undefine(Preprocessor *pp, Symbol *name, bool is_built_in) {
     }
     /* It may be one of the compiler's own. */
     if (unit_is_native(pp->unit) && !name->settled)
-        add_directive(pp, unit_format(pp->unit, "#undef %s", name->text), 0);
+        undefine_compilers(pp, name);
     fence_macro(pp, name);
     name->macro = NULL;
     name->settled = true;

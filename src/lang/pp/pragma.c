@@ -50,6 +50,22 @@ static void save_or_restore(Preprocessor *pp, const Token *tokens, size_t count)
         add_directive(pp, unit_format(pp->unit, "#pragma push_macro(\"%s\")", text), 0);
 }
 
+static void tell_compiler(Preprocessor *pp, const char *action, const Symbol *name) {
+    add_directive(pp, unit_format(pp->unit, "#pragma %s(\"%s\")", action, name->text), 0);
+}
+
+static void hide_compilers(Preprocessor *pp, const Symbol *name) {
+    if (pp->is_inside_fence)
+        tell_compiler(pp, "push_macro", name);
+    add_directive(pp, unit_format(pp->unit, "#undef %s", name->text), 0);
+}
+
+void undefine_compilers(Preprocessor *pp, const Symbol *name) {
+    if (pp->is_inside_fence)
+        PUSH(pp->unit, pp->fenced_undefs, name);
+    hide_compilers(pp, name);
+}
+
 /* The algorithms' sources have `#pragma __anygpu_fence` before and after each of the user's parts.
  * Macros that those define or undefine do so only for each other. */
 static void cross_fence(Preprocessor *pp, const Token *at) {
@@ -62,6 +78,11 @@ static void cross_fence(Preprocessor *pp, const Token *at) {
         other->macro = present;
     }
     pp->is_inside_fence = !pp->is_inside_fence;
+    for (size_t i = 0; i < pp->fenced_undefs.count; i++)
+        if (pp->is_inside_fence)
+            hide_compilers(pp, pp->fenced_undefs.items[i]);
+        else
+            tell_compiler(pp, "pop_macro", pp->fenced_undefs.items[i]);
 }
 
 void fence_macro(Preprocessor *pp, Symbol *name) {

@@ -121,6 +121,7 @@ typedef struct Preprocessor {
     LIST(Macro *) toolkit_settings; /* the source's macros that toolkit headers may read */
     LIST(SavedMacro) saved_macros;
     LIST(SavedMacro) fenced_macros; /* each as it is on the fence's other side */
+    LIST(const Symbol *) fenced_undefs; /* names that the compiler may have as macros of its own */
     bool is_inside_fence;
     const char *unread_headers[LIBRARY_COUNT]; /* for each library: one of its own, or null */
     Output built_in, own;
@@ -162,6 +163,8 @@ void undefine(Preprocessor *pp, Symbol *name, bool is_built_in);
 
 /* pragma.c */
 void obey_pragma(Preprocessor *pp, const Token *tokens, size_t count);
+/* Undefines the compiler's macro of that name; inside a fence, only for there. */
+void undefine_compilers(Preprocessor *pp, const Symbol *name);
 /* Comes before the name's macro changes. */
 void fence_macro(Preprocessor *pp, Symbol *name);
 /* A pragma among a macro's arguments travels with them as one token. */
