@@ -25,12 +25,17 @@ __AG_EACH_SIGNED(__AG_ABS)
     __AG_PLAIN T __ag_whole_##f(T x) { return f(x); } \
     __AG_BETTER T f(T x) { return all(fabs(x) < 0x1p23f) ? __ag_whole_##f(x) : (T)(f(x.low), f(x.high)); }
 #define __AG_SINCOS(T, space) __AG_BETTER T sincos(T x, space T *other) { *other = cos(x); return sin(x); }
+#ifdef __opencl_c_generic_address_space
+#define __AG_GENERIC_SINCOS(T) __AG_SINCOS(T, __generic)
+#else
+#define __AG_GENERIC_SINCOS(T)
+#endif
 #define __AG_ANGLES(T, low, high) \
     __AG_ANGLE(sin, T, low, high) __AG_ANGLE(cos, T, low, high) __AG_ANGLE(tan, T, low, high) \
     __AG_BETTER T half_sin(T x) { return sin(x); } \
     __AG_BETTER T half_cos(T x) { return cos(x); } \
     __AG_BETTER T half_tan(T x) { return tan(x); } \
-    __AG_SINCOS(T, __private) __AG_SINCOS(T, __local) __AG_SINCOS(T, __global)
+    __AG_SINCOS(T, __private) __AG_SINCOS(T, __local) __AG_SINCOS(T, __global) __AG_GENERIC_SINCOS(T)
 __AG_ANGLES(float2, x, y) __AG_ANGLES(float3, xy, z) __AG_ANGLES(float4, lo, hi)
 __AG_ANGLES(float8, lo, hi) __AG_ANGLES(float16, lo, hi)
 

@@ -54,6 +54,22 @@ static bool is_defined_at_file_scope(const Token *name) {
     return false;
 }
 
+/* Whether an initialiser follows that has only constants, and is long or can't be changed. A
+ * compiler keeps one copy of such a table for all work-items, unless they write it. */
+static bool starts_table(const Token *equals, const Type *type) {
+    enum { LONG_TABLE = 128 };
+    if (!is(equals, "=") || !is(equals + 1, "{"))
+        return false;
+    const Token *end = skip_group(equals + 1);
+    for (const Token *token = equals + 1; token < end; token++) {
+        const Binding *binding = token->symbol->binding;
+        if (token->kind == TOKEN_WORD &&
+            (is(token + 1, "(") || (binding && binding->kind == BINDING_VARIABLE)))
+            return false;
+    }
+    return element_of(type)->qualifiers.is_const || end - equals > LONG_TABLE;
+}
+
 /* Null for a declaration that defines nothing. */
 static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
                                         const Declarator *declarator) {
@@ -70,7 +86,8 @@ static const Variable *declare_variable(Parser *p, const Specifiers *specifiers,
         variable->type = earlier->variable->type; /* which may have the length */
     bind(p, &declarator->name->symbol->binding, BINDING_VARIABLE)->variable = variable;
     if (p->scope && !specifiers->is_static && !specifiers->is_extern &&
-        variable->type->qualifiers.space <= SPACE_PRIVATE && is_array_or_record(variable->type))
+        variable->type->qualifiers.space <= SPACE_PRIVATE && is_array_or_record(variable->type) &&
+        !starts_table(p->next, variable->type))
         PUSH(p->unit, p->tree.private_aggregates, variable->name);
     if (accept(p, "=")) {
         variable->init = parse_initializer(p, variable->type);

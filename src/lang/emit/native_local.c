@@ -23,6 +23,8 @@ static void make_external(Editor *editor, const Declaration *helper) {
     const Token *token = helper->name;
     if (is(token - 1, ",") || is(skip_group(helper->parameters->open), ","))
         return; /* Its `static` is another declarator's too. */
+    if (is_one_of(spelling(token), "memset memcpy memmove"))
+        return; /* The compiler's own calls would go to it. */
     while (token > editor->tokens.items && !is_one_of(spelling(--token), "; }"))
         if (is_one_of(spelling(token), "static inline __inline __inline__"))
             edit_drop(editor, token, token + 1);

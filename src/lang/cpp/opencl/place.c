@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_ZEROED = 64, LARGEST_ZEROED_ON_CPUS = 4096 };
+enum { LARGEST_ZEROED = 64, LARGEST_ZEROED_ON_CPUS = 256 };
 
 /* The object of that type at an address. */
 static const char *object_at(Emitter *e, const char *type, Space space, const char *address) {
