@@ -231,7 +231,7 @@ class Launch:
         if param.kind == _native.PARAM_LOCAL or not _types.fields_of(param.type):
             raise ArgumentError(f"{where} expects {_types.name_of(param.type)}, got a mirror")
         if param.kind == _native.PARAM_BUFFER:
-            return mirror._as_buffer(param.type, self._queue, where)._as_arg()
+            return mirror._as_buffer(param.type, not param.is_const, self._queue, where)._as_arg()
         return value_arg(param.type, mirror._as_value(param.type, self._queue, where))
 
     def _on_device(self, value: Any, param: Any, where: str) -> Array:

@@ -32,6 +32,7 @@ from ._kinds import (
     with_innermost,
 )
 from ._preamble import Preamble, read_preamble
+from ._types import DType
 
 _FUNCTIONS = """
 static inline T2 ag_multiply_T(T2 a, T2 b) {
@@ -71,7 +72,7 @@ _ELEMENTARY = re.compile(
 
 
 # Built-in functions whose first two arguments are alike, and those that give a real number.
-_TAKES_TWO_ALIKE = re.compile(r"mix|(fast_)?distance")
+_TAKES_TWO_ALIKE = re.compile(r"mix|is(not)?equal|(fast_)?distance")
 _OTHER_BUILT_IN = re.compile(
     r"(as|convert|get|atomic|native|half)_\w+|is[a-z]+|abs(_diff)?|f?(min|max)|fabs|fma|mad|fmod|fdim"
     r"|clamp|sign|copysign|floor|ceil|trunc|round|rint|(smooth)?step|select|shuffle2?|mix|hypot|erfc?"
@@ -135,6 +136,7 @@ class _Rewriter:
         self._result = result
         self._preamble = preamble
         self._held = held
+        self._loops = 0  # that are open; a `do` stays so
         self.precisions: set[str] = set()  # whose functions it calls
         self.doubts: dict[str, None] = {}
 
@@ -161,16 +163,19 @@ class _Rewriter:
         word = self._peek()
         if word in ("{", "if", "for", "while", "switch"):
             self._names = self._names.new_child()
+            self._loops += word in ("for", "while")
             text = self._take() + self._take("(" if word != "{" else "")
             while self._peek() not in ("}" if word == "{" else ")", ""):
                 text += self._statement()
             text += self._take() + (self._statement() if word != "{" else "")
+            self._loops -= word in ("for", "while")
             self._names = self._names.parents
             return text
         start = self._at
         if word == "return":
             text = self._take() + _as_complex(self._expression(), self._result)
         elif word in ("else", "do", "case"):
+            self._loops += word == "do"
             return self._take()
         else:
             text = self._declaration() if self._starts_declaration() else self._expression().text
@@ -214,7 +219,7 @@ class _Rewriter:
         if self._peek() == "{":
             return self._braces(variable)
         value = self._expression()
-        self._note_held(variable, value.kind)
+        self._note_held(variable, value)
         if is_lanes(innermost(value.kind)) and variable.declared_at is not None:
             self._held.setdefault(variable.declared_at, innermost(value.kind))
         self._doubt_splat(variable, value, f"{variable.text} = {value.text.strip()}")
@@ -230,7 +235,7 @@ class _Rewriter:
             else:
                 value = self._expression()
                 if innermost(variable.kind) is not None:  # Else it may be a struct.
-                    self._note_held(variable, value.kind)
+                    self._note_held(variable, value)
                 self._doubt_splat(
                     element, value, f"{variable.text} = {{{value.text.strip()}, ...}}"
                 )
@@ -238,12 +243,18 @@ class _Rewriter:
             text += "" if self._peek() == "}" else self._take()
         return text + self._take()
 
-    def _note_held(self, variable: _Value, kind: Kind) -> None:
-        """A variable whose type doesn't tell is what it is ever given."""
-        own, given = innermost(variable.kind), innermost(kind)
-        is_open = own is None or is_kind(own, PAIR)
-        if is_open and isinstance(given, np.dtype) and variable.declared_at is not None:
-            self._held[variable.declared_at] = given
+    def _note_held(self, variable: _Value, value: _Value, replaces: bool = False) -> None:
+        """A variable whose type doesn't tell is what it is given. That holds from its declaration
+        on, unless the value `replaces` one that has nothing to do with it."""
+        own, given, at = innermost(variable.kind), innermost(value.kind), variable.declared_at
+        if at is None or not isinstance(given, np.dtype) or not (own is None or is_kind(own, PAIR)):
+            return
+        name = self._tokens[at][1]
+        if not replaces or self._loops or name in re.findall(r"\w+", value.text):
+            self._held[at] = given
+            return
+        scope = next(scope for scope in self._names.maps if name in scope)
+        scope[name] = scope[name]._replace(kind=with_innermost(scope[name].kind, given))
 
     # Expressions
 
@@ -275,7 +286,7 @@ class _Rewriter:
         kind = a.kind if precision_of(a.kind) else b.kind
         plain = a.text + spelled + b.text
         if _PRECEDENCE[operator] == 0:
-            self._note_held(a, b.kind)
+            self._note_held(a, b, replaces=operator == "=")
         if is_kind(a.kind, TRUTHS) or is_kind(b.kind, TRUTHS):
             return _Value(plain, TRUTHS)
         if not precision_of(kind):
@@ -347,6 +358,8 @@ class _Rewriter:
             return self._cast()
         if token not in ("-", "+", "!", "~", "*", "&", "++", "--", "sizeof"):
             return self._postfix(self._primary())
+        if token == "sizeof" and self._peek(1) == "(":
+            return _Value(self._take() + _joined(*self._list(")")), REAL)
         start, (text, kind, declared_at) = self._take(), self._unary()
         if token == "*":
             target = kind.target if isinstance(kind, Pointer) else None
@@ -481,7 +494,7 @@ class _Rewriter:
             "{" in macro.body for macro in self._preamble.macros.values()
         )
         if may_be_unread and not _is_built_in(name):
-            return UNSURE if complexes else None
+            return UNSURE
         if not complexes:
             is_real = all(is_kind(kind, REAL) for kind in arguments) and not re.match(
                 r"(as|convert)_\D+\d", name
@@ -495,8 +508,10 @@ class _Rewriter:
             )
         if name in ("fabs", "fma", "mad"):
             self.doubts[f"{name}() works on the two parts of a complex number separately"] = None
-        converted = re.match(r"convert_(float|double)2", name)
-        return np.dtype("c8" if converted[1] == "float" else "c16") if converted else complexes[0]
+        if converted := re.match(r"convert_(float|double)2", name):
+            return np.dtype("c8" if converted[1] == "float" else "c16")
+        is_bound = re.fullmatch(r"f?(min|max)|clamp", name) and any(map(may_be_pair, arguments))
+        return LANEWISE if is_bound or name.startswith(("convert_", "as_")) else complexes[0]
 
 
 class Rewritten(NamedTuple):
@@ -507,11 +522,16 @@ class Rewritten(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def rewrite(
-    snippet: str, names: tuple[tuple[str, Kind], ...], result: Kind, preamble: str
+    snippet: str,
+    names: tuple[tuple[str, Kind], ...],
+    result: Kind,
+    preamble: str,
+    records: tuple[tuple[str, DType], ...],
 ) -> Rewritten:
     """`result` is what the snippet is to give, if anything. It keeps its lines."""
     held: dict[int, Kind] = {}
     declared = read_preamble("\n".join([preamble, *re.findall(r"#(?:\\\n|.)*", snippet)]))
+    declared = declared._replace(records=dict(records))
     known = None
     while known != len(held):
         known = len(held)

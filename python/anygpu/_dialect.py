@@ -77,7 +77,7 @@ _LIKE_FLOOR_DIVISION = re.compile(
 _ORDER = r"(?<![<>-])(?:<=?|>=?)(?![<>])"
 _CHAINED_COMPARISON = re.compile(rf"{_ORDER}(?:[\w\s.+*/-]|\[\w*\]|\(\w*\))+{_ORDER}")
 _ABS_IN_DIFFERENCE = re.compile(
-    r"-\s*abs\s*\(|(?<![\w)])abs\s*\((?:[^()]|\([^()]*\))*\)\s*[*/]?\s*-"
+    r"-\s*abs\s*\(|(?<![\w)])abs\s*\((?:[^()]|\([^()]*\))*\)\s*(-|[*/]\s*-\s*\d+(?![\w.]))"
 )
 
 

@@ -96,7 +96,8 @@ class Fold:
     def _run_of_floats(self, usual: DType) -> Array:
         """`map` may give integers, such as counts or indices, which a float would round."""
         can_wait = self.snippets.queue is None or not self.snippets.queue._records
-        is_plain = self.map is not None and self.combine is None and can_wait
+        keeps_infinity = self.runs is not None and self.op != "sum"  # for an empty segment
+        is_plain = self.map is not None and self.combine is None and can_wait and not keeps_infinity
         terms = self._map_dtype() if is_plain else None
         if terms is None or terms.kind == "f":
             return self._queue(usual, None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import ctypes
 import operator
 from typing import Any
@@ -73,7 +74,7 @@ class _Recorder(Queue):
             self._retire(self.context, self._kept)
 
     def _check_source(self, given: object, host: Any, count: int) -> None:
-        if isinstance(given, np.ndarray) and not (
+        if isinstance(given, np.ndarray | array.array | memoryview) and not (
             host.ndim and host.size == count and (np.may_share_memory(given, host) or not count)
         ):
             warn(

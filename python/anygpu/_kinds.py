@@ -22,7 +22,7 @@ class Pointer:
 Kind: TypeAlias = "DType | Pointer | str | None"
 REAL = "real"
 PAIR = "pair"  # a float2 or double2, which may or may not be meant as complex
-UNSURE = "unsure"  # what a function that can't be read gives for a complex number
+UNSURE = "unsure"  # a pair or a real number, as from a function that can't be read
 LANEWISE = "lanewise"  # what arithmetic on the next kind gives
 LANES = "lanes"  # as z.xy: a vector that is surely meant as one
 TRUTHS = "truths"  # what comparing complex numbers gives: one for each part
@@ -89,6 +89,8 @@ def kind_of_type(words: list[str], preamble: Preamble, within: tuple[str, ...] =
         meaning = macro.as_type() if macro else preamble.typedefs.get(word)
         if word == "*":
             kind = Pointer(kind)
+        elif word in preamble.records:
+            kind = preamble.records[word]
         elif meaning and word not in within:
             named = kind_of_type(meaning, preamble, (*within, word))
             kind = kind if innermost(named) is None else named

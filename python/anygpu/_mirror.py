@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -37,7 +38,10 @@ class _DeviceCopy:
         self.is_raw_stale = False
         # Arrays that kernels may have written, though a `const` pointer leads there now.
         self.carried: set[str] = set()
-        self.graph_takes: set[str] = set()  # "pointer" and "value", once a graph has recorded that
+        # The queues of the graphs that have recorded it in each way.
+        self.by_pointer: weakref.WeakSet[Queue] = weakref.WeakSet()
+        self.by_value: weakref.WeakSet[Queue] = weakref.WeakSet()
+        self.was_recorded = False
         self.struct = None
         if is_in_memory:
             id = word(lib.ag_buffer_create, context._id, type, 1, self.raw.ctypes.data)
@@ -45,11 +49,12 @@ class _DeviceCopy:
 
     def may_have_changed(self) -> bool:
         """Of the struct on the device. A replay doesn't come by here."""
-        return self.is_raw_stale or "pointer" in self.graph_takes
+        return self.is_raw_stale or self.was_recorded
 
-    def note_launch(self, queue: Queue | None, takes: str) -> None:
+    def note_launch(self, queue: Queue | None, graphs: weakref.WeakSet[Queue]) -> None:
         if queue is not None and queue._records:
-            self.graph_takes.add(takes)
+            graphs.add(queue)
+            self.was_recorded |= graphs is self.by_pointer
             queue._keep((self, self.arrays, dict(self.pointees)))
 
     def refresh(self) -> None:
@@ -88,7 +93,7 @@ class _DeviceCopy:
     def _must_stay(self, name: str, fresh: Array) -> bool:
         """A graph has the address of the field's array, which the fresh values fit."""
         old = self.arrays.get(name)
-        if old is None or "value" not in self.graph_takes:
+        if old is None or not self.by_value:
             return False
         is_shared = sum(array is old for array in self.arrays.values()) > 1
         return not is_shared and (old.shape, old.dtype) == (fresh.shape, fresh.dtype)
@@ -116,7 +121,7 @@ class _DeviceCopy:
             _packing.pack_field(raw, field, value, f"{self.where}.{name}")
         hosts = {name: values.get(name, self.pointees.get(name)) for name in arrays}
         shared = self._find_overlaps(hosts, arrays)
-        if "value" in self.graph_takes and not np.array_equal(raw, self.raw):
+        if self.by_value and not np.array_equal(raw, self.raw):
             warn(
                 f"a graph has recorded {self.where} by value, so its replays won't see the new {', '.join(values)}; record it again, or pass it by pointer"
             )
@@ -334,16 +339,20 @@ class Mirror(Mapping[str, Any]):
             device.pointees, device.synced = old.pointees, old.synced
             self._values |= {name: new for name, new in values.items() if isinstance(new, Array)}
             device.carried = set(filter(old.may_be_written, old.arrays))
-            if old.graph_takes:
+            if old.by_pointer or old.by_value:
                 warn(
                     f"{where} takes the mirror in another layout than a graph has recorded, so that graph's replays now work on a copy of their own"
                 )
         self._device = device
         return device
 
-    def _as_buffer(self, type: int, queue: Queue | None, where: str) -> Array:
+    def _as_buffer(self, type: int, is_written: bool, queue: Queue | None, where: str) -> Array:
         device = self._bind(type, True, where)
-        device.note_launch(queue, "pointer")
+        device.note_launch(queue, device.by_pointer)
+        if is_written and device.by_value:
+            warn(
+                f"{where} may change a mirror that a graph has recorded by value, and its replays won't see that"
+            )
         device.is_raw_stale = True
         assert device.struct is not None
         return device.struct
@@ -352,7 +361,7 @@ class Mirror(Mapping[str, Any]):
         device = self._bind(type, False, where)
         if device.may_have_changed():
             device.refresh()
-        device.note_launch(queue, "value")
-        if queue is not None and queue._records and "pointer" in device.graph_takes:
+        device.note_launch(queue, device.by_value)
+        if queue is not None and queue._records and device.by_pointer:
             warn(f"{where} is recorded by value, so replays won't see what kernels change in it")
         return device.raw

@@ -143,6 +143,7 @@ class Snippets:
             tuple(kinds.items()),
             result if result is not None and result.kind == "c" else None,
             self._preamble,
+            self._names,
         )
         self._functions |= rewritten.functions
         for doubt in rewritten.doubts:

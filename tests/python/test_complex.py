@@ -37,6 +37,10 @@ STATEMENTS = {
     + 0.5,
     "T2 t[2] = {1, z[i]}; o[i] = t[0] * t[1] + EITHER": Z + 2,
     "T2 t = z[i]; t.y = 0; o[i] = all(t == z[i].x) + 2 * any(t != t.x)": np.ones(3),
+    "T2 v = (T2)(r[i], 1), u = v.xy * v; v = z[i]; o[i] = v * v + u.x": Z * Z + R * R,
+    "int2 n = 1; n += convert_int2(z[i]); o[i] = n.x": 1 + Z.real.astype(int),
+    "o[i] = z[i] * (sizeof(char) + w[i])": Z * (1 + W),
+    "T2 low = (T2)(9); low = fmin(low, z[i]); o[i] = low": Z,
     "T2 v = z[i].xy; v = v * v + 1; o[i] = v": Z.real**2 + 1 + 1j * (Z.imag**2 + 1),
 }
 PREAMBLE = """typedef T2 pair; typedef T1 real;
@@ -152,3 +156,10 @@ def test_the_compiler_tells_what_an_included_function_gives(gpu, tmp_path):
     z = gpu.array(Z)
     ag.map("z[i] = z[i] + size(z[i])", z=z, preamble=f'#include "{header}"')
     assert_allclose(z.get(), Z + abs(Z))
+
+
+def test_a_local_record_has_complex_fields(gpu):
+    z, cell = gpu.array(Z), np.dtype([("value", "c16"), ("other", "c16")])
+    code = "Cell c; c.value = z[i]; c.other = 2; z[i] = c.value * c.value * c.other"
+    ag.map(code, z=z, types={"Cell": cell})
+    assert_allclose(z.get(), 2 * Z * Z)

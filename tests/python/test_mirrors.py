@@ -116,6 +116,9 @@ def test_a_graph_that_has_it_by_value_sees_pushed_arrays_or_warns(gpu, build, st
         state["time"] = 2
     with pytest.warns(ag.UsageWarning, match="another layout"):
         program.step(state, items=1)
+    program.k(state, items=1, queue=graph.queue)
+    with pytest.warns(ag.UsageWarning, match="may change a mirror"):
+        program.step(state, items=1, queue=graph.queue)
 
 
 def test_a_layout_that_only_reads_loses_nothing(gpu, build):
