@@ -93,6 +93,45 @@ static size_t collect(Collector *c, const ag_struct *type) {
     return described.position;
 }
 
+/* The "{" of an initialiser, if the type's name starts a variable or a literal that has one. */
+static const Token *braces_after(const Token *type, bool is_cpp) {
+    if (is(type + 1, ")"))
+        return is(type + 2, "{") ? type + 2 : NULL;
+    const Token *token = type + 1 + (type[1].kind == TOKEN_WORD);
+    while (is(token, "["))
+        token = skip_group(token);
+    if (!is(token, "=") && !is_cpp)
+        return NULL;
+    token += is(token, "=");
+    return is(token, "{") ? token : NULL;
+}
+
+/* Padding is a member of the declaration, so it would take the values meant for later fields. */
+static void warn_of_values_in_padding(const Collector *c, const char *name, const char *source) {
+    const char *padding = strstr(source, PADDING_PREFIX);
+    if (!padding || strchr(padding, '\n')[1] == '}')
+        return;
+    const Token *checked = c->tokens->items;
+    for (const Token *token = checked; token->kind != TOKEN_END; token++) {
+        const Token *open = token >= checked && is(token, name)
+                                ? braces_after(token, c->unit->language == AG_LANGUAGE_CUDA_C)
+                                : NULL;
+        if (!open)
+            continue;
+        checked = skip_group(open);
+        while (is(open, "{"))
+            open++;
+        bool has_several = false;
+        for (const Token *inner = open; inner < checked; inner++)
+            has_several |= is(inner, ",");
+        if (has_several && !is(open, "."))
+            warn_at(c->unit, token,
+                    "the generated %s has padding between its fields, which takes values that are "
+                    "listed by position; assign its fields by name",
+                    name);
+    }
+}
+
 static void add_declaration(Collector *c, const Described *described, Tokens *out) {
     Unit *unit = c->unit;
     const char *name = described->type->name;
@@ -105,6 +144,8 @@ static void add_declaration(Collector *c, const Described *described, Tokens *ou
     if (!equal(described->spelling, name))
         text_printf(&text, "typedef %s %s;", described->spelling, name);
     const char *source = text_string(&text);
+    if (described->is_generated)
+        warn_of_values_in_padding(c, name, source);
     if (strstr(source, " " HALF_BITS " ") && !c->has_half_bits) {
         source = unit_format(unit, "struct " HALF_BITS " { unsigned short bits; }; %s", source);
         c->has_half_bits = true;

@@ -289,6 +289,8 @@ Test(whole_files, warn_of_a_constructor_that_only_the_host_has) {
           "k");
     CONTAINS(info->warnings, "t.cu:2: warning: the constructor of A",
              "t.cu:3: warning: the constructor of B");
+    GIVES("struct A { int x; A() { x = 5; } };" K "{ extern __shared__ A s[]; *o = s->x; }", "k");
+    cr_assert_str_eq(info->warnings, "");
     GIVES("struct A { int x; A() {} A(int v) : x(v) {} }; __constant__ A fixed;"
           "struct B { int x; B() = default; B(int v) : x(v) {} };" K
           "{ __shared__ A s; A a = *(A *)o, *p = &s; B b; *p = a, b.x = s.x + fixed.x, *o = b.x; }",

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import warnings
 
 import numpy as np
 import pytest
@@ -203,3 +204,15 @@ def test_a_repeated_map_takes_new_values_and_types(gpu):
         assert x[1] == a + size
     ag.map("x[i] = a + sizeof a", x=x[::-1][:1], a=1.0)
     assert x.tolist() == [8, 9]
+
+
+@pytest.mark.parametrize("use", ["S s = {1, 2}", "S all[1] = {{1, 2}}, s = all[0]"])
+def test_values_that_would_land_in_generated_padding_warn(build, use):
+    spaced = np.dtype({"names": ["a", "b"], "formats": ["i4", "i4"], "offsets": [0, 12]})
+    source = "KERNEL void k(GLOBAL int *out) { %s; *out = s.b; }"
+    with pytest.warns(ag.BuildWarning, match="padding between its fields"):
+        build(source % use, types={"S": spaced})
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        build(source % "S s = {0}; s.b = 2", types={"S": spaced})
+        build(source % use, types={"S": np.dtype([("a", "i4"), ("b", "i4")])})

@@ -50,13 +50,13 @@ static bool asks_nvrtc_for_underlying_type(const Token *token) {
  * class is a plain struct, so NVRTC takes those, where nvcc refuses them. nvcc does let an object
  * that is no thread's own have an empty constructor of the host's. */
 static bool skips_constructor(const Outline *outline, const Token *type) {
-    if (!type->symbol->is_left_unbuilt || is_one_of(spelling(type - 1), ". ->"))
+    if (!type->symbol->is_left_unbuilt || has_word(type - 2, type, "__shared__ . ->"))
         return false;
     bool is_in_function = outline->body && type > outline->body;
     if (!is_in_function && (is_function(outline) || outline->members || outline->is_extern ||
                             !(outline->is_for_device || outline->is_in_constant_memory)))
         return false;
-    bool is_threads = is_in_function && !has_word(type - 2, type, "__shared__ static");
+    bool is_threads = is_in_function && !has_word(type - 2, type, "static");
     const Token *next = type + 1 + (type[1].kind == TOKEN_WORD);
     if (next == type + 1 && is(next, "("))
         return is(next + 1, ")");
