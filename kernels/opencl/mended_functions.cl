@@ -1,6 +1,7 @@
 /* Stands in for built-in functions that drivers get wrong. `enable_if` makes these the better
  * overloads. functions_to_mend in src/lang/emit/native.c lists them. */
 // clang-format off
+#if __OPENCL_C_VERSION__ >= 120 /* Older ones have no static functions. */
 #define __AG_PLAIN static inline __attribute__((overloadable, unused))
 #define __AG_BETTER __AG_PLAIN __attribute__((enable_if(1, "")))
 #define __AG_OF_WIDTH(DO, n) DO(int##n) DO(long##n)
@@ -25,7 +26,7 @@ __AG_EACH_SIGNED(__AG_ABS)
     __AG_PLAIN T __ag_whole_##f(T x) { return f(x); } \
     __AG_BETTER T f(T x) { return all(fabs(x) < 0x1p23f) ? __ag_whole_##f(x) : (T)(f(x.low), f(x.high)); }
 #define __AG_SINCOS(T, space) __AG_BETTER T sincos(T x, space T *other) { *other = cos(x); return sin(x); }
-#ifdef __opencl_c_generic_address_space
+#if __OPENCL_C_VERSION__ >= 300 && defined(__opencl_c_generic_address_space)
 #define __AG_GENERIC_SINCOS(T) __AG_SINCOS(T, __generic)
 #else
 #define __AG_GENERIC_SINCOS(T)
@@ -46,5 +47,6 @@ __AG_ANGLES(float8, lo, hi) __AG_ANGLES(float16, lo, hi)
     __AG_BETTER double16 f(double16 x, Second##16 y) { return (double16)(f(x.lo, y.lo), f(x.hi, y.hi)); }
 __AG_IN_HALVES(pow, double) __AG_IN_HALVES(powr, double) __AG_IN_HALVES(pown, int) __AG_IN_HALVES(rootn, int)
 __AG_IN_HALVES(fmod, double) __AG_IN_HALVES(remainder, double)
+#endif
 #endif
 #endif

@@ -340,11 +340,11 @@ ag_status add_function(Call *call, const Function *function, const char *snippet
         return FAIL(AG_ERROR_INVALID, "'%s' has several statements, so it needs a `return`",
                     function->member);
     open_function(call, function);
-    ADD(&call->source, FENCE "AG_CHECK_NAMES\n#line 1 \"", function->member, "\"\n",
+    ADD(&call->source, FENCE "AG_CHECK_NAMES {\n#line 1 \"", function->member, "\"\n",
         is_expression ? "return " : "");
     text_append(&call->source, snippet, length);
     /* A directive, such as a last #endif, must have its line to itself. */
-    text_add(&call->source, memchr(snippet, '#', length) ? "\n;\n" FENCE : ";\n" FENCE);
+    text_add(&call->source, memchr(snippet, '#', length) ? "\n;}\n" FENCE : ";\n}\n" FENCE);
     close_function(call);
     return AG_OK;
 }

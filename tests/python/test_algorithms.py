@@ -259,3 +259,10 @@ def test_a_preambles_macros_reach_only_the_snippets(gpu):
     preamble = "#define AT i\n#define F(x) (x * AT)"
     with pytest.warns(ag.UsageWarning, match="no index into the array"):
         ag.reduce(gpu.zeros((2, 2), "f4"), axis=0, map="F(x)", preamble=preamble)
+
+
+def test_a_pragma_may_open_a_snippet(gpu):
+    host = np.array([1 + 2**-12, 1 + 2**-11], "f4")
+    x = gpu.array(host)
+    ag.map("#pragma OPENCL FP_CONTRACT OFF\nif (!i) x[0] = x[0] * x[0] - x[1]", x=x)
+    assert x[0] == host[0] * host[0] - host[1]

@@ -174,6 +174,14 @@ def test_each_item_has_its_own_struct_argument(gpu, change):
     assert x.get().tolist() == [4] * 16
 
 
+@pytest.mark.parametrize("version", ["1.1", "1.2"])
+def test_mended_functions_suit_an_older_language(gpu, version):
+    source = "kernel void k(global float *x) { x[0] = sin(x[0]) + abs((int)x[1]); }"
+    x = gpu.array([1, -2], "f4")
+    gpu.build(source, options={"opencl": [f"-cl-std=CL{version}"]}).k(x, items=1)
+    assert np.isclose(x[0], np.sin(1) + 2)
+
+
 def test_a_pragma_may_open_a_kernel(gpu):
     source = """kernel void k(global float *x) {
         #pragma OPENCL FP_CONTRACT OFF
