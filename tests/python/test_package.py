@@ -61,7 +61,7 @@ def test_the_ctypes_functions_are_the_headers(root):
 LAYERS = """_core _errors _native _types _spellings _layout _strides _queue _device _graph _exchange
     _memory _pinned _lenders _loops _formulas _element _printing _operators _array _elementwise _views _creation _image _aliasing
     _stand_ins _pointers _repacked _packing _packers _mirror _arguments _program _bundles
-    _complex _dialect _snippets _folds _runs _rows _indices _algorithms _selection _reductions
+    _preamble _kinds _complex _dialect _snippets _folds _runs _rows _indices _algorithms _selection _reductions
     _context __init__ __main__""".split()  # noqa: SIM905
 
 
