@@ -49,15 +49,6 @@ static void take_log(ag_plugin_program *program) {
     }
 }
 
-/* NVIDIA's compiler knows the option for that only from OpenCL C 1.2 on. */
-static bool can_round_division(const ag_plugin_program *program, const ag_plugin_build *build) {
-    for (size_t i = 0; i < build->option_count && program->device->is_nvidia; i++)
-        if (strstr(build->options[i], "-cl-std=CL1.0") ||
-            strstr(build->options[i], "-cl-std=CL1.1"))
-            return false;
-    return program->device->rounds_division;
-}
-
 /* `shapes_log` adds the options that change only what the compiler says. */
 static cl_int run_compiler(const ag_plugin_program *program, const ag_plugin_build *build,
                            bool shapes_log) {
@@ -65,7 +56,7 @@ static cl_int run_compiler(const ag_plugin_program *program, const ag_plugin_bui
     Text options = {0};
     if (build->math == AG_MATH_FAST)
         text_join(&options, " ", "-cl-fast-relaxed-math");
-    else if (can_round_division(program, build))
+    else if (program->device->rounds_division)
         text_join(&options, " ", "-cl-fp32-correctly-rounded-divide-sqrt");
     if (build->has_generic_pointers && program->device->generic_option)
         text_join(&options, " ", program->device->generic_option);
