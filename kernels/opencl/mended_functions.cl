@@ -13,7 +13,7 @@
 #define __AG_ABS_DIFF(T) __AG_BETTER u##T abs_diff(T x, T y) { return as_u##T(max(x, y)) - as_u##T(min(x, y)); }
 #define __AG_ABS(T) __AG_BETTER u##T abs(T x) { return abs_diff(x, (T)0); }
 
-#ifdef __NV_CL_C_VERSION
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__)
 __AG_EACH_SIGNED(__AG_ABS)
 #endif
 

@@ -209,9 +209,9 @@ typedef struct Tree {
     Exprs half_calls; /* those of printf, and of the library's group functions on halves */
     /* For a native compiler: calls that take a sampler, and the initialisers of samplers. */
     Exprs sampler_calls, set_samplers;
-    LIST(const Token *) local_names; /* where kernels declare their local variables */
+    LIST(const Token *) local_names;        /* where kernels declare their local variables */
     LIST(const Token *) private_aggregates; /* likewise for functions' arrays and structs */
-    LIST(Fork) forks; /* for a native compiler; inner ones first */
+    LIST(Fork) forks;                       /* for a native compiler; inner ones first */
     /* Those that nothing else here holds, such as sizeof's operands. */
     Exprs loose_expressions;
     const char *first_skipped; /* why a part of a native program wasn't understood, or null */

@@ -399,7 +399,7 @@ struct Record {
                                  the host can use */
     bool has_host_constructor;
     bool has_busy_default; /* a default constructor that isn't empty */
-    bool lends_padding; /* it is a base, and other members may lie in the padding at its end */
+    bool lends_padding;    /* it is a base, and other members may lie in the padding at its end */
 
     Field *holder;             /* of an anonymous union or struct in a class */
     Variable *holder_variable; /* of an anonymous union in a block */

@@ -253,7 +253,7 @@ static const char *functions_to_mend(const Target *target) {
     if (target->device->type == AG_DEVICE_CPU)
         return "abs abs_diff sin cos tan sincos half_sin half_cos half_tan "
                "pow powr pown rootn fmod remainder";
-    return is_nvidias_opencl(target) ? "abs" : "";
+    return "abs";
 }
 
 /* Writes the tokens, with what they need of the library before them. */

@@ -120,7 +120,7 @@ typedef struct Preprocessor {
     LIST(Tokens) spare_lists;
     LIST(Macro *) toolkit_settings; /* the source's macros that toolkit headers may read */
     LIST(SavedMacro) saved_macros;
-    LIST(SavedMacro) fenced_macros; /* each as it is on the fence's other side */
+    LIST(SavedMacro) fenced_macros;     /* each as it is on the fence's other side */
     LIST(const Symbol *) fenced_undefs; /* names that the compiler may have as macros of its own */
     bool is_inside_fence;
     const char *unread_headers[LIBRARY_COUNT]; /* for each library: one of its own, or null */

@@ -17,9 +17,9 @@ namespace std {
     __AG_NARROW(name, T x, T y) {                            \
         return T::__nearest(::name(x.__wide(), y.__wide())); \
     }
-#define __AG_NARROW_SCALING(name, Power)                  \
-    __AG_NARROW(name, T x, Power power) {                 \
-        return T::__nearest(::name(x.__wide(), power));   \
+#define __AG_NARROW_SCALING(name, Power)                \
+    __AG_NARROW(name, T x, Power power) {               \
+        return T::__nearest(::name(x.__wide(), power)); \
     }
 
 // clang-format off
